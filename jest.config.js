@@ -1,0 +1,10 @@
+export default {
+  roots: ['tests'],
+  // Real agent CLIs have a command of their own: npm run test:agents.
+  testPathIgnorePatterns: ['tests/real-agents'],
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  testTimeout: 90_000,
+  maxWorkers: 3,
+};

@@ -1,0 +1,29 @@
+// Bundling makes a command start in a fraction of the time that loading each module would take.
+import { chmod, rm, writeFile } from 'node:fs/promises';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { build } from 'esbuild';
+
+await rm('dist', { recursive: true, force: true });
+await build({
+  entryPoints: ['src/cli/main.ts', 'src/client.ts'],
+  outdir: 'dist',
+  outbase: 'src',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  external: ['@temporalio/*', 'fs-native-extensions'],
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
+});
+await chmod('dist/cli/main.js', 0o755);
+
+const workflows = await bundleWorkflowCode({
+  workflowsPath: `${process.cwd()}/src/workflows/index.ts`,
+  logger: new DefaultLogger('ERROR'),
+});
+await writeFile('dist/workflows.js', workflows.code);

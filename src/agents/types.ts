@@ -1,0 +1,60 @@
+export type Role = 'implement' | 'plan' | 'review';
+
+/** One of the tools that we know, or the user's own shell command. */
+export type AgentChoice = { tool: string; model?: string } | { tool: 'command'; command: string };
+
+export interface Invocation {
+  role: Role;
+  model?: string;
+  /** The folder that the agent starts in. */
+  cwd: string;
+  /** The same for every process of one attempt, so that an agent which can resume does. Safe as a file name. */
+  attemptId: string;
+  /** Folders outside `cwd` that hold what the prompt points at. */
+  readable: string[];
+  /** What is left of the budgets, for agents that can enforce one. */
+  budgetUsd?: number;
+  budgetTokens?: number;
+}
+
+export interface Usage {
+  /** Undefined is "unknown", which is not 0. */
+  tokens?: number;
+  costUsd?: number;
+}
+
+/** Why the process ended, when the cause lies with the agent's service or set-up and not with the task. */
+export type Trouble =
+  | { kind: 'limit'; message: string; resetsAt?: number }
+  | { kind: 'transient'; message: string }
+  /** A bad key, no credit, denied writes: nothing will work until a person acts. The message holds the cure. */
+  | { kind: 'fatal'; message: string }
+  | { kind: 'context'; message: string }
+  | { kind: 'budget'; message: string }
+  | { kind: 'error'; message: string };
+
+export type AgentEvent =
+  | { type: 'text'; text: string }
+  | { type: 'tool'; name: string; detail: string }
+  /** Adds to what was reported before. */
+  | ({ type: 'usage' } & Usage)
+  | { type: 'outcome'; finalText: string; trouble?: Trouble };
+
+/** What the agent itself said, in its result file or its last message. */
+export interface Statement {
+  outcome: 'finished' | 'unchanged' | 'question' | 'blocked' | 'partly' | 'handoff' | 'unclear';
+  /** The summary of the work, the question, the hand-off note or a reviewer's reasons. */
+  summary: string;
+  learnings: string[];
+  /** Reusable lessons, for "Codebase Patterns". */
+  patterns: string[];
+  /** True only for a reviewer's clear yes; false for a clear no. */
+  approves?: boolean;
+}
+
+export interface AgentReport {
+  usage: Usage;
+  finalText: string;
+  trouble?: Trouble;
+  statement: Statement;
+}

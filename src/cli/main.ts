@@ -1,0 +1,19 @@
+#!/usr/bin/env node
+// Commands import what they need when they run, so that each starts fast.
+import { Command, CommanderError } from 'commander';
+import { messageOf, UsageError } from '../support/errors.js';
+import { printable } from '../support/text.js';
+
+const program = new Command('ralph-temporal')
+  .description('Take a plan to a branch on which every commit passed the checks.')
+  .exitOverride();
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode && 2;
+  else {
+    console.error(`error: ${printable(messageOf(error))}`);
+    process.exitCode = error instanceof UsageError ? 2 : 1;
+  }
+}

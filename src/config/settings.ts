@@ -1,0 +1,77 @@
+import { join } from 'node:path';
+import { parse } from 'smol-toml';
+import { decode } from '../support/encoding.js';
+import { messageOf, UsageError } from '../support/errors.js';
+import { readIfThere } from '../support/files.js';
+import { homePath } from './home.js';
+import { settingsSchema, type RawSettings, type Settings } from './schema.js';
+
+export const PROJECT_SETTINGS = '.ralph.toml';
+
+/** Flags win over `.ralph.toml` in the given folders (the first wins), and those over the user's `config.toml`. */
+export function loadSettings(flags: RawSettings = {}, folders: string[] = []): Settings {
+  const user = readLayer(homePath('config.toml'));
+  const project = [...new Set(folders)].map((folder) => readProjectLayer(join(folder, PROJECT_SETTINGS)));
+  validate(flags, (key) => `--${key.replaceAll('_', '-')}`);
+  return settingsSchema.parse([user, ...project.reverse(), flags].reduce(overlay));
+}
+
+function readLayer(path: string): RawSettings {
+  const content = readIfThere(path);
+  let layer: RawSettings;
+  try {
+    layer = content ? parse(decode(content).text) : {};
+  } catch (error) {
+    throw new UsageError(`${path}: ${messageOf(error)}`);
+  }
+  validate(layer, (key) => `${path}: ${key}`);
+  return layer;
+}
+
+/** A cloned repository is not trusted with the user's keys or confirmations. */
+function readProjectLayer(path: string): RawSettings {
+  const layer = readLayer(path);
+  const settings = settingsSchema.parse(layer);
+  const refused = Object.entries({
+    'providers.*.base_url': Object.values(settings.providers).some((provider) => provider.base_url),
+    search: layer.search,
+    temporal_path: settings.temporal_path,
+    'defaults.confirm_overwrites': !settings.defaults.confirm_overwrites,
+  }).find(([, isSet]) => isSet);
+  if (refused)
+    throw new UsageError(`${path}: a repository may not set ${refused[0]}. Move it to ${homePath('config.toml')}.`);
+  return layer;
+}
+
+function validate(layer: RawSettings, locate: (key: string) => string): void {
+  const issue = settingsSchema.safeParse(layer).error?.issues[0];
+  if (issue?.code === 'unrecognized_keys') {
+    throw new UsageError(`${locate([...issue.path, issue.keys[0]].join('.'))} is not a setting. See docs/settings.md.`);
+  }
+  if (issue) throw new UsageError(`${locate(issue.path.join('.'))}: ${issue.message}`);
+  if (layer.tool && layer.agent_cmd)
+    throw new UsageError(`${locate('tool')} and an agent command exclude each other. Give one.`);
+}
+
+/** Lays settings over others. Naming another agent drops the one below, and its model with it. */
+export function overlay(below: RawSettings, above: RawSettings): RawSettings {
+  const changesAgent =
+    above.agent_cmd ?? (above.tool && (below.agent_cmd ?? (below.tool && below.tool !== above.tool)));
+  return mergeTables(
+    changesAgent ? { ...below, tool: undefined, agent_cmd: undefined, model: undefined } : below,
+    above,
+  );
+}
+
+type Table = Record<string, unknown>;
+const isTable = (value: unknown): value is Table =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function mergeTables(below: Table, above: Table): Table {
+  const merged = { ...below };
+  for (const [key, value] of Object.entries(above)) {
+    const under = merged[key];
+    if (value !== undefined) merged[key] = isTable(under) && isTable(value) ? mergeTables(under, value) : value;
+  }
+  return merged;
+}

@@ -1,0 +1,46 @@
+export interface Task {
+  /** As users see and type it: the plan's own id, else the position from 1. May repeat. */
+  id: string;
+  /** Unique in the plan, unchanged when tasks are added, moved or ticked, and safe as a file or ref name. */
+  key: string;
+  title: string;
+  /** Where the task begins in `file`, from 1. */
+  line: number;
+  /** The file that describes the task: the plan, or a spec. */
+  file: string;
+  done: boolean;
+  /** Lower goes first. */
+  priority: number;
+  /** Keys of the tasks that the plan says come first. */
+  dependsOn: string[];
+  /** Counted, but run only when asked for. */
+  optional: boolean;
+  /** Its approach is reviewed before any work starts. */
+  ambiguous: boolean;
+  criteria: string[];
+  /** Check commands written in the plan, for this task or for all. They run only if the user opts in. */
+  commands: string[];
+  /** Changes when the task's wording does, and not when it is ticked. */
+  wording: string;
+}
+
+export interface Plan {
+  format: 'json' | 'yaml' | 'markdown' | 'specs';
+  /** The plan's file or folder, as given to `loadPlan`. */
+  path: string;
+  name: string;
+  branchName?: string;
+  /** In file order. */
+  tasks: Task[];
+  /** The file that holds the ticks, and its bytes: the plan itself, or a spec folder's record. */
+  record: { path: string; content: Buffer };
+  /** This plan with one more task done. Only the tick's bytes change, and nothing is parsed again. */
+  tick(key: string): Plan;
+}
+
+/** Where a plan is read from: the disk, or a commit. Both give undefined for what is not there. */
+export interface PlanFiles {
+  read(path: string): Promise<Buffer | undefined>;
+  /** The names in a folder; undefined for a file. */
+  list(path: string): Promise<string[] | undefined>;
+}
