@@ -1,0 +1,86 @@
+import { execa } from 'execa';
+import type { SimpleGit } from 'simple-git';
+
+type Env = Record<string, string | undefined>;
+
+export interface GitOptions {
+  env?: Env;
+  config?: Record<string, string>;
+}
+
+export interface GitResult {
+  ok: boolean;
+  exitCode: number | undefined;
+  stdout: string;
+  stderr: string;
+}
+
+export class GitError extends Error {
+  override name = 'GitError';
+  constructor(args: string[], stderr: string) {
+    super(`git ${args[0]} failed: ${stderr.trim()}`);
+  }
+}
+
+// Set when we are started from a hook or an alias; they would aim every command at that repository.
+const INHERITED_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)$/;
+
+/** Runs git in one place. No hook, prompt or maintenance ever runs, and a path is never a pattern. */
+export class Git {
+  readonly env: Env;
+  private readonly flags: string[];
+
+  constructor(
+    readonly cwd: string,
+    private readonly options: GitOptions = {},
+  ) {
+    const inherited = Object.entries(process.env).filter(([name]) => !INHERITED_LOCATION.test(name));
+    const quiet = {
+      GIT_TERMINAL_PROMPT: '0',
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_LITERAL_PATHSPECS: '1',
+      LC_MESSAGES: 'C',
+      LANGUAGE: '',
+    };
+    this.env = { ...Object.fromEntries(inherited), ...quiet, ...options.env };
+    const config = { 'core.hooksPath': '/dev/null', 'maintenance.auto': 'false', 'gc.auto': '0', ...options.config };
+    this.flags = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+  }
+
+  with({ env, config }: GitOptions, cwd = this.cwd): Git {
+    return new Git(cwd, { env: { ...this.options.env, ...env }, config: { ...this.options.config, ...config } });
+  }
+
+  /** For commands whose exit code is the answer. */
+  async try(args: string[], input?: string | Buffer): Promise<GitResult> {
+    const result = await execa('git', [...this.flags, ...args], {
+      cwd: this.cwd,
+      env: this.env,
+      extendEnv: false,
+      reject: false,
+      // Out of reach of Ctrl-C, which would otherwise cut a command short in the user's checkout.
+      detached: true,
+      ...(input === undefined ? { stdin: 'ignore' } : { input }),
+    });
+    // A command that never ran or was killed has given no answer.
+    if (result.exitCode === undefined) throw new GitError(args, result.shortMessage ?? '');
+    return { ok: result.exitCode === 0, exitCode: result.exitCode, stdout: result.stdout, stderr: result.stderr };
+  }
+
+  async run(args: string[], input?: string | Buffer): Promise<string> {
+    const { ok, stdout, stderr } = await this.try(args, input);
+    if (!ok) throw new GitError(args, stderr || stdout);
+    return stdout;
+  }
+
+  /** For commands that were given `-z`. */
+  async list(args: string[], input?: string): Promise<string[]> {
+    return (await this.run(args, input)).split('\0').filter(Boolean);
+  }
+
+  /** For its parsers only: simple-git takes a silent failure for success, and is slow when git prints nothing. */
+  async parsers(): Promise<SimpleGit> {
+    const { simpleGit } = await import('simple-git');
+    return simpleGit(this.cwd);
+  }
+}
