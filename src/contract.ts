@@ -1,0 +1,96 @@
+// What the client, the workflows and the activities share. History is open to anyone who can reach the server,
+// so payloads hold names, counts and commits, and never a command, a prompt or a key.
+
+export const RUN_WORKFLOW = 'run';
+
+/** Says only "look again". What changed is in the run's journal. */
+export const LOOK_AGAIN_SIGNAL = 'lookAgain';
+
+export const SEARCH_ATTRIBUTES = { repository: 'RalphRepository', branch: 'RalphBranch', state: 'RalphState' } as const;
+
+/** In a fleet these have queues of their own, so that a machine takes only as many as it has lanes. */
+export const agentQueue = (taskQueue: string): string => `${taskQueue}/agents`;
+export const checkQueue = (taskQueue: string): string => `${taskQueue}/checks`;
+
+export interface RunInput {
+  run: string;
+  fleet: boolean;
+  /** Whether the namespace knows our search attributes. */
+  searchable: boolean;
+}
+
+export type AgentStep = 'approach' | 'approach-review' | 'implement' | 'second-opinion';
+export type Step = AgentStep | 'queue';
+
+/** How far a task has come. */
+export interface Standing {
+  /** Undefined when the task has failed or waits for a person. */
+  next?: Step;
+  /** How many of its agent processes have ended. An activity that finds a later turn has run already. */
+  turn: number;
+  attempt: number;
+}
+
+export interface ReadyTask extends Standing {
+  key: string;
+  /** Its id and title, escaped for the Web UI. */
+  label: string;
+  /** The queued tasks that it may not land without. */
+  needs: string[];
+  /** Its agent was started before this execution, and has to be picked up whatever the limits say. */
+  underWay: boolean;
+  /** Its agent is at a usage limit until then. */
+  notBefore?: number;
+}
+
+export interface InFlight {
+  working: string[];
+  stacked: string[];
+}
+
+export interface Limits {
+  parallel: number;
+  iterationsLeft?: number;
+  budgetSpent: boolean;
+}
+
+export interface Outlook {
+  tip: string;
+  /** The best few, best first. */
+  ready: ReadyTask[];
+  limits: Limits;
+  paused: boolean;
+  /** Nothing more may start until a person has acted. */
+  halted: boolean;
+  /** How much guidance there has been, so that a task which waits for some can tell when to ask again. */
+  guidance: number;
+  done: number;
+  total: number;
+  /** Labels of the first few tasks that need a person. */
+  stuck: string[];
+}
+
+export interface TaskRef {
+  run: string;
+  task: string;
+}
+
+export interface AgentOrder extends TaskRef {
+  turn: number;
+  base: string;
+  needs: string[];
+}
+
+export interface CandidateRef extends TaskRef {
+  commit: string;
+}
+
+export type Stacking = { outcome: 'stacked'; commit: string } | { outcome: 'refused' | 'withdrawn' };
+
+/** `crowded`: it failed while other checks ran. `stale`: the commit is no longer the task's candidate. */
+export type Verdict = 'passed' | 'failed' | 'crowded' | 'stale';
+
+export interface Landing {
+  outcome: 'landed' | 'stale' | 'unapproved' | 'withdrawn';
+  tip: string;
+}

@@ -1,0 +1,123 @@
+// A run's journal is a list of these. It is a stored format: add fields and types, and change none.
+import type { Statement, Usage } from '../agents/types.js';
+import type { AgentStep } from '../contract.js';
+
+export interface TaskOutline {
+  key: string;
+  id: string;
+  title: string;
+  done: boolean;
+  /** Optional and not asked for. */
+  leftOut: boolean;
+  dependsOn: string[];
+  wording: string;
+}
+
+/** Everything that an agent left in its lane, as one commit on the base that it started from. */
+export interface Work {
+  commit: string;
+  base: string;
+  ref: string;
+  /** Tasks that were only queued when it began: those it depends on, and all that its base held. */
+  needs: string[];
+  builtOn: string[];
+  /** Files that still hold conflict markers. */
+  conflicts: string[];
+}
+
+export interface Failure {
+  cause:
+    'check' | 'hook' | 'agent' | 'timeout' | 'no-change' | 'unfinished' | 'too-large' | 'review' | 'guard' | 'conflict';
+  message: string;
+  /** Like every `log`, relative to the run's folder. */
+  log?: string;
+  /** Equal for failures that look alike. */
+  signature?: string;
+}
+
+export interface CheckResult {
+  command: string;
+  /** `named` checks came from the user; the others were found. */
+  kind: 'named' | 'test' | 'lint' | 'types' | 'build';
+  /** `excused`: it failed, but was red at the run's base and has not passed since. */
+  outcome: 'passed' | 'failed' | 'excused';
+  log: string;
+  elapsedMs: number;
+}
+
+export interface Doubt {
+  kind: 'unchanged' | 'tests' | 'checks' | 'result';
+  detail: string;
+}
+
+export interface AgentStart {
+  step: AgentStep;
+  attempt: number;
+  tool: string;
+  machine: string;
+  lane: number;
+  log: string;
+  base: string;
+  /** The tree that the lane held when the agent began. */
+  files: string;
+  needs: string[];
+  builtOn: string[];
+  conflicts: string[];
+}
+
+export interface Ending {
+  /** `incomplete`: work remains. `halted`: a limit or a fault ended the run early. `stopped`: a person did. */
+  kind: 'complete' | 'incomplete' | 'halted' | 'stopped';
+  message: string;
+  done: number;
+  total: number;
+}
+
+/** `job` names the task's latest agent process. An event about an earlier one is stale, and ignored. */
+export type TaskFact =
+  | ({ type: 'agent-started' } & AgentStart)
+  | {
+      type: 'agent-ended';
+      log: string;
+      usage: Usage;
+      elapsedMs: number;
+      work?: Work;
+      /** Set when the process spent no attempt. `lost`: its machine is gone. */
+      interrupted?: 'crash' | 'stop' | 'service' | 'lost';
+    }
+  | { type: 'attempt-finished'; statement: Statement; doubts: Doubt[] }
+  /** Not `charged` when the cause lies with another task. `final` when the task has no attempt left. */
+  | { type: 'attempt-failed'; failure: Failure; charged: boolean; final: boolean }
+  | { type: 'asked'; question: string }
+  | { type: 'approach-written'; text: string }
+  | { type: 'approach-judged'; approved: boolean; reasons: string; final: boolean }
+  | { type: 'opinion-given'; reasons: string }
+  | { type: 'stacked'; commit: string; parent: string }
+  | { type: 'hook-refused'; parent: string; failure: Failure }
+  | { type: 'check-started'; commit: string; command: string; machine: string; lane: number; log: string }
+  | { type: 'checked'; commit: string; results: CheckResult[]; failure?: Failure }
+  | { type: 'approval-wanted'; commit: string }
+  | { type: 'landed'; commit: string; unchecked: boolean };
+
+export type Guidance =
+  | { type: 'paused' | 'resumed' | 'stop-requested' | 'settings-changed' }
+  | { type: 'steered'; text: string; task?: string }
+  | { type: 'retried' | 'skipped' | 'approved'; task: string };
+
+export type RunFact =
+  | { type: 'run-started'; agent: string; parallel: number; uiUrl?: string; budgetUsd?: number }
+  | { type: 'run-ended'; ending: Ending }
+  | { type: 'plan-read'; tasks: TaskOutline[]; declaresOrder: boolean }
+  /** By anything but a landing. `requeued` tasks had landed on a tip that the branch has left behind. */
+  | { type: 'tip-moved'; commit: string; cause: 'bookkeeping' | 'others'; message: string; requeued: string[] }
+  | { type: 'published'; commit: string }
+  /** The message says why, and how to catch up. */
+  | { type: 'lagging'; message: string }
+  | { type: 'baseline'; command: string; red: boolean }
+  | { type: 'held'; tool: string; cause: 'limit' | 'transient'; until: number; message: string }
+  | { type: 'halted'; message: string; reopen?: string[] }
+  | { type: 'notice'; message: string };
+
+export type Fact = (TaskFact & { task: string; job: string }) | Guidance | RunFact;
+
+export type RunEvent = Fact & { at: number };

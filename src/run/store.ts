@@ -1,0 +1,104 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { homePath } from '../config/home.js';
+import type { RawSettings, Settings } from '../config/schema.js';
+import { readRecord, writeRecord } from '../support/files.js';
+import { isLocked } from '../support/lock.js';
+import { Journal } from './journal.js';
+
+/** A path is relative to the repository's root when the file is committed, and absolute when it is kept in place. */
+export interface Papers {
+  plan: string;
+  progress: string;
+  prompt?: string;
+  /** All that goes into bookkeeping commits. */
+  belongings: string[];
+}
+
+/** What is fixed for the life of a run. */
+export interface Manifest {
+  id: string;
+  createdAt: number;
+  workflowId: string;
+  taskQueue: string;
+  /** The plan's own name, and the branch that it asks for. */
+  name: string;
+  planBranch?: string;
+  /** The repository on this machine: the user's checkout, or a fleet worker's clone. */
+  root: string;
+  repositoryName: string;
+  /** Where `start` was run, relative to the root. */
+  folder: string;
+  branch: string;
+  base: string;
+  papers: Papers;
+  fleet: boolean;
+}
+
+export interface StoredSettings {
+  flags: RawSettings;
+  settings: Settings;
+}
+
+/** A run's folder under our home, and the names of its refs. */
+export class StoredRun {
+  private openJournal?: Journal;
+
+  constructor(readonly manifest: Manifest) {}
+
+  static find(id: string): StoredRun | undefined {
+    const manifest = /^\w[\w.-]*$/.test(id) ? readRecord<Manifest>(homePath('runs', id, 'run.json')) : undefined;
+    return manifest && new StoredRun(manifest);
+  }
+
+  /** Newest first. */
+  static all(): StoredRun[] {
+    const ids = existsSync(homePath('runs')) ? readdirSync(homePath('runs')) : [];
+    return ids.flatMap((id) => StoredRun.find(id) ?? []).sort((a, b) => b.manifest.createdAt - a.manifest.createdAt);
+  }
+
+  get id(): string {
+    return this.manifest.id;
+  }
+
+  get journal(): Journal {
+    return (this.openJournal ??= new Journal(this.path('journal.jsonl')));
+  }
+
+  /** The worker holds this lock for as long as it lives. */
+  get lockPath(): string {
+    return this.path('worker.lock');
+  }
+
+  path(...path: string[]): string {
+    return join(homePath('runs', this.id), ...path);
+  }
+
+  /** `tip` is the ref that tasks land on. */
+  ref(...name: string[]): string {
+    return ['refs/ralph', this.id, ...name].join('/');
+  }
+
+  /** Marks on our processes. Agents outlive a worker; chores (checks, hooks, git) are ended by the next one. */
+  get owners(): { agents: string; chores: string } {
+    return { agents: `${this.id}.agents`, chores: `${this.id}.chores` };
+  }
+
+  hasLiveWorker(): boolean {
+    return isLocked(this.lockPath);
+  }
+
+  save(): void {
+    writeRecord(this.path('run.json'), this.manifest);
+  }
+
+  readSettings(): StoredSettings {
+    const stored = readRecord<StoredSettings>(this.path('settings.json'));
+    if (!stored) throw new Error(`${this.path('settings.json')} is missing.`);
+    return stored;
+  }
+
+  saveSettings(stored: StoredSettings): void {
+    writeRecord(this.path('settings.json'), stored);
+  }
+}

@@ -1,0 +1,149 @@
+import type { Statement, Usage } from '../agents/types.js';
+import type { AgentStart, CheckResult, Doubt, Failure, Guidance, TaskFact, Work } from './events.js';
+
+export interface Candidate {
+  parent: string;
+  /** Undefined when a hook refused it. */
+  commit?: string;
+  results?: CheckResult[];
+  passed?: boolean;
+  failure?: Failure;
+  awaitsApproval?: boolean;
+}
+
+export interface Spending extends Usage {
+  /** Some process reported no cost, so `costUsd` is a lower bound. */
+  partial?: boolean;
+}
+
+/** What a run knows about one task. */
+export interface TaskRecord {
+  key: string;
+  job?: string;
+  turn: number;
+  running?: AgentStart & { at: number };
+  /** Attempts that ran to their end, and how many of them count against the limit. */
+  attempts: number;
+  failures: number;
+  /** Since the last process that ran to its end. */
+  crashes: number;
+  interruptedMs: number;
+  spent: Spending;
+  /** Why no agent is started for it. */
+  rest?: 'failed' | 'waiting' | 'skipped';
+  question?: string;
+  approach?: { text: string; approved?: boolean; reasons?: string };
+  replans: number;
+  work?: Work;
+  /** Set while `work` is finished. `doubts` are those that nobody has cleared yet. */
+  finished?: { statement: Statement; doubts: Doubt[] };
+  approvedWork?: string;
+  candidate?: Candidate;
+  lastFailure?: Failure;
+  landed?: { commit: string; unchecked: boolean };
+}
+
+export const blankRecord = (key: string): TaskRecord => ({
+  key,
+  turn: 0,
+  attempts: 0,
+  failures: 0,
+  crashes: 0,
+  interruptedMs: 0,
+  replans: 0,
+  spent: {},
+});
+
+export function addUsage(spent: Spending, { tokens, costUsd }: Usage): void {
+  if (tokens !== undefined) spent.tokens = (spent.tokens ?? 0) + tokens;
+  if (costUsd === undefined) spent.partial = true;
+  else spent.costUsd = (spent.costUsd ?? 0) + costUsd;
+}
+
+export function applyFact(record: TaskRecord, fact: TaskFact & { job: string; at: number }): void {
+  switch (fact.type) {
+    case 'agent-started':
+      record.job = fact.job;
+      record.running = fact;
+      if (fact.step === 'implement') record.finished = record.candidate = undefined;
+      break;
+    case 'agent-ended':
+      endAgent(record, fact);
+      break;
+    case 'attempt-finished':
+      record.finished = { statement: fact.statement, doubts: fact.doubts };
+      break;
+    case 'attempt-failed':
+      record.finished = record.candidate = undefined;
+      record.lastFailure = fact.failure;
+      if (fact.charged) record.failures++;
+      if (fact.final) record.rest ??= 'failed';
+      break;
+    case 'asked':
+      record.question = fact.question;
+      record.rest ??= 'waiting';
+      break;
+    case 'approach-written':
+      record.approach = { text: fact.text };
+      break;
+    case 'approach-judged':
+      record.approach = { text: record.approach?.text ?? '', approved: fact.approved, reasons: fact.reasons };
+      if (!fact.approved) record.replans++;
+      if (fact.final) record.rest ??= 'waiting';
+      break;
+    case 'opinion-given':
+      if (record.finished) record.finished.doubts = [];
+      break;
+    case 'stacked':
+      record.candidate = { parent: fact.parent, commit: fact.commit };
+      break;
+    case 'hook-refused':
+      record.candidate = { parent: fact.parent, failure: fact.failure };
+      break;
+    case 'checked':
+      if (record.candidate?.commit !== fact.commit) break;
+      Object.assign(record.candidate, { results: fact.results, failure: fact.failure, passed: !fact.failure });
+      break;
+    case 'approval-wanted':
+      if (record.candidate?.commit === fact.commit) record.candidate.awaitsApproval = true;
+      break;
+    case 'landed':
+      record.landed = { commit: fact.commit, unchecked: fact.unchecked };
+      break;
+    case 'check-started':
+      break;
+  }
+}
+
+function endAgent(record: TaskRecord, fact: Extract<TaskFact, { type: 'agent-ended' }>): void {
+  if (!fact.interrupted && record.running?.step === 'implement') record.attempts++;
+  record.crashes = fact.interrupted ? record.crashes + Number(fact.interrupted === 'crash') : 0;
+  record.interruptedMs = fact.interrupted ? record.interruptedMs + fact.elapsedMs : 0;
+  record.work = fact.work ?? record.work;
+  record.running = undefined;
+  record.turn++;
+  if (fact.interrupted === 'lost') record.job = undefined;
+}
+
+export function applyGuidance(record: TaskRecord, type: Guidance['type']): void {
+  if (type === 'skipped') record.rest = 'skipped';
+  else if (type === 'approved') approve(record);
+  else if (type === 'retried' || (type === 'steered' && record.rest === 'waiting')) reopen(record);
+}
+
+/** Gives a task its attempts anew. Its files stay, and the next attempt starts from them. */
+export function reopen(record: TaskRecord): void {
+  record.rest = record.finished = record.candidate = undefined;
+  record.failures = record.replans = 0;
+}
+
+function approve(record: TaskRecord): void {
+  record.rest = undefined;
+  if (record.approach && !record.approach.approved) record.approach.approved = true;
+  else if (record.work) {
+    const statement = { outcome: 'finished' as const, summary: 'Approved by the user.', learnings: [], patterns: [] };
+    record.finished = { statement: record.finished?.statement ?? statement, doubts: [] };
+    record.approvedWork = record.work.commit;
+    if (record.candidate) record.candidate.awaitsApproval = false;
+  }
+}

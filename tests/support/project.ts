@@ -1,0 +1,150 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa, execaSync, type ResultPromise } from 'execa';
+import { tempFolder, writeFiles, type Files } from './folders.js';
+
+export const CLI = resolve('dist/cli/main.js');
+
+/** An agent that does its task: it leaves a file named after it. */
+export const HONEST = 'echo "$RALPH_TASK_ID" > "$RALPH_TASK_ID.txt"';
+
+export type Cli = ResultPromise<{ reject: false; all: true }>;
+
+/** A plan with the tasks T1, T2 and so on. `extras` adds fields by id. */
+export function planOf(count: number, extras: Record<string, object> = {}): object {
+  const userStories = Array.from({ length: count }, (_, index) => {
+    const id = `T${index + 1}`;
+    return {
+      id,
+      title: `Task ${index + 1}`,
+      acceptanceCriteria: ['It works'],
+      priority: 1,
+      passes: false,
+      ...extras[id],
+    };
+  });
+  return { project: 'Sample', branchName: 'ralph/sample', userStories };
+}
+
+export async function until<T>(isMet: () => T | Promise<T>, timeoutMs = 40_000): Promise<NonNullable<T>> {
+  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(25)) {
+    const value = await isMet();
+    if (value) return value;
+  }
+  throw new Error(`Timed out waiting for ${isMet}`);
+}
+
+export interface ProjectOptions {
+  name?: string;
+  commit?: boolean;
+  identity?: boolean;
+  /** Use a Temporal server of the project's own, which a test may kill. */
+  ownServer?: boolean;
+}
+
+/** A real repository with a home of its own. Scripts can leave notes outside it, in `$NOTES`. */
+export class Project {
+  readonly notes = tempFolder();
+  readonly home = join(this.notes, 'ralph-home');
+  readonly root: string;
+  readonly env: Record<string, string | undefined>;
+
+  constructor(files: Files, { name = 'app', commit = true, identity = true, ownServer = false }: ProjectOptions = {}) {
+    this.root = writeFiles(join(tempFolder(), name), files);
+    // Only Node and npm are taken from Node's folder, where agents are installed too.
+    const bin = writeFiles(
+      join(this.notes, 'bin'),
+      Object.fromEntries(
+        ['node', 'npm', 'npx'].map((tool) => [
+          tool,
+          `#!/bin/sh\nexec '${join(dirname(process.execPath), tool)}' "$@"\n`,
+        ]),
+      ),
+    );
+    this.env = {
+      PATH: `${bin}:/usr/bin:/bin`,
+      HOME: this.notes,
+      NOTES: this.notes,
+      RALPH_HOME: this.home,
+      GIT_CONFIG_NOSYSTEM: '1',
+      TEMPORAL_ADDRESS: ownServer ? undefined : process.env.RALPH_TEST_TEMPORAL_ADDRESS,
+    };
+    if (ownServer)
+      writeFiles(this.home, {
+        'config.toml': `temporal_path = ${JSON.stringify(process.env.RALPH_TEST_TEMPORAL_BINARY)}\n`,
+      });
+    this.git('init', '-q', '-b', 'main');
+    if (identity) {
+      this.git('config', 'user.name', 'Test');
+      this.git('config', 'user.email', 'test@example.com');
+    }
+    if (commit) this.commit('Begin');
+  }
+
+  cli(args: string[], { cwd = '.', env = {} }: { cwd?: string; env?: Record<string, string> } = {}): Cli {
+    const options = {
+      cwd: resolve(this.root, cwd),
+      env: { ...this.env, ...env },
+      extendEnv: false,
+      stdin: 'ignore',
+    } as const;
+    return execa(process.execPath, [CLI, ...args], { ...options, reject: false, all: true });
+  }
+
+  /** Runs `start` with a shell script for an agent. Each of its processes adds a line to `calls()`. */
+  start(agent: string, ...args: string[]): Cli {
+    return this.cli([
+      'start',
+      '--agent-cmd',
+      `echo "$RALPH_ROLE $RALPH_TASK_ID $RALPH_ATTEMPT" >> "$NOTES/calls"\n${agent}`,
+      ...args,
+    ]);
+  }
+
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any
+  async status(): Promise<any> {
+    return JSON.parse((await this.cli(['status', '--json'])).stdout);
+  }
+
+  git(...args: string[]): string {
+    return execaSync('git', args, { cwd: this.root, env: this.env, extendEnv: false }).stdout;
+  }
+
+  commit(message: string, files: Files = {}): void {
+    this.write(files);
+    this.git('add', '-A');
+    this.git('commit', '-q', '--allow-empty', '--no-verify', '-m', message);
+  }
+
+  write(files: Files): void {
+    writeFiles(this.root, files);
+  }
+
+  read(path: string): string {
+    return readFileSync(join(this.root, path), 'utf8');
+  }
+
+  has(path: string): boolean {
+    return existsSync(join(this.root, path));
+  }
+
+  /** The ids of the tasks that landed, oldest first. */
+  landed(revision = 'HEAD'): string[] {
+    const subjects = this.git('log', '--reverse', '--format=%s', revision).split('\n');
+    return subjects.flatMap((subject) => /^feat: (\S+) - /.exec(subject)?.[1] ?? []);
+  }
+
+  /** Empty until it is written. */
+  note(name: string): string {
+    return existsSync(join(this.notes, name)) ? readFileSync(join(this.notes, name), 'utf8') : '';
+  }
+
+  leaveNote(name: string, content = 'yes'): void {
+    writeFiles(this.notes, { [name]: content });
+  }
+
+  calls(): string[] {
+    return this.note('calls').split('\n').filter(Boolean);
+  }
+}
