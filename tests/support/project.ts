@@ -9,7 +9,7 @@ export const CLI = resolve('dist/cli/main.js');
 /** An agent that does its task: it leaves a file named after it. */
 export const HONEST = 'echo "$RALPH_TASK_ID" > "$RALPH_TASK_ID.txt"';
 
-export type Cli = ResultPromise<{ reject: false; all: true }>;
+export type Cli = ResultPromise<{ reject: false; all: true; stdin: 'ignore' }>;
 
 /** A plan with the tasks T1, T2 and so on. `extras` adds fields by id. */
 export function planOf(count: number, extras: Record<string, object> = {}): object {

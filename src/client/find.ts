@@ -1,0 +1,34 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { StoredRun } from '../run/store.js';
+import { UsageError } from '../support/errors.js';
+
+/** The nearest folder at or above `cwd` that is a repository's root. */
+export function rootAbove(cwd: string): string | undefined {
+  for (let folder = realpathSync(cwd); ; folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return folder;
+    if (folder === dirname(folder)) return undefined;
+  }
+}
+
+/** This repository's runs, newest first. */
+export function runsAt(cwd: string): StoredRun[] {
+  const root = rootAbove(cwd);
+  return StoredRun.all().filter(({ manifest }) => manifest.root === root);
+}
+
+/** The run with that id, or else this repository's latest. */
+export async function findStoredRun(cwd: string, id?: string): Promise<StoredRun> {
+  const run = id ? StoredRun.find(id) : runsAt(cwd)[0];
+  if (run) return run;
+  throw new UsageError(
+    id
+      ? `There is no run "${id}". \`ralph-temporal runs\` lists them.`
+      : 'This repository has no run yet. Begin one with `ralph-temporal start`.',
+  );
+}
+
+/** Brings in what other machines have recorded, and gives the run's journal as it is now. */
+export async function refreshRun(run: StoredRun): Promise<void> {
+  run.journal.refresh();
+}
