@@ -1,1 +1,6 @@
-export {};
+export { findStoredRun, refreshRun, runsAt } from './client/find.js';
+export { watchRun } from './client/watch.js';
+export type { Need } from './views/needs.js';
+export { statusOf, type RunState, type RunStatus } from './views/status.js';
+export type { TaskState, TaskStatus } from './views/task-status.js';
+export type { WatchEvent, WatchOptions } from './views/watch.js';

@@ -1,0 +1,41 @@
+import type { StoredRun } from '../../run/store.js';
+import { oneLine } from '../../support/text.js';
+import { handleOf } from '../../views/names.js';
+import { approvalRemedies } from '../../views/needs.js';
+import { lastLines } from '../../views/tail.js';
+import type { WatchEvent } from '../../views/watch.js';
+import { sentenceOf } from '../../views/wording.js';
+import { colors, paint, safe } from './output.js';
+import { remedyLines } from './summary.js';
+
+const FAILURE_LINES = 12;
+
+/** The lines that tell of an event. What an agent or a check printed always stands behind a bar. */
+export async function narrate(run: StoredRun, event: WatchEvent): Promise<string[]> {
+  const label = event.id === undefined ? '' : `${colors.cyan(`[${safe(oneLine(event.id, 24))}]`)} `;
+  const quote = (text: string): string => `${label}${colors.dim('│')} ${safe(text)}`;
+
+  if (event.type === 'output') {
+    if (event.source === 'check') return [];
+    const leap = event.skippedBytes ? [label + colors.dim(`… ${event.skippedBytes} bytes are only in the log`)] : [];
+    return [...leap, quote(event.text)];
+  }
+  const sentence = sentenceOf(event);
+  if (!sentence) return [];
+  const lines = safe(sentence.text)
+    .trimEnd()
+    .split('\n')
+    .map((line) => label + paint(sentence.tone, line));
+
+  if (event.type === 'attempt-failed' && event.failure.log && ['check', 'hook'].includes(event.failure.cause))
+    return [...lines, ...lastLines(run.path(event.failure.log), FAILURE_LINES).map(quote)];
+  if (event.type === 'approval-wanted') {
+    const { diffOf } = await import('../../views/changes.js');
+    const diff = (await diffOf(run, event.commit)).map((line) => `  ${paintDiff(safe(line).slice(0, 500))}`);
+    return [...diff, ...lines, ...remedyLines(approvalRemedies(handleOf(run.journal.ledger, event.task)), '  ')];
+  }
+  return lines;
+}
+
+const paintDiff = (line: string): string =>
+  paint(line.startsWith('+') ? 'good' : line.startsWith('-') ? 'bad' : 'plain', line);

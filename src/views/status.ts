@@ -1,0 +1,107 @@
+import type { Ending } from '../run/events.js';
+import type { Ledger } from '../run/ledger.js';
+import type { StoredRun } from '../run/store.js';
+import { costOf, dateTime, duration, type Cost } from './format.js';
+import { historyOf, type Span } from './history.js';
+import { command, nameOf } from './names.js';
+import { needsOf, type Need } from './needs.js';
+import { taskStatuses, type TaskStatus } from './task-status.js';
+
+export type RunState = 'running' | 'paused' | 'waiting' | 'interrupted' | Ending['kind'];
+
+export interface Wait {
+  cause: 'limit' | 'transient' | 'approval' | 'worker';
+  message: string;
+  until?: number;
+}
+
+export type LaneStatus = Span & { id: string; title: string };
+
+/** Times are milliseconds since 1970. Text is as the plan or the agent gave it: escape it before showing it. */
+export interface RunStatus extends Cost {
+  state: RunState;
+  /** Why the run ended. */
+  message?: string;
+  run: string;
+  name: string;
+  branch: string;
+  workflowId: string;
+  uiUrl: string | null;
+  agent: string | null;
+  budgetUsd?: number;
+  done: number;
+  /** Optional tasks that were not asked for are left out. */
+  total: number;
+  startedAt: number;
+  /** The time for which a worker had the run. */
+  elapsedMs: number;
+  /** An estimate from the pace so far. */
+  remainingMs: number | null;
+  waitingFor: Wait[];
+  needsPerson: Need[];
+  /** The command that carries on, when work remains and no worker is at it. */
+  resume?: string;
+  lanes: LaneStatus[];
+  tasks: TaskStatus[];
+}
+
+const TO_COME = new Set(['pending', 'running', 'checking', 'queued']);
+
+/** `workers` is how many poll for a fleet run, where that is known. */
+export function statusOf(run: StoredRun, workers?: number): RunStatus {
+  const { manifest, journal } = run;
+  const { ledger } = journal;
+  const { open, sittings, pace } = historyOf(journal);
+  const now = Date.now();
+  const isLive = !ledger.ending && (manifest.fleet || run.hasLiveWorker());
+  const tasks = taskStatuses(run, isLive);
+  const needsPerson = needsOf(ledger);
+  const waitingFor = ledger.ending ? [] : waitsOf(ledger, needsPerson, workers, now);
+  const lanes = isLive ? Array.from(open.values(), (span) => ({ ...span, ...nameOf(ledger, span.task) })) : [];
+  const isWaiting = workers === 0 || (waitingFor.length > 0 && !lanes.length);
+  const state = ledger.ending?.kind ?? openState(isLive, ledger.paused, isWaiting);
+  const toCome = tasks.filter(({ status }) => TO_COME.has(status)).length;
+  const sinceLastEvent = isLive ? now - (sittings.at(-1)?.to ?? now) : 0;
+
+  return {
+    state,
+    message: ledger.ending?.message,
+    run: run.id,
+    name: manifest.name,
+    branch: manifest.branch,
+    workflowId: manifest.workflowId,
+    uiUrl: ledger.started?.uiUrl ?? null,
+    agent: ledger.started?.agent ?? null,
+    ...costOf(ledger.spent),
+    budgetUsd: ledger.started?.budgetUsd,
+    done: tasks.filter(({ status }) => status === 'done').length,
+    total: tasks.filter(({ status }) => status !== 'optional').length,
+    startedAt: manifest.createdAt,
+    elapsedMs: sittings.reduce((sum, { from, to }) => sum + to - from, sinceLastEvent),
+    remainingMs: isLive && pace.landings && toCome ? Math.round((pace.busyMs / pace.landings) * toCome) : null,
+    waitingFor,
+    needsPerson,
+    resume: state === 'paused' || (!isLive && state !== 'complete') ? command('resume', run.id) : undefined,
+    lanes: lanes.sort((a, b) => a.lane - b.lane),
+    tasks,
+  };
+}
+
+function openState(isLive: boolean, isPaused: boolean, isWaiting: boolean): RunState {
+  if (!isLive) return 'interrupted';
+  if (isPaused) return 'paused';
+  return isWaiting ? 'waiting' : 'running';
+}
+
+function waitsOf(ledger: Ledger, needs: Need[], workers: number | undefined, now: number): Wait[] {
+  const waits: Wait[] = [];
+  if (workers === 0) waits.push({ cause: 'worker', message: `No worker is polling. Start one: ${command('worker')}` });
+  for (const { tool, cause, until } of ledger.holds.values()) {
+    const what = cause === 'limit' ? `${tool} is at its usage limit` : `${tool} is unavailable`;
+    if (until > now)
+      waits.push({ cause, until, message: `${what} until ${dateTime(until)} (${duration(until - now)})` });
+  }
+  const held = needs.flatMap(({ kind, task }) => (kind === 'approval' && task ? task.id : []));
+  if (held.length) waits.push({ cause: 'approval', message: `Awaiting your approval: ${held.join(', ')}` });
+  return waits;
+}
