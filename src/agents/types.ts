@@ -25,6 +25,7 @@ export interface Usage {
 
 /** Why the process ended, when the cause lies with the agent's service or set-up and not with the task. */
 export type Trouble =
+  /** `resetsAt` is in epoch milliseconds. */
   | { kind: 'limit'; message: string; resetsAt?: number }
   | { kind: 'transient'; message: string }
   /** A bad key, no credit, denied writes: nothing will work until a person acts. The message holds the cure. */
@@ -34,10 +35,12 @@ export type Trouble =
   | { kind: 'error'; message: string };
 
 export type AgentEvent =
-  | { type: 'text'; text: string }
+  /** A whole message, or with `isPiece` the next piece of one. */
+  | { type: 'text'; text: string; isPiece?: boolean }
   | { type: 'tool'; name: string; detail: string }
   /** Adds to what was reported before. */
   | ({ type: 'usage' } & Usage)
+  /** An empty `finalText` stands for the text since the last tool use. */
   | { type: 'outcome'; finalText: string; trouble?: Trouble };
 
 /** What the agent itself said, in its result file or its last message. */

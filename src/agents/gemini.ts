@@ -1,0 +1,55 @@
+import { detailOf, flag, type Adapter } from './adapter.js';
+import { failed } from './trouble.js';
+import type { AgentEvent } from './types.js';
+
+interface Result {
+  type: 'result';
+  status: string;
+  error?: { type?: string; message: string };
+  stats?: { total_tokens?: number };
+}
+
+type Line =
+  | { type: 'message'; role: string; content: string }
+  | { type: 'tool_use'; tool_name: string; parameters?: Record<string, unknown> }
+  | Result;
+
+const signIn = 'Run "gemini" and sign in with /auth, or set GEMINI_API_KEY.';
+
+function outcomeOf({ status, error }: Result): AgentEvent[] {
+  if (status === 'success') return [{ type: 'outcome', finalText: '' }];
+  // Its answer to being stopped, which is no trouble of its own.
+  if (error?.type === 'FatalCancellationError') return [];
+  return [failed({ message: error?.message ?? 'Gemini failed and gave no reason.' }, signIn)];
+}
+
+function parse(line: Line): AgentEvent[] {
+  switch (line.type) {
+    case 'message':
+      return line.role === 'assistant' ? [{ type: 'text', text: line.content, isPiece: true }] : [];
+    case 'tool_use':
+      return [{ type: 'tool', name: line.tool_name, detail: detailOf(line.parameters) }];
+    case 'result':
+      return [{ type: 'usage', tokens: line.stats?.total_tokens }, ...outcomeOf(line)];
+    default:
+      return [];
+  }
+}
+
+export const gemini: Adapter = {
+  npmPackage: '@google/gemini-cli',
+  signIn,
+  reportsCost: false,
+  command: ({ role, model, readable }) => ({
+    argv: [
+      'gemini',
+      ...['--output-format', 'stream-json', '--skip-trust'],
+      // With nobody to ask, "default" offers no tool that writes. The model could leave "plan" by itself.
+      ...['--approval-mode', role === 'implement' ? 'yolo' : 'default'],
+      ...flag('-m', model),
+      ...readable.flatMap((folder) => ['--include-directories', folder]),
+    ],
+    env: {},
+  }),
+  createParser: () => parse,
+};
