@@ -3,10 +3,13 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf, UsageError } from '../support/errors.js';
 import { printable } from '../support/text.js';
+import { registerPlan } from './commands/plan.js';
 
 const program = new Command('ralph-temporal')
   .description('Take a plan to a branch on which every commit passed the checks.')
   .exitOverride();
+
+registerPlan(program);
 
 try {
   await program.parseAsync();

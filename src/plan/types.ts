@@ -13,6 +13,8 @@ export interface Task {
   priority: number;
   /** Keys of the tasks that the plan says come first. */
   dependsOn: string[];
+  /** From `[P]` or `parallel_group`: tasks of one stage may run together, once those of all lower stages are done. */
+  stage?: number;
   /** Counted, but run only when asked for. */
   optional: boolean;
   /** Its approach is reviewed before any work starts. */
@@ -22,6 +24,8 @@ export interface Task {
   commands: string[];
   /** Changes when the task's wording does, and not when it is ticked. */
   wording: string;
+  /** The length of that wording, in characters. */
+  size: number;
 }
 
 export interface Plan {
@@ -30,6 +34,10 @@ export interface Plan {
   path: string;
   name: string;
   branchName?: string;
+  /** A spec folder's `program.md`, if it has one. */
+  prompt?: string;
+  /** Some task has a dependency or a stage. Without that, the plan is a chain. */
+  declaresOrder: boolean;
   /** In file order. */
   tasks: Task[];
   /** The file that holds the ticks, and its bytes: the plan itself, or a spec folder's record. */

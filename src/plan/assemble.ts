@@ -1,0 +1,82 @@
+import { digest, slug } from '../support/text.js';
+import { resolveDependencies, validateOrder } from './dependencies.js';
+import type { Ticks } from './ticks.js';
+import type { Plan, Task } from './types.js';
+
+/** A task as its file gives it: `dependsOn` holds names as they were written, and `wording` the text itself. */
+export type Draft = Pick<Task, 'title' | 'line' | 'file' | 'done' | 'wording'> & Partial<Omit<Task, 'key' | 'size'>>;
+
+/** What each format's reader makes of a plan. */
+export interface Reading extends Pick<Plan, 'format' | 'name' | 'branchName' | 'prompt'> {
+  drafts: Draft[];
+  recordPath: string;
+  ticks: Ticks;
+}
+
+export function assemble(path: string, { drafts, recordPath, ticks, ...about }: Reading): Plan {
+  const tasks = resolveDependencies(toTasks(drafts));
+  const declaresOrder = tasks.some((task) => task.dependsOn.length > 0 || task.stage !== undefined);
+  if (declaresOrder) validateOrder(tasks);
+
+  const planOf = (tasks: Task[], ticks: Ticks): Plan => ({
+    ...about,
+    path,
+    declaresOrder,
+    tasks,
+    record: { path: recordPath, content: ticks.content },
+    tick(key) {
+      const index = tasks.findIndex((task) => task.key === key);
+      const task = tasks[index];
+      if (!task) throw new Error(`${path} has no task with the key ${key}.`);
+      if (task.done) return planOf(tasks, ticks);
+      const ticked = tasks.with(index, { ...task, done: true });
+      const added = ticks.add(index, ticked);
+      return planOf(pushDown(ticked, index, added.addedLines), added.ticks);
+    },
+  });
+  return planOf(tasks, ticks);
+}
+
+const pushDown = (tasks: Task[], after: number, lines: number): Task[] =>
+  lines ? tasks.map((task, index) => (index > after ? { ...task, line: task.line + lines } : task)) : tasks;
+
+function toTasks(drafts: Draft[]): Task[] {
+  const unranked = drafts.reduce((last, { priority }) => Math.max(last, (priority ?? -1) + 1), 0);
+  const uniqueKey = numberRepeats();
+  return drafts.map((draft, index) => ({
+    id: draft.id ?? String(index + 1),
+    key: uniqueKey(keyOf(draft)),
+    title: draft.title,
+    line: draft.line,
+    file: draft.file,
+    done: draft.done,
+    priority: draft.priority ?? unranked,
+    dependsOn: draft.dependsOn ?? [],
+    stage: draft.stage,
+    optional: draft.optional ?? false,
+    ambiguous: draft.ambiguous ?? false,
+    criteria: draft.criteria ?? [],
+    commands: draft.commands ?? [],
+    wording: digest(draft.wording.replace(/\s+/g, ' ').trim(), 16),
+    size: draft.wording.length,
+  }));
+}
+
+const isSafeName = (id: string): boolean =>
+  id.length <= 40 && /^[a-z\d]+(?:[._-][a-z\d]+)*$/i.test(id) && !/\.lock$/i.test(id);
+
+function keyOf({ id, title }: Draft): string {
+  if (id !== undefined && isSafeName(id)) return id;
+  const name = (id ?? title).normalize();
+  return `${slug(name, 30) || 'task'}-${digest(name)}`;
+}
+
+/** Ignores case, as some disks do. No other key holds `--`, so a numbered one is never taken. */
+function numberRepeats(): (key: string) => string {
+  const counts = new Map<string, number>();
+  return (key) => {
+    const count = (counts.get(key.toLowerCase()) ?? 0) + 1;
+    counts.set(key.toLowerCase(), count);
+    return count > 1 ? `${key}--${count}` : key;
+  };
+}

@@ -1,0 +1,69 @@
+import * as z from 'zod/mini';
+import { isTable, namesIn, PRIORITY_WORDS, SET_ASIDE_STATUS, truthOf, valuesOf, type Table } from './spellings.js';
+
+const text = (error: string): z.ZodMiniString<string> => z.string(error);
+
+const schema = z.object({
+  id: z.optional(text('its id must be text or a number')),
+  title: z.optional(z.string()),
+  priority: z.optional(z.number('its priority must be a number, P0 to P3, or high, medium or low')),
+  dependsOn: z.array(text('its dependencies must be a list of task ids')),
+  stage: z.optional(z.number('its parallel_group must be a number')),
+  optional: z.boolean(),
+  ambiguous: z.boolean('"ambiguous" must be true or false'),
+  criteria: z.array(z.string()),
+  commands: z.array(z.string()),
+});
+
+export type Fields = z.output<typeof schema>;
+
+/** One task's fields, whatever their spelling. Every scalar in `task` is text or null. */
+export function readFields(task: Table, refusal: (problem: string) => Error, names = namesIn(task)): Fields {
+  const all = (field: keyof typeof names): unknown[] => valuesOf(task, names[field]);
+  const [[id], [stage], [ambiguous = 'false']] = [all('id'), all('stage'), all('ambiguous')];
+  const fields = schema.safeParse({
+    id: typeof id === 'string' ? id.trim() : id,
+    title: all('title').find(isText),
+    priority: rankOf(all('priority')[0]),
+    dependsOn: all('dependsOn')
+      .flat()
+      .filter((name) => name !== null)
+      .map(referenceOf),
+    stage: stage && Number(stage),
+    optional:
+      all('optional').some(truthOf) || all('status').some((status) => isText(status) && SET_ASIDE_STATUS.test(status)),
+    ambiguous: truthOf(ambiguous),
+    criteria:
+      all('criteria')
+        .map(linesOf)
+        .find((lines) => lines.length) ?? [],
+    commands: all('commands').flatMap(linesOf),
+  });
+  if (fields.success) return fields.data;
+  throw refusal(fields.error.issues[0]?.message ?? 'it cannot be read');
+}
+
+export const isText = (value: unknown): value is string => typeof value === 'string' && value.trim() !== '';
+
+/** A word that is no known priority ranks with the tasks that have none. */
+function rankOf(priority: unknown): unknown {
+  if (!isText(priority)) return priority;
+  const number = /^(?:p|priority)?\s*(-?\d+(?:\.\d+)?)/i.exec(priority.trim())?.[1];
+  if (number) return Number(number);
+  const rank = PRIORITY_WORDS.findIndex((word) => word.test(priority.trim()));
+  return rank < 0 ? undefined : rank;
+}
+
+function referenceOf(dependency: unknown): unknown {
+  const name = isTable(dependency) ? valuesOf(dependency, namesIn(dependency).id)[0] : dependency;
+  return typeof name === 'string' ? name.trim() : name;
+}
+
+/** A text, or the texts in a list or table. An item that is a table, such as `{text, completed}`, gives its prose. */
+export function linesOf(value: unknown): string[] {
+  const items: unknown[] = typeof value === 'object' && value ? Object.values(value) : [value];
+  const isProse = (item: unknown): item is string => isText(item) && truthOf(item) === undefined;
+  return items
+    .map((item) => (typeof item === 'object' && item ? Object.values(item).filter(isProse).join(': ') : item))
+    .filter(isProse);
+}

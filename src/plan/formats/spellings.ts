@@ -1,0 +1,71 @@
+/** What people call each field, the preferred name first. Case, `_`, `-` and spaces do not count. */
+export const SPELLINGS = {
+  list: ['userStories', 'stories', 'tasks'],
+  phases: ['phases'],
+  planName: ['project', 'projectName', 'name', 'title', 'feature'],
+  branch: ['branchName', 'branch'],
+  planCommands: ['qualityGates', 'buildCommand', 'testCommand'],
+  /** Tables at the top that may hold the plan's own fields. */
+  about: ['feature', 'project', 'projectContext'],
+
+  id: ['id', 'storyId', 'taskId'],
+  title: ['title', 'name', 'task', 'story', 'description'],
+  flag: ['passes', 'passed', 'complete', 'completed', 'done', 'tested'],
+  status: ['status'],
+  priority: ['priority'],
+  dependsOn: ['dependsOn', 'dependencies', 'blockedBy'],
+  stage: ['parallelGroup'],
+  optional: ['optional', 'skipped'],
+  ambiguous: ['ambiguous'],
+  criteria: ['acceptanceCriteria', 'acceptance', 'criteria', 'steps', 'subtasks', 'verification', 'tests', 'test'],
+  commands: ['testCommands', 'testCommand', 'testSteps', 'suggestedTests'],
+};
+
+export type FieldName = keyof typeof SPELLINGS;
+
+/** Each way to write "no", with the "yes" that goes with it. */
+export const YES_FOR = new Map(Object.entries({ false: 'true', no: 'yes', n: 'y', off: 'on', 0: '1' }));
+
+export const DONE_STATUS =
+  /^\W*(done|completed?|passe[ds]|pass|passing|merged|closed|finished|implemented|resolved|shipped|verified|✅)\W*$/i;
+export const SET_ASIDE_STATUS = /^(skipped|cancell?ed|deferred|won'?t[ _-]?(do|fix))$/i;
+
+/** By rank, on the scale of `P0` to `P3`. */
+export const PRIORITY_WORDS = [
+  /^(critical|urgent|blocker|highest)/i,
+  /^(high|must)/i,
+  /^(med|normal|should)/i,
+  /^(low|could|nice)/i,
+];
+
+export type Table = Record<string, unknown>;
+export const isTable = (value: unknown): value is Table =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+const plain = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+const MEANINGS = Object.entries(SPELLINGS).flatMap(([field, names]) =>
+  names.map((name, rank) => ({ field: field as FieldName, name: plain(name), rank })),
+);
+// A plan repeats the same few names in every task.
+const meaningsByName = new Map<string, typeof MEANINGS>();
+
+/** The names under which a table holds each field, the preferred one first. */
+export function namesIn(table: Table): Partial<Record<FieldName, string[]>> {
+  const names: Partial<Record<FieldName, string[]>> = {};
+  for (const name of Object.keys(table)) {
+    const meanings = meaningsByName.get(name) ?? MEANINGS.filter((meaning) => meaning.name === plain(name));
+    meaningsByName.set(name, meanings);
+    for (const { field, rank } of meanings) (names[field] ??= [])[rank] = name;
+  }
+  for (const field of Object.keys(names) as FieldName[]) names[field] = names[field]?.filter(Boolean);
+  return names;
+}
+
+/** What a table holds for a field under any of its names, but for blanks. */
+export const valuesOf = (table: Table, names: string[] = []): unknown[] =>
+  names.map((name) => table[name]).filter((value) => value !== null && (typeof value !== 'string' || value.trim()));
+
+export function truthOf(value: unknown): boolean | undefined {
+  const word = typeof value === 'string' ? value.trim().toLowerCase() : '';
+  return YES_FOR.has(word) ? false : [...YES_FOR.values()].includes(word) || undefined;
+}

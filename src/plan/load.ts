@@ -1,0 +1,51 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { extname } from 'node:path';
+import { hasCode, messageOf } from '../support/errors.js';
+import { assemble, type Reading } from './assemble.js';
+import { limitBytes } from './limits.js';
+import { planError, Source } from './source.js';
+import type { Plan, PlanFiles } from './types.js';
+
+export const diskFiles: PlanFiles = {
+  read: async (path) =>
+    ifThere(path, () => {
+      const stats = statSync(path);
+      limitBytes(path, stats.size);
+      return stats.isFile() ? readFileSync(path) : undefined;
+    }),
+  list: async (path) => ifThere(path, () => readdirSync(path)),
+};
+
+function ifThere<T>(path: string, read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    if (!hasCode(error, 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG')) throw error;
+    throw planError(path, undefined, `cannot be read (${messageOf(error)}). Check its path and permissions.`);
+  }
+}
+
+/** Throws a UsageError that names the file, the line, the cause and the cure. */
+export async function loadPlan(path: string, files: PlanFiles = diskFiles): Promise<Plan> {
+  return assemble(path, await read(path, files));
+}
+
+async function read(path: string, files: PlanFiles): Promise<Reading> {
+  const content = await files.read(path);
+  if (content) {
+    limitBytes(path, content.length);
+    return readFile(new Source(path, content));
+  }
+  const names = await files.list(path);
+  if (!names) throw planError(path, undefined, 'no such file or folder. Check the path of the plan.');
+  return (await import('./formats/specs.js')).readSpecs(path, names, files);
+}
+
+async function readFile(source: Source): Promise<Reading> {
+  const extension = extname(source.path).toLowerCase();
+  if (/^\.ya?ml$/.test(extension)) return (await import('./formats/yaml.js')).readYaml(source);
+  const isJson = extension.startsWith('.json') || (extension !== '.md' && /^\s*(\[\s*)?\{/.test(source.text));
+  if (isJson) return (await import('./formats/json.js')).readJson(source);
+  return (await import('./formats/checklist.js')).readChecklist(source);
+}

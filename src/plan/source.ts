@@ -1,0 +1,48 @@
+import { decode, type Decoded } from '../support/encoding.js';
+import { UsageError } from '../support/errors.js';
+
+export const planError = (file: string, line: number | undefined, message: string): UsageError =>
+  new UsageError(`${file}${line ? `:${line}` : ''}: ${message}`);
+
+/** The text of one file of a plan. Offsets count characters from 0, and lines count from 1. */
+export class Source {
+  readonly text: string;
+  readonly encode: Decoded['encode'];
+  readonly eol: string;
+  private readonly lineStarts = [0];
+
+  constructor(
+    readonly path: string,
+    readonly content: Buffer,
+  ) {
+    ({ text: this.text, encode: this.encode } = decode(content));
+    for (const { index, 0: eol } of this.text.matchAll(/\r\n?|\n/g)) this.lineStarts.push(index + eol.length);
+    this.eol = /\r\n?|\n/.exec(this.text)?.[0] ?? '\n';
+    if (this.text.includes('\0')) throw this.error(this.text.indexOf('\0'), 'this is not text. Save it as UTF-8.');
+  }
+
+  lineAt(offset: number): number {
+    let [low, high] = [1, this.lineStarts.length];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (this.startOf(middle) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  }
+
+  startOf(line: number): number {
+    return this.lineStarts[line - 1] ?? this.text.length;
+  }
+
+  error(offset: number | undefined, message: string): UsageError {
+    return planError(this.path, offset === undefined ? undefined : this.lineAt(offset), message);
+  }
+
+  refuseConflicts(isExample: (line: number) => boolean = () => false): void {
+    for (const { index } of this.text.matchAll(/^(?:<{7}|>{7})(?: |$)/gm)) {
+      if (!isExample(this.lineAt(index)))
+        throw this.error(index, 'a git conflict marker is still here. Resolve the conflict and remove its markers.');
+    }
+  }
+}
