@@ -1,4 +1,5 @@
 // Claude Code's stream-json, which Amp speaks too.
+import { oneLine } from '../support/text.js';
 import { detailOf, sum } from './adapter.js';
 import { createDenialWatch, type Denial } from './denials.js';
 import { classify, failed } from './trouble.js';
@@ -23,6 +24,7 @@ interface Result {
   type: 'result';
   subtype?: string;
   is_error?: boolean;
+  terminal_reason?: string;
   result?: string;
   error?: string;
   errors?: string[];
@@ -91,6 +93,9 @@ export function createClaudeParser(signIn: string): (line: Line) => AgentEvent[]
   function troubleOf(line: Result): Trouble {
     const message = line.result || line.error || line.errors?.join('; ') || line.subtype || 'The agent failed.';
     if (line.subtype === 'error_max_budget_usd') return { kind: 'budget', message };
+    // The text is then the model's own, and may mention any error.
+    if (line.terminal_reason === 'completed' && !category)
+      return { kind: 'error', message: oneLine(`The agent failed after saying: ${message}`, 1000) };
     return classify({ message, status: line.api_error_status ?? undefined, evidence: category, resetsAt }, signIn);
   }
 

@@ -34,7 +34,7 @@ const CONTEXT = anyOf(
 );
 const LIMIT = anyOf(
   /(usage|rate|session|weekly|daily|hour)[ _-]limit|hit your [\w -]{0,20}limit|out of extra usage/,
-  /too many requests|daily quota|quota exceeded|resource_exhausted|exhausted your capacity/,
+  /too many requests|daily quota|quota exceeded|current quota|resource_exhausted|exhausted your capacity/,
 );
 const TRANSIENT = anyOf(
   /overloaded|high demand|at capacity|internal server error|server_error|service unavailable|bad gateway/,
