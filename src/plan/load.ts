@@ -43,9 +43,19 @@ async function read(path: string, files: PlanFiles): Promise<Reading> {
 }
 
 async function readFile(source: Source): Promise<Reading> {
-  const extension = extname(source.path).toLowerCase();
-  if (/^\.ya?ml$/.test(extension)) return (await import('./formats/yaml.js')).readYaml(source);
-  const isJson = extension.startsWith('.json') || (extension !== '.md' && /^\s*(\[\s*)?\{/.test(source.text));
-  if (isJson) return (await import('./formats/json.js')).readJson(source);
-  return (await import('./formats/checklist.js')).readChecklist(source);
+  if (!source.text.trim()) throw source.error(undefined, 'the file is empty. Write the tasks into it.');
+  const format = formatOf(source.path, source.text);
+  if (format === 'markdown') return (await import('./formats/checklist.js')).readChecklist(source);
+  source.refuseConflicts();
+  if (/^\s*```/.test(source.text))
+    throw source.error(source.text.indexOf('`'), 'the plan is wrapped in a code fence. Remove both ``` lines.');
+  if (format === 'yaml') return (await import('./formats/yaml.js')).readYaml(source);
+  return (await import('./formats/json.js')).readJson(source);
+}
+
+/** By its ending, or else, as for `prd.json.example`, by how the text begins. */
+export function formatOf(path: string, text = ''): Exclude<Plan['format'], 'specs'> {
+  const ending = extname(path).toLowerCase();
+  if (/^\.ya?ml$/.test(ending)) return 'yaml';
+  return ending.startsWith('.json') || (ending !== '.md' && /^\s*(\[\s*)?\{/.test(text)) ? 'json' : 'markdown';
 }

@@ -21,6 +21,11 @@ export class Source {
     if (this.text.includes('\0')) throw this.error(this.text.indexOf('\0'), 'this is not text. Save it as UTF-8.');
   }
 
+  /** The text as it looks. A no-break space, pasted from a web page, is no space to a parser. Offsets are the same. */
+  get spaced(): string {
+    return this.text.replaceAll('\u00a0', ' ');
+  }
+
   lineAt(offset: number): number {
     let [low, high] = [1, this.lineStarts.length];
     while (low < high) {

@@ -4,7 +4,7 @@ import { limitTasks } from '../limits.js';
 import { planError, type Source } from '../source.js';
 import { ticksInPlace, type Edit } from '../ticks.js';
 import type { Task } from '../types.js';
-import { blocksOf, type Block } from './markdown.js';
+import { blocksOf, frontMatterOf, type Block } from './markdown.js';
 
 /** GFM's two boxes and those that people add, such as `[-]` and Kiro's `[ ]*`, but not a link such as `[x](url)`. */
 const BOX = /^\[([^\S\n]*[-~/>!?xX✓✔✅]?\ufe0f?[^\S\n]*)\](?![(:]|\[(?!P\]))(\\?\*(?=\s))?\s*(\S.*)/u;
@@ -14,7 +14,7 @@ const ID =
   /^(?:\*\*|\[)(?<marked>[A-Z]+-?\d[\d.]*[a-z]?):?(?:\*\*|\]):?\s+|^(?<bare>T\d{3,}[a-z]?|\d+(?:\.\d+)+|\d+(?=[.)])|[A-Z]+-?\d[\d.]*(?=:))[.):]?\s+/;
 const PARALLEL = /^((?:\[[^\]]*\]\s*)*?)\[P\]\s*|\s+\[P\]$/;
 /** Meant as a task, but no list item to Markdown. */
-const STRAY_BOX = /^\s*(?:[-*+]|[-*+]\u00a0|[•–]\s*)\[[ xX]\]/m;
+const STRAY_BOX = /^[ \t]*(?:[-*+]|[•–] *|\p{Cc}\[[\d;]*m *[-*+] )\[[ xX]\]/mu;
 
 interface Box {
   item: Block;
@@ -45,12 +45,16 @@ export function readChecklist(source: Source): Reading {
   const stages = stagesOf(leaves);
   return {
     format: 'markdown',
-    name:
-      blocks.find((block) => block.kind === 'heading' && !block.text.includes('\n'))?.text || parse(source.path).name,
+    name: nameOf(source, blocks),
     drafts: leaves.map((box, index) => draftOf(source, box, stages?.[index])),
     recordPath: source.path,
     ticks: ticksInPlace(source, (index, tasks) => editsFor(leaves, index, tasks)),
   };
+}
+
+function nameOf(source: Source, blocks: Block[]): string {
+  const firstLine = source.lineAt(frontMatterOf(source)?.after ?? 0);
+  return blocks.find(({ kind, line }) => kind === 'heading' && line >= firstLine)?.text || parse(source.path).name;
 }
 
 function refuseStrayBox(source: Source, { text, line }: Block): void {
@@ -59,7 +63,7 @@ function refuseStrayBox(source: Source, { text, line }: Block): void {
   throw planError(
     source.path,
     line + offset,
-    'this box is not a list item. Begin it with "- [ ]", with a plain space after the dash.',
+    'this box is not a list item. Begin its line with "- [ ]": a plain dash, a space, the box.',
   );
 }
 

@@ -5,7 +5,6 @@ import type { Layout } from './document.js';
 import { readStructured } from './structured.js';
 
 export function readJson(source: Source): Reading {
-  source.refuseConflicts();
   const root = parse(source);
   return readStructured(source, {
     format: 'json',
@@ -16,13 +15,21 @@ export function readJson(source: Source): Reading {
 
 function parse(source: Source): Node | undefined {
   const errors: ParseError[] = [];
-  const root = parseTree(source.text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  let root: Node | undefined;
+  try {
+    root = parseTree(source.text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch {
+    // Mistakes come back in `errors`; the parser throws only when it runs out of stack.
+    throw source.error(undefined, 'its values are nested too deeply to read. Flatten them.');
+  }
   const [first] = errors;
   if (!first) return root;
   const cause = printParseErrorCode(first.error)
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase();
-  const found = source.text.slice(first.offset, first.offset + Math.min(first.length, 30));
+  const found = source.text
+    .slice(first.offset, first.offset + Math.min(first.length, 30))
+    .replaceAll('\u00a0', '<no-break space>');
   throw source.error(
     first.offset,
     `not valid JSON: ${cause} at ${found ? `\`${found}\`` : 'the end'}. Correct it there.`,

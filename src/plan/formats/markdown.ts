@@ -24,13 +24,13 @@ const parser = new MarkdownIt({ html: true }).disable([
 
 /** Where the front matter ends: before its closing line, and after it. */
 export function frontMatterOf({ text }: Source): { end: number; after: number } | undefined {
-  const match = /^(---[ \t]*[\r\n]+(?=[\w"'#])[^]*?[\r\n])---[ \t]*(?![^\r\n])/.exec(text);
+  const match = /^(---[ \t]*[\r\n]+[^]*?[\r\n])---[ \t]*(?![^\r\n])/.exec(text);
   return match?.[1] ? { end: match[1].length, after: match[0].length } : undefined;
 }
 
 /** The blocks from the offset `from` on, in file order. Code and HTML comments give none. */
 export function blocksOf(source: Source, from = 0): Block[] {
-  const tokens = parser.parse(source.text.slice(from), {});
+  const tokens = parser.parse(source.spaced.slice(from), {});
   const firstLine = source.lineAt(from);
   const linesOf = (map: number[] | null = null): Pick<Block, 'line' | 'endLine'> => ({
     line: firstLine + (map?.[0] ?? 0),

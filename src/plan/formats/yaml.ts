@@ -26,26 +26,26 @@ interface Node {
 const schema = FAILSAFE_SCHEMA.withTags(nullCoreTag, mergeTag);
 
 export function readYaml(source: Source): Reading {
-  source.refuseConflicts();
   const { data, events } = parseYaml(source);
+  const text = source.spaced;
   const root = treeOf(events).children[0]?.children[0];
   const childOf = (node: Node | undefined, step: string | number): Node | undefined => {
     if (typeof step === 'number') return node?.children[step];
-    return node && pairsOf(node).find(([name]) => getScalarValue(source.text, name) === step)?.[1];
+    return node && pairsOf(node).find(([name]) => getScalarValue(text, name) === step)?.[1];
   };
   return readStructured(source, {
     format: 'yaml',
     data,
     layoutAt: (path) => {
       const node = path.reduce(childOf, root);
-      return node && layoutOf(node, source.text);
+      return node && layoutOf(node, text);
     },
   });
 }
 
 /** Parses the file, or the part of it before `end`. */
 export function parseYaml(source: Source, end?: number): { data: unknown; events: Event[] } {
-  const text = source.text.slice(0, end);
+  const text = source.spaced.slice(0, end);
   try {
     const events = parseEvents(text, {});
     const [data, ...more] = constructFromEvents(events, { source: text, schema });
