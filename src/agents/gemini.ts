@@ -1,3 +1,4 @@
+import { packageFile } from '../support/files.js';
 import { detailOf, flag, type Adapter } from './adapter.js';
 import { failed } from './trouble.js';
 import type { AgentEvent } from './types.js';
@@ -15,6 +16,13 @@ type Line =
   | Result;
 
 const signIn = 'Run "gemini" and sign in with /auth, or set GEMINI_API_KEY.';
+
+const readOnly = (): string[] => [
+  '--approval-mode',
+  'default',
+  '--admin-policy',
+  packageFile('policies', 'gemini-read-only.toml'),
+];
 
 function outcomeOf({ status, error }: Result): AgentEvent[] {
   if (status === 'success') return [{ type: 'outcome', finalText: '' }];
@@ -44,8 +52,7 @@ export const gemini: Adapter = {
     argv: [
       'gemini',
       ...['--output-format', 'stream-json', '--skip-trust'],
-      // With nobody to ask, "default" offers no tool that writes. The model could leave "plan" by itself.
-      ...['--approval-mode', role === 'implement' ? 'yolo' : 'default'],
+      ...(role === 'implement' ? ['--approval-mode', 'yolo'] : readOnly()),
       ...flag('-m', model),
       ...readable.flatMap((folder) => ['--include-directories', folder]),
     ],

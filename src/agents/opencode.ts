@@ -1,3 +1,4 @@
+import { parse as parseJsonc } from 'jsonc-parser';
 import { detailOf, flag, sum, type Adapter } from './adapter.js';
 import { failed, type Failure } from './trouble.js';
 import type { AgentEvent } from './types.js';
@@ -20,8 +21,15 @@ type Line =
   | { type: 'error'; error: ApiError };
 
 const signIn = 'Run "opencode auth login", or set the API key of its provider.';
-// Its own "plan" agent can still write, through the shell.
-const READ_ONLY = JSON.stringify({ edit: 'deny', bash: 'deny', task: 'deny' });
+const READER = 'ralph-read-only';
+
+/** An agent of our own, because the rules of an agent outrank the user's general ones, and "plan" has a shell. */
+function withReader(given = '{}'): string {
+  const config = parseJsonc(given) as { agent?: object } | undefined;
+  // The tools of MCP servers are named server_tool.
+  const permission = { edit: 'deny', bash: 'deny', task: 'deny', '*_*': 'deny', external_directory: 'allow' };
+  return JSON.stringify({ ...config, agent: { ...config?.agent, [READER]: { mode: 'primary', permission } } });
+}
 
 function failureOf({ name, data = {} }: ApiError): Failure {
   const wait = Number(data.responseHeaders?.['retry-after']);
@@ -64,9 +72,14 @@ export const opencode: Adapter = {
   signIn,
   reportsCost: true,
   command: ({ role, model, cwd, attemptId }) => ({
-    // A title saves the model call that would make one up.
-    argv: ['opencode', 'run', '--format', 'json', '--auto', '--title', attemptId, '--dir', cwd, ...flag('-m', model)],
-    env: { ...(role !== 'implement' && { OPENCODE_PERMISSION: READ_ONLY }) },
+    argv: [
+      'opencode',
+      // A title saves the model call that would make one up.
+      ...['run', '--format', 'json', '--auto', '--title', attemptId, '--dir', cwd],
+      ...(role === 'implement' ? [] : ['--agent', READER]),
+      ...flag('-m', model),
+    ],
+    env: { ...(role !== 'implement' && { OPENCODE_CONFIG_CONTENT: withReader(process.env.OPENCODE_CONFIG_CONTENT) }) },
   }),
   createParser: () => parse,
 };

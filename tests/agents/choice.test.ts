@@ -9,7 +9,7 @@ const settings = (raw = {}) => settingsSchema.parse(raw);
 
 function install(tools: string[], env = {}) {
   const PATH = writeFiles(tempFolder(), Object.fromEntries(tools.map((tool) => [tool, '#!/bin/sh\n'])));
-  jest.replaceProperty(process, 'env', { PATH, RALPH_HOME: tempFolder(), ...env });
+  jest.replaceProperty(process, 'env', { PATH, ...env });
 }
 
 afterEach(() => {
@@ -76,7 +76,6 @@ describe('the command', () => {
   });
 
   test.each(['plan', 'review'] as const)("takes Amp's writing tools away for the role %s", (role) => {
-    install([]);
     const { argv } = commandFor({ tool: 'amp' }, { ...invocation, role });
 
     expect(argv).toEqual(['amp', '--settings-file', expect.any(String), '--stream-json', '-x']);
