@@ -23,7 +23,7 @@ export class GitError extends Error {
 }
 
 // Set when we are started from a hook or an alias; they would aim every command at that repository.
-const INHERITED_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)$/;
+export const INHERITED_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)$/;
 
 /** Runs git in one place. No hook, prompt or maintenance ever runs, and a path is never a pattern. */
 export class Git {

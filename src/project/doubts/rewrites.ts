@@ -1,0 +1,53 @@
+import { oneLine } from '../../support/text.js';
+import { checksIn, type Check } from '../checks.js';
+import { MANIFEST_CHECK } from '../checks/node.js';
+import { labelOf, trace, type Step } from '../checks/trace.js';
+import { casesIn } from './cases.js';
+import type { Change } from './types.js';
+
+const isSame = (one: Check, other: Check): boolean => one.command === other.command && one.folder === other.folder;
+const isSameKind = (one: Check, other: Check): boolean => one.kind === other.kind && one.folder === other.folder;
+
+/** A test file that is run by name is judged as tests are: it may be edited, and a plain script of asserts may grow. */
+function isEditOfTests(old: Step, now: Step): boolean {
+  const [first] = old.name || /\.(ba)?sh$/.test(old.file) ? [] : casesIn(old.file, old.body);
+  if (!first || first.name !== undefined) return first !== undefined;
+  const lines = new Set(now.body.split('\n'));
+  return old.body.split('\n').every((line) => lines.has(line));
+}
+
+async function rewrittenSteps(change: Change, command: string, folder: string): Promise<string[]> {
+  const olds = (await trace(change.before, command, folder)).filter(({ file }) => change.changed.includes(file));
+  if (!olds.length) return [];
+  const [originals, news] = await Promise.all([
+    trace(change.base, command, folder),
+    trace(change.after, command, folder),
+  ]);
+  return olds.flatMap((old) => {
+    const [original, now] = [originals, news].map((steps) => steps.find((step) => labelOf(step) === labelOf(old)));
+    if (!original) return [];
+    if (!now) return `Removed ${labelOf(old)}, which the check \`${command}\` runs`;
+    if (now.body === old.body || now.body === original.body || isEditOfTests(old, now)) return [];
+    const quoted = old.name ? `: \`${oneLine(old.body, 100)}\` became \`${oneLine(now.body, 100)}\`` : '';
+    return `Rewrote ${labelOf(old)}, which the check \`${command}\` runs${quoted}`;
+  });
+}
+
+/** A line for each check of the base that is gone or runs something else. `originals` are those found at the base. */
+export async function rewrittenChecks(change: Change, originals: Check[]): Promise<string[]> {
+  const details = await Promise.all(change.namedChecks.map((named) => rewrittenSteps(change, named, change.folder)));
+  if (!originals.length) return details.flat();
+  const [olds, news] = await Promise.all([
+    checksIn(change.before, change.folder),
+    checksIn(change.after, change.folder),
+  ]);
+  const added = news.filter((now) => !olds.some((old) => isSame(old, now)));
+  for (const old of olds) {
+    if (old.command === MANIFEST_CHECK || !originals.some((original) => isSameKind(original, old))) continue;
+    const rewrites = await rewrittenSteps(change, old.command, old.folder);
+    // Another package manager or test runner may take over.
+    const isKept = news.some((now) => isSame(old, now)) || added.some((now) => isSameKind(old, now));
+    details.push(rewrites.length || isKept ? rewrites : [`Removed the check \`${old.command}\``]);
+  }
+  return details.flat();
+}

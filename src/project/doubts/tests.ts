@@ -1,0 +1,101 @@
+import { oneLine } from '../../support/text.js';
+import { isBuildOutput, isDependencyPath, pathIn } from '../paths.js';
+import type { Tree } from '../tree.js';
+import { ASSERTION, casesIn, type TestCase } from './cases.js';
+import { dialectOf } from './dialects.js';
+import type { Change } from './types.js';
+
+const TAUTOLOGY =
+  /\b(self\.)?assert[\w.!]*[ (]\(?(true|1)(( ==|,) (true|1))?\)?(?=\s*[;}\n]|$)|\bexpect\((true|1)\)\.\w+\((true|1)?\)/gi;
+const LEADING_RETURN = /^[^\n]*?[{:]\s*return\b(?=\s*[;}]|[ \t]*(\n|$))[^]*/;
+
+const wordsIn = (code: string): string[] => code.match(/[A-Za-z_]\w*/g) ?? [];
+const callsIn = (code: string): string[] => code.match(/\b(?!(async|function)\b)\w+(?=!?\()/g) ?? [];
+
+function isEmptied(old: TestCase, now: TestCase): boolean {
+  const [was = '', is = ''] = [old, now].map(({ code }) => code.replace(LEADING_RETURN, '').replace(TAUTOLOGY, ''));
+  if (ASSERTION.test(is)) return false;
+  if (!ASSERTION.test(was)) return callsIn(was).length > 0 && !callsIn(is).length;
+  // A new call may be a helper that the assertions moved into.
+  return callsIn(is).every((call) => callsIn(was).includes(call) || /^(log|print|println)$/.test(call));
+}
+
+function usesAllOf(old: TestCase, now: TestCase): boolean {
+  const words = new Set(wordsIn(now.code));
+  return wordsIn(old.code).every((word) => words.has(word));
+}
+
+// From the surest sign that two cases are one to the weakest, which is a new name on the same code.
+const LIKENESSES: ((old: TestCase, now: TestCase) => boolean)[] = [
+  (old, now) => old.name === now.name && old.path === now.path && old.code === now.code,
+  (old, now) => old.name === now.name && old.code === now.code,
+  (old, now) => old.name === now.name && old.path === now.path,
+  (old, now) => old.name === now.name && old.name !== undefined,
+  usesAllOf,
+];
+
+/** What became of each old case that is still there. */
+function pair(olds: TestCase[], news: TestCase[]): Map<TestCase, TestCase> {
+  const pairs = new Map<TestCase, TestCase>();
+  const free = [...news];
+  for (const isLike of LIKENESSES) {
+    for (const old of olds.filter((each) => !pairs.has(each))) {
+      const index = free.findIndex((now) => (now.isCollected || !old.isCollected) && isLike(old, now));
+      if (index >= 0) for (const now of free.splice(index, 1)) pairs.set(old, now);
+    }
+  }
+  return pairs;
+}
+
+async function casesAt(tree: Tree, paths: string[]): Promise<TestCase[]> {
+  return (await Promise.all(paths.map(async (path) => casesIn(path, await tree.text(path))))).flat();
+}
+
+/** The base's test files that earlier tasks took away, perhaps by moving them. */
+async function departedFiles(base: Tree, before: Tree, folder = ''): Promise<string[]> {
+  const [names, kept] = await Promise.all([base.names(folder), before.names(folder)]);
+  const departed = names.filter((name) => !kept.includes(name)).map((name) => pathIn(folder, name));
+  const folders = names.filter((name) => !name.includes('.') && !isDependencyPath(name) && !isBuildOutput(name));
+  const below = await Promise.all(folders.map((name) => departedFiles(base, before, pathIn(folder, name))));
+  return [...departed.filter(dialectOf), ...below.flat()];
+}
+
+function harmTo(old: TestCase, now: TestCase | undefined): string | undefined {
+  if (!now) return 'Deleted';
+  if (now.skips > old.skips) return 'Skipped';
+  return now.code !== old.code && isEmptied(old, now) ? 'Emptied' : undefined;
+}
+
+const MOST_NAMES = 5;
+
+function describe(harm: string, path: string, cases: TestCase[]): string {
+  const names = cases.flatMap(({ name }) => (name === undefined ? [] : `"${oneLine(name, 80)}"`));
+  const more = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '';
+  return `${harm} tests in ${path}${names.length ? `: ${names.slice(0, MOST_NAMES).join(', ')}${more}` : ''}`;
+}
+
+/** A line for each file in which tests of the base were deleted, skipped or emptied. */
+export async function harmedTests(change: Change): Promise<string[]> {
+  const paths = change.changed.filter(dialectOf);
+  const [olds, news] = await Promise.all([casesAt(change.before, paths), casesAt(change.after, paths)]);
+  const successors = pair(olds, news);
+  const harmed = olds.filter((old) => harmTo(old, successors.get(old)));
+  if (!harmed.length) return [];
+
+  const homes = [...new Set(harmed.map(({ path }) => path))];
+  const hasNewHome = (await Promise.all(homes.map((path) => change.base.text(path)))).includes(undefined);
+  const originals = await casesAt(change.base, [
+    ...paths,
+    ...(hasNewHome ? await departedFiles(change.base, change.before) : []),
+  ]);
+  const guarded = new Set(pair(originals, olds).values());
+
+  return homes.flatMap((path) =>
+    ['Deleted', 'Skipped', 'Emptied'].flatMap((harm) => {
+      const cases = harmed.filter(
+        (old) => old.path === path && guarded.has(old) && harmTo(old, successors.get(old)) === harm,
+      );
+      return cases.length ? describe(harm, path, cases) : [];
+    }),
+  );
+}

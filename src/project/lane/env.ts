@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join, relative } from 'node:path';
+import { INHERITED_LOCATION } from '../../repo/git.js';
+import { isWithin } from '../paths.js';
+import type { LaneSite } from './site.js';
+import { virtualenvsOf } from './virtualenv.js';
+
+// Left by `npm run` or `npx`, about the project that they ran in. The user's own npm settings stay.
+const NPM_LIFECYCLE =
+  /^(npm_(package_|lifecycle_).*|npm_(command|execpath|node_execpath)|npm_config_(local_prefix|workspaces?|call|package)|INIT_CWD|PNPM_SCRIPT_SRC_DIR|PROJECT_CWD)$/;
+const SEARCH_PATHS = ['PATH', 'PYTHONPATH', 'NODE_PATH'];
+
+function inLane({ checkout, lane }: LaneSite, entry: string): string {
+  if (!checkout || !isWithin(checkout, entry) || isWithin(lane, entry)) return entry;
+  const path = relative(checkout, entry);
+  const counterpart = join(lane, path);
+  // Set-up may be about to make it.
+  return existsSync(counterpart) || /^(.*\/)?node_modules(\/|$)/.test(path) ? counterpart : entry;
+}
+
+/** The user's environment, changed so that what runs in the lane finds the lane's code and not the checkout's. */
+export function laneEnv(site: LaneSite, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const result = Object.fromEntries(
+    Object.entries(env).filter(([name]) => !INHERITED_LOCATION.test(name) && !NPM_LIFECYCLE.test(name)),
+  );
+  for (const name of SEARCH_PATHS) {
+    const entries = result[name]?.split(delimiter);
+    if (entries) result[name] = entries.map((entry) => inLane(site, entry)).join(delimiter);
+  }
+  const virtualenvs = virtualenvsOf(site, env).map(({ path }) => path);
+  if (!virtualenvs.length) return result;
+  const path = [...virtualenvs.map((each) => join(each, 'bin')), ...(result.PATH ? [result.PATH] : [])];
+  return { ...result, VIRTUAL_ENV: virtualenvs[0], PATH: path.join(delimiter) };
+}

@@ -1,0 +1,135 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { quote } from 'shell-quote';
+import { packageFile } from '../../support/files.js';
+import { parseToml, stringsAt, tableAt, valueAt, type Table } from '../manifests.js';
+import { entriesOf, foldersUpFrom } from '../paths.js';
+import { digestOfFiles, namesIn, projectFolders, readText, type Install } from './installs.js';
+import type { LaneSite } from './site.js';
+
+// Each installs into the active virtualenv, or else makes `.venv`.
+const LOCK_TOOLS: Record<string, string> = {
+  'uv.lock': 'UV_PROJECT_ENVIRONMENT="${VIRTUAL_ENV:-.venv}" uv sync --frozen',
+  'poetry.lock': 'POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction',
+  'Pipfile.lock': 'PIPENV_VENV_IN_PROJECT=1 pipenv sync --dev',
+};
+const REQUIREMENTS = /^((dev|tests?)[-_])?requirements([-_.](base|dev|tests?|testing|lint))?\.txt$/;
+const FOR_DEVELOPMENT = ['dev', 'test', 'tests', 'testing', 'lint'];
+const PIP = 'python3 -m pip install --disable-pip-version-check';
+
+const pyprojectIn = (folder: string): Table | undefined => parseToml(readText(join(folder, 'pyproject.toml')));
+const lockfileIn = (folder: string): string | undefined =>
+  namesIn(folder).find((name) => Object.hasOwn(LOCK_TOOLS, name));
+
+const virtualenvIn = (folder: string): string | undefined =>
+  entriesOf(folder)
+    .filter((entry) => !entry.isFile())
+    .map(({ name }) => join(folder, name))
+    .sort()
+    .find((path) => existsSync(join(path, 'pyvenv.cfg')));
+
+function requirementsIn(folder: string): string[] {
+  const split = namesIn(join(folder, 'requirements')).filter((name) => REQUIREMENTS.test(`requirements-${name}`));
+  return [...namesIn(folder).filter((name) => REQUIREMENTS.test(name)), ...split.map((name) => `requirements/${name}`)];
+}
+
+const isPackage = (folder: string): boolean =>
+  existsSync(join(folder, 'setup.py')) || pyprojectIn(folder)?.['build-system'] !== undefined;
+
+const isDescribed = (folder: string): boolean =>
+  !!(lockfileIn(folder) ?? requirementsIn(folder)[0] ?? pyprojectIn(folder)?.project) || isPackage(folder);
+
+function declaredPackages(pyproject: Table | undefined): string[] {
+  const groups = [tableAt(pyproject, 'project', 'optional-dependencies'), tableAt(pyproject, 'dependency-groups')];
+  const own = `${stringsAt(pyproject, 'project', 'name')[0]}[`;
+  return [
+    ...stringsAt(pyproject, 'project', 'dependencies'),
+    ...groups.flatMap((group) => FOR_DEVELOPMENT.flatMap((name) => stringsAt(group, name))),
+  ].filter((requirement) => !requirement.startsWith(own));
+}
+
+function inputsOf(folder: string): string {
+  const pyproject = pyprojectIn(folder);
+  const tables = ['build-system', 'dependency-groups', 'tool.uv', 'tool.poetry', 'tool.setuptools'];
+  const fields = ['name', 'requires-python', 'dependencies', 'optional-dependencies', 'scripts', 'entry-points'];
+  const values = [...tables, ...fields.map((field) => `project.${field}`)].map((path) =>
+    valueAt(pyproject, ...path.split('.')),
+  );
+  // A requirements file may include any other.
+  const files = namesIn(folder).filter((name) =>
+    /^(.*(requirements|constraints).*\.txt|setup\.(py|cfg)|\.python-version)$/.test(name),
+  );
+  const split = namesIn(join(folder, 'requirements')).map((name) => `requirements/${name}`);
+  return JSON.stringify([values, digestOfFiles(folder, [...Object.keys(LOCK_TOOLS), ...files, ...split])]);
+}
+
+export interface Virtualenv {
+  /** The project's folder, relative to the root. */
+  folder: string;
+  /** Absolute, in the lane. */
+  path: string;
+  /** The checkout's, which lends its interpreter and packages. */
+  model?: string;
+}
+
+/** The virtualenvs that a lane should have, nearest first, whether or not they are built yet. */
+export function virtualenvsOf(site: LaneSite, env: NodeJS.ProcessEnv): Virtualenv[] {
+  const { checkout, lane } = site;
+  const modelIn = (folder: string): string | undefined => checkout && virtualenvIn(join(checkout, folder));
+  const folders = projectFolders(site, {
+    isProject: (folder) => isDescribed(folder) || !!modelIn(folder.slice(lane.length)),
+    isLocked: (folder) => !!(lockfileIn(folder) ?? requirementsIn(folder)[0]),
+    isInUse: (folder) => !!virtualenvIn(folder),
+  });
+  const hasCode = (folder: string): boolean =>
+    ['', 'src', 'tests'].some((part) => namesIn(join(lane, folder, part)).some((name) => name.endsWith('.py')));
+  if (!folders.length && (env.VIRTUAL_ENV ?? env.CONDA_PREFIX) && hasCode(site.folder)) folders.push(site.folder);
+  // A member of a uv workspace shares the virtualenv at the workspace's root.
+  const isMember = (folder: string): boolean =>
+    !lockfileIn(join(lane, folder)) && foldersUpFrom(folder).some((above) => existsSync(join(lane, above, 'uv.lock')));
+  return folders
+    .filter((folder) => !isMember(folder))
+    .map((folder) => {
+      const own = modelIn(folder);
+      const model = own ?? foldersUpFrom(folder).map(modelIn).find(Boolean);
+      return { folder, path: join(lane, folder, own ? basename(own) : '.venv'), model };
+    });
+}
+
+function pipCommands(root: string): string[] {
+  const wanted = [...requirementsIn(root).flatMap((file) => ['-r', file]), ...declaredPackages(pyprojectIn(root))];
+  // Building the package takes the network, and its code is on the path without that.
+  const itself = `{ ${PIP} --retries 0 -e . || echo 'The project is used from its folder, not installed.'; }`;
+  return [...(wanted.length ? [`${PIP} ${quote(wanted)}`] : []), ...(isPackage(root) ? [itself] : [])];
+}
+
+function installOf({ checkout, lane }: LaneSite, { folder, path, model }: Virtualenv): Install {
+  const root = join(lane, folder);
+  const inputs = inputsOf(root);
+  const tool = LOCK_TOOLS[lockfileIn(root) ?? ''];
+  const label = `build the virtualenv ${basename(path)}`;
+  const clear = `rm -rf ${quote([path])} && unset VIRTUAL_ENV`;
+  const hasModel = model !== undefined || process.env.VIRTUAL_ENV !== undefined;
+
+  const python = model && existsSync(join(model, 'bin/python')) ? join(model, 'bin/python') : 'python3';
+  const sources = isPackage(root) || pyprojectIn(root)?.project ? [join(root, 'src'), root] : [];
+  const build = quote([
+    python,
+    packageFile('src/project/lane/build_venv.py'),
+    path,
+    checkout ?? lane,
+    lane,
+    ...sources,
+  ]);
+  const groundwork = `${clear} && ${build} && export VIRTUAL_ENV=${quote([path])} PATH=${quote([join(path, 'bin')])}:"$PATH"`;
+  if (tool && !hasModel) return { folder, label, inputs, groundwork, script: `${clear} && ${tool}` };
+
+  const install = (tool ? [tool] : pipCommands(root)).join(' && ') || 'true';
+  // Offline, the packages that the user works with are the best there are for the same requirements.
+  const canBorrow = hasModel && checkout && inputsOf(join(checkout, folder)) === inputs;
+  const fallback = canBorrow ? ` || echo 'Using the packages of your own virtualenv.'` : '';
+  return { folder, label, inputs, groundwork, script: `${groundwork} && { ${install}${fallback}; }` };
+}
+
+export const pythonInstalls = (site: LaneSite): Install[] =>
+  virtualenvsOf(site, process.env).map((virtualenv) => installOf(site, virtualenv));

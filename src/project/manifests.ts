@@ -1,0 +1,61 @@
+import { parse } from 'smol-toml';
+
+export type Table = Record<string, unknown>;
+export type PackageManager = 'npm' | 'pnpm' | 'yarn' | 'bun';
+
+export const NODE_LOCKFILES: Record<string, PackageManager> = {
+  'pnpm-lock.yaml': 'pnpm',
+  'yarn.lock': 'yarn',
+  'bun.lock': 'bun',
+  'bun.lockb': 'bun',
+  'package-lock.json': 'npm',
+  'npm-shrinkwrap.json': 'npm',
+};
+
+const isTable = (value: unknown): value is Table => typeof value === 'object' && !!value && !Array.isArray(value);
+
+const lenient =
+  (parser: (text: string) => unknown) =>
+  (text: string | undefined): Table | undefined => {
+    try {
+      const value = parser(text ?? '');
+      return isTable(value) ? value : undefined;
+    } catch {
+      return undefined;
+    }
+  };
+
+/** Undefined for text that does not parse: the project's own tools will say why. */
+export const parseJson = lenient(JSON.parse);
+export const parseToml = lenient(parse);
+
+export const valueAt = (value: unknown, ...keys: string[]): unknown =>
+  keys.reduce((inner, key) => (isTable(inner) ? inner[key] : undefined), value);
+
+export function tableAt(value: unknown, ...keys: string[]): Table {
+  const inner = valueAt(value, ...keys);
+  return isTable(inner) ? inner : {};
+}
+
+export function stringsAt(value: unknown, ...keys: string[]): string[] {
+  return [valueAt(value, ...keys)].flat().filter((item) => typeof item === 'string');
+}
+
+/** What a folder's package.json or lockfile says, if either does. */
+export function packageManagerOf(manifest: Table | undefined, names: string[]): PackageManager | undefined {
+  const declared = stringsAt(manifest, 'packageManager')[0]?.split('@')[0];
+  return (
+    Object.values(NODE_LOCKFILES).find((manager) => manager === declared) ??
+    Object.entries(NODE_LOCKFILES).find(([lockfile]) => names.includes(lockfile))?.[1]
+  );
+}
+
+const PLACEHOLDER = /^\s*(echo\s[^&|;]*\bno tests?\b[^&|;]*((&&|;)\s*exit \d\s*)?)?$/i;
+
+/** The scripts of a package.json, less those that only stand in for one. */
+export function scriptsOf(manifest: Table | undefined): Map<string, string> {
+  const scripts = new Map<string, string>();
+  for (const [name, body] of Object.entries(tableAt(manifest, 'scripts')))
+    if (typeof body === 'string' && !PLACEHOLDER.test(body)) scripts.set(name, body);
+  return scripts;
+}

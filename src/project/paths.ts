@@ -1,0 +1,88 @@
+// What a path's name says about it. Paths are relative to the repository's root.
+import { readdirSync, statSync, type Dirent } from 'node:fs';
+import { basename, join, posix } from 'node:path';
+import { hasCode } from '../support/errors.js';
+
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
+
+// `venv`, `env` and `target` also name source folders, so they are known by what tools put inside.
+const DEPENDENCY = anyOf(
+  /(^|\/)(node_modules|bower_components|__pycache__|__pypackages__|site-packages|[^/]+\.egg-info)(\/|$)/,
+  /(^|\/)\.(venv|tox|nox|eggs|direnv|hypothesis|(pytest|mypy|ruff)_cache|ipynb_checkpoints)(\/|$)/,
+  /(^|\/)\.(pnpm-store|next|nuxt|svelte-kit|turbo|parcel-cache|nyc_output|gradle|terraform|dart_tool)(\/|$)/,
+  /(^|\/)\.yarn\/(unplugged(\/|$)|install-state\.gz$)/,
+  /(^|\/)(pyvenv\.cfg|\.eslintcache|\.coverage|\.DS_Store)$|\.(pyc|tsbuildinfo)$/,
+  /(^|\/)venv\/(bin|lib|lib64|include|share)(\/|$)/,
+  /(^|\/)\.?env\/(bin\/(python|pip|[Aa]ctivate)[^/]*$|lib64$|lib\/python\d)/,
+  /(^|\/)target\/(CACHEDIR\.TAG|\.rustc_info\.json|\.rustdoc_fingerprint\.json)$/,
+  /(^|\/)target\/(\w+-[\w-]+\/)?(debug|release)\/(\.[^/]+|(deps|build|incremental|examples)\/.*|[^./]+(\.(d|rlib|so|dylib|a|wasm))?)$/,
+);
+
+const BUILD_OUTPUT = anyOf(
+  /(^|\/)(dist|build|_build|out|target|obj|coverage|htmlcov|test-results|playwright-report|\.cache|\.output)(\/|$)/,
+  /\.(o|a|so|dylib|class|log)$|(^|\/)\.husky\/_(\/|$)/,
+);
+
+const ENV_FILE = /^(\.env([._-].+)?|.+\.env|\.envrc|\.dev\.vars)$/;
+const NOT_VALUES = /(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults?|schema)([._-]|$)|\.([cm]?[jt]s|md)$/i;
+
+const SECRET = anyOf(
+  /(^|\/)id_(rsa|dsa|ecdsa|ed25519)(_sk)?$/,
+  /\.(key|p8|p12|pfx|ppk|jks|keystore)$/,
+  /(^|[/._-])(key|privkey|private[^/]*|id_\w+)\.pem$/,
+  /(^|\/)(\.netrc|\.pgpass|\.pypirc|\.git-credentials|\.aws\/credentials|\.docker\/config\.json)$/,
+  /(^|\/)(\.?credentials|client_secret[^/]*|service[-_]?[aA]ccount([-_]?[kK]ey)?)\.json$/,
+);
+
+/** Installed packages and tools' caches, which never belong in a commit. */
+export const isDependencyPath = (path: string): boolean => DEPENDENCY.test(path);
+
+/** A guess that is good only for paths which git ignores. */
+export const isBuildOutput = (path: string): boolean => BUILD_OUTPUT.test(path);
+
+/** Holds real values, which `.env.example` does not. */
+export const isEnvFile = (path: string): boolean => ENV_FILE.test(basename(path)) && !NOT_VALUES.test(basename(path));
+
+export const isSecretPath = (path: string): boolean => isEnvFile(path) || SECRET.test(path);
+
+/** `a/b` gives `a/b`, `a` and the root, which is ''. */
+export function foldersUpFrom(folder: string): string[] {
+  const parts = folder.split('/').filter((part) => part && part !== '.');
+  return [...parts.map((_, index) => parts.slice(0, parts.length - index).join('/')), ''];
+}
+
+export const pathIn = (folder: string, path: string): string => posix.join(folder, path).replace(/^\.\/?$|\/$/, '');
+
+export const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(`${folder}/`);
+
+/** Empty for a folder that is missing or closed to us, as a database's volume is. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM')) return [];
+    throw error;
+  }
+}
+
+// Keeps a folder with millions of data files from holding up the start.
+const MOST_ENTRIES = 200_000;
+
+/** The absolute paths of the checkout's env files: first from `folder` up, then everywhere else, shallowest first. */
+export function envFiles(checkout: string, folder: string): string[] {
+  const found: string[] = [];
+  const queue = new Set(foldersUpFrom(folder));
+  let seen = 0;
+  for (const current of queue) {
+    const entries = entriesOf(join(checkout, current));
+    for (const entry of entries) {
+      const { name } = entry;
+      if (entry.isDirectory()) {
+        const isSkipped = name === '.git' || isDependencyPath(name) || isBuildOutput(name);
+        if (!isSkipped && seen < MOST_ENTRIES) queue.add(pathIn(current, name));
+      } else if (isEnvFile(name)) found.push(join(checkout, current, name));
+    }
+    if ((seen += entries.length) > MOST_ENTRIES && !isWithin(current, folder)) break;
+  }
+  return found.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
+}
