@@ -1,3 +1,4 @@
+import { load } from 'js-yaml';
 import { parse } from 'smol-toml';
 
 export type Table = Record<string, unknown>;
@@ -18,7 +19,7 @@ const lenient =
   (parser: (text: string) => unknown) =>
   (text: string | undefined): Table | undefined => {
     try {
-      const value = parser(text ?? '');
+      const value = text && parser(text);
       return isTable(value) ? value : undefined;
     } catch {
       return undefined;
@@ -28,6 +29,7 @@ const lenient =
 /** Undefined for text that does not parse: the project's own tools will say why. */
 export const parseJson = lenient(JSON.parse);
 export const parseToml = lenient(parse);
+export const parseYaml = lenient(load);
 
 export const valueAt = (value: unknown, ...keys: string[]): unknown =>
   keys.reduce((inner, key) => (isTable(inner) ? inner[key] : undefined), value);

@@ -1,5 +1,5 @@
 // What a path's name says about it. Paths are relative to the repository's root.
-import { readdirSync, statSync, type Dirent } from 'node:fs';
+import { existsSync, readdirSync, statSync, type Dirent } from 'node:fs';
 import { basename, join, posix } from 'node:path';
 import { hasCode } from '../support/errors.js';
 
@@ -15,7 +15,7 @@ const DEPENDENCY = anyOf(
   /(^|\/)venv\/(bin|lib|lib64|include|share)(\/|$)/,
   /(^|\/)\.?env\/(bin\/(python|pip|[Aa]ctivate)[^/]*$|lib64$|lib\/python\d)/,
   /(^|\/)target\/(CACHEDIR\.TAG|\.rustc_info\.json|\.rustdoc_fingerprint\.json)$/,
-  /(^|\/)target\/(\w+-[\w-]+\/)?(debug|release)\/(\.[^/]+|(deps|build|incremental|examples)\/.*|[^./]+(\.(d|rlib|so|dylib|a|wasm))?)$/,
+  /(^|\/)target\/(\w+-[\w-]+\/)?(debug|release)\/(\.cargo-[\w-]+|(\.fingerprint|deps|build|incremental|examples)\/.*|[^./]+(\.(d|rlib|so|dylib|a|wasm))?)$/,
 );
 
 const BUILD_OUTPUT = anyOf(
@@ -65,6 +65,9 @@ export function entriesOf(folder: string): Dirent[] {
   }
 }
 
+/** Follows links. False for a pipe, which some password managers put in place of `.env`. */
+export const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
+
 // Keeps a folder with millions of data files from holding up the start.
 const MOST_ENTRIES = 200_000;
 
@@ -75,14 +78,15 @@ export function envFiles(checkout: string, folder: string): string[] {
   let seen = 0;
   for (const current of queue) {
     const entries = entriesOf(join(checkout, current));
+    const isGenerated = current && entries.some(({ name }) => name === 'pyvenv.cfg' || name === 'CACHEDIR.TAG');
     for (const entry of entries) {
       const { name } = entry;
       if (entry.isDirectory()) {
-        const isSkipped = name === '.git' || isDependencyPath(name) || isBuildOutput(name);
-        if (!isSkipped && seen < MOST_ENTRIES) queue.add(pathIn(current, name));
+        if (!isGenerated && name !== '.git' && !isDependencyPath(name)) queue.add(pathIn(current, name));
       } else if (isEnvFile(name)) found.push(join(checkout, current, name));
     }
-    if ((seen += entries.length) > MOST_ENTRIES && !isWithin(current, folder)) break;
+    seen += entries.length;
+    if (seen > MOST_ENTRIES && current && !isWithin(current, folder)) break;
   }
-  return found.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
+  return found.filter(isFile);
 }

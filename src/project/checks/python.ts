@@ -1,4 +1,4 @@
-import { basename, dirname } from 'node:path';
+import { basename } from 'node:path';
 import { quote } from 'shell-quote';
 import { parseToml, tableAt, valueAt } from '../manifests.js';
 import { isBuildOutput, isDependencyPath, pathIn } from '../paths.js';
@@ -13,44 +13,51 @@ export const PYTHON_TEST_FILE = /^(test_.*|.*_test|tests?)\.py$/;
 const MOST_FOLDERS = 30;
 const MOST_READS = 3;
 
-/** The test files of the first folder that has any. Packages are searched only in what is plainly a Python project. */
-async function firstTests(tree: Tree, folder: string, isProject: boolean): Promise<string[]> {
-  const queue = [''];
-  for (let count = 0, current; count < MOST_FOLDERS && (current = queue.shift()) !== undefined; count++) {
-    const names = await tree.names(pathIn(folder, current));
-    const paths = names.map((name) => pathIn(current, name));
-    const tests = paths.filter((path) => PYTHON_TEST_FILE.test(basename(path)));
-    if (tests.length) return tests;
-    const folders = paths.filter((path) => !path.includes('.') && !isDependencyPath(path) && !isBuildOutput(path));
-    queue.unshift(...folders.filter((path) => TEST_FOLDER.test(basename(path))));
-    if (isProject || (current && !names.some((name) => /\.(?!py$)/.test(name)))) queue.push(...folders);
-  }
-  return [];
+const PYTEST = 'python3 -m pytest';
+
+interface Suite {
+  /** Relative to the project's folder, as is `start`. */
+  tests: string[];
+  /** Where unittest has to begin to find them: it looks only into packages. */
+  start: string;
 }
 
-async function testCommand(
-  tree: Tree,
-  folder: string,
-  names: string[],
-  manifests: string[],
-): Promise<string | undefined> {
-  const tests = await firstTests(tree, folder, manifests.length > 0 || names.includes('manage.py'));
-  // Both runners fail when they find no test.
-  if (!tests[0]) return undefined;
-  const pytest = 'python3 -m pytest';
-  if (names.some((name) => /^(\.?pytest\.(ini|toml)|conftest\.py)$/.test(name))) return pytest;
-  if (manifests.some((text) => /\bpytest\b/.test(text))) return pytest;
-  if (names.includes('manage.py')) return 'python3 manage.py test';
-  const texts = await Promise.all(tests.slice(0, MOST_READS).map((path) => tree.text(pathIn(folder, path))));
-  if (texts.some((text) => /^(import pytest|from pytest|(async )?def test|class Test\w*:)/m.test(text ?? '')))
-    return pytest;
-  if (!texts.some((text) => /unittest|TestCase/.test(text ?? ''))) return undefined;
-  const home = dirname(tests[0]);
-  const [top = ''] = home.split('/');
-  const isImportable = home === '.' || (await tree.names(pathIn(folder, top))).includes('__init__.py');
-  const start = isImportable ? '' : ` -s ${quote([home])}`;
-  const pattern = basename(tests[0]).startsWith('test') ? '' : ` -p '*_test.py'`;
-  return `python3 -m unittest discover${start}${pattern}`;
+/** The folders that hold tests. Source folders are searched only in what is plainly a Python project. */
+async function* suitesIn(tree: Tree, folder: string, isProject: boolean): AsyncGenerator<Suite> {
+  const queue = [{ path: '', parentStart: '' }];
+  for (let count = 0, next; count < MOST_FOLDERS && (next = queue.shift()); count++) {
+    const { path, parentStart } = next;
+    const names = await tree.names(pathIn(folder, path));
+    const start = names.includes('__init__.py') ? parentStart : path;
+    const tests = names.filter((name) => PYTHON_TEST_FILE.test(name)).map((name) => pathIn(path, name));
+    if (tests.length) yield { tests, start };
+    const mayBePython = isProject || (path && !names.some((name) => /\.(?!py$)/.test(name)));
+    for (const name of names.filter((each) => !each.includes('.') && !isDependencyPath(each) && !isBuildOutput(each))) {
+      const below = { path: pathIn(path, name), parentStart: start };
+      if (TEST_FOLDER.test(name)) queue.unshift(below);
+      else if (mayBePython) queue.push(below);
+    }
+  }
+}
+
+/** None until there is a test, since both runners fail when they find none. */
+async function testCommands(tree: Tree, folder: string, names: string[], manifests: string[]): Promise<string[]> {
+  const usesPytest =
+    names.some((name) => /^(\.?pytest\.(ini|toml)|conftest\.py)$/.test(name)) ||
+    manifests.some((text) => /\bpytest\b/.test(text));
+  const isDjango = names.includes('manage.py');
+  const commands = new Set<string>();
+  for await (const { tests, start } of suitesIn(tree, folder, manifests.length > 0 || isDjango)) {
+    if (usesPytest) return [PYTEST];
+    if (isDjango) return ['python3 manage.py test'];
+    const texts = await Promise.all(tests.slice(0, MOST_READS).map((path) => tree.text(pathIn(folder, path))));
+    const text = texts.join('\n');
+    if (/^(import pytest|from pytest|(async )?def test|class Test\w*:)/m.test(text)) return [PYTEST];
+    if (!/unittest|TestCase/.test(text)) continue;
+    const pattern = tests.every((path) => basename(path).startsWith('test')) ? '' : ` -p '*test*.py'`;
+    commands.add(`python3 -m unittest discover${start && ` -s ${quote([start])}`}${pattern}`);
+  }
+  return [...commands];
 }
 
 export const pythonChecks: Finder = async (tree, folder, names) => {
@@ -70,6 +77,6 @@ export const pythonChecks: Finder = async (tree, folder, names) => {
   }
 
   const manifests = await Promise.all(names.filter((name) => MANIFEST.test(name)).map(read));
-  const command = await testCommand(tree, folder, names, manifests);
-  return command ? [...proposals, { command, kind: 'test' }] : proposals;
+  for (const command of await testCommands(tree, folder, names, manifests)) proposals.push({ command, kind: 'test' });
+  return proposals;
 };

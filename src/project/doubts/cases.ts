@@ -8,6 +8,7 @@ export interface TestCase {
   name?: string;
   /** What follows the name, less comments and the contents of strings. */
   code: string;
+  words: Set<string>;
   /** How many markers keep it from running or from failing. */
   skips: number;
   /** Whether runners find its file by name, and not merely by folder. */
@@ -48,11 +49,12 @@ function blockAt(code: string, index: number): Span {
 /** For each marker, the cases that it keeps from running. */
 function skippedBy(code: string, dialect: Dialect, cases: Span[]): Span[][] {
   return [...code.matchAll(dialect.skip)].map(({ 0: marker, index }) => {
-    if (/only$|^f(it|describe)/.test(marker)) return cases;
     const block = blockAt(code, index);
     const below = cases.filter(({ start }) => holds(block, start));
     const around = cases.filter((span) => holds(span, index)).slice(-1);
-    if (below.length || around.length) return below.length ? below : around;
+    const marked = below.length ? below : around;
+    if (/only$|^f(it|describe)/.test(marker)) return cases.filter((span) => !marked.includes(span));
+    if (marked.length) return marked;
     // An attribute on other code skips nothing. A call in a set-up function or at the top skips everything.
     return marker.startsWith('#[') ? [] : cases;
   });
@@ -70,13 +72,16 @@ export function casesIn(path: string, text: string | undefined): TestCase[] {
     const block = blockAt(code, match.index);
     return { ...block, end: Math.max(block.end, blockAt(code, start).end), name: text.slice(start, from), from };
   });
-  const isScript = isCollected && !path.endsWith('.rs') && (ASSERTION.test(code) || /\.(ba)?sh$/.test(path));
+  // In a folder of tests, a file that exports something is a helper.
+  const isRun = isCollected ? !path.endsWith('.rs') : !/\bexports?\b/.test(code);
+  const isScript = isRun && (ASSERTION.test(code) || /\.(ba)?sh$/.test(path));
   if (!found.length && isScript) found.push({ start: 0, from: 0, end: code.length });
   const skipped = skippedBy(code, dialect, found);
   return found.map((span) => ({
     path,
     name: span.name,
     code: code.slice(span.from, span.end),
+    words: new Set(code.slice(span.from, span.end).match(/[A-Za-z_]\w*/g)),
     skips: skipped.filter((spans) => spans.includes(span)).length,
     isCollected,
   }));

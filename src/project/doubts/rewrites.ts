@@ -17,17 +17,16 @@ function isEditOfTests(old: Step, now: Step): boolean {
 }
 
 async function rewrittenSteps(change: Change, command: string, folder: string): Promise<string[]> {
-  const olds = (await trace(change.before, command, folder)).filter(({ file }) => change.changed.includes(file));
-  if (!olds.length) return [];
-  const [originals, news] = await Promise.all([
-    trace(change.base, command, folder),
-    trace(change.after, command, folder),
-  ]);
-  return olds.flatMap((old) => {
-    const [original, now] = [originals, news].map((steps) => steps.find((step) => labelOf(step) === labelOf(old)));
+  const [olds, news] = await Promise.all([trace(change.before, command, folder), trace(change.after, command, folder)]);
+  const counterpartIn = (steps: Step[], old: Step): Step | undefined => steps.find((step) => labelOf(step) === labelOf(old));
+  const altered = olds.filter((old) => counterpartIn(news, old)?.body !== old.body);
+  if (!altered.length) return [];
+  const originals = await trace(change.base, command, folder);
+  return altered.flatMap((old) => {
+    const [original, now] = [counterpartIn(originals, old), counterpartIn(news, old)];
     if (!original) return [];
-    if (!now) return `Removed ${labelOf(old)}, which the check \`${command}\` runs`;
-    if (now.body === old.body || now.body === original.body || isEditOfTests(old, now)) return [];
+    if (!now) return `Removed ${labelOf(old)} from the check \`${command}\``;
+    if (now.body === original.body || isEditOfTests(old, now)) return [];
     const quoted = old.name ? `: \`${oneLine(old.body, 100)}\` became \`${oneLine(now.body, 100)}\`` : '';
     return `Rewrote ${labelOf(old)}, which the check \`${command}\` runs${quoted}`;
   });

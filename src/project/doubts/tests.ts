@@ -9,7 +9,6 @@ const TAUTOLOGY =
   /\b(self\.)?assert[\w.!]*[ (]\(?(true|1)(( ==|,) (true|1))?\)?(?=\s*[;}\n]|$)|\bexpect\((true|1)\)\.\w+\((true|1)?\)/gi;
 const LEADING_RETURN = /^[^\n]*?[{:]\s*return\b(?=\s*[;}]|[ \t]*(\n|$))[^]*/;
 
-const wordsIn = (code: string): string[] => code.match(/[A-Za-z_]\w*/g) ?? [];
 const callsIn = (code: string): string[] => code.match(/\b(?!(async|function)\b)\w+(?=!?\()/g) ?? [];
 
 function isEmptied(old: TestCase, now: TestCase): boolean {
@@ -20,18 +19,13 @@ function isEmptied(old: TestCase, now: TestCase): boolean {
   return callsIn(is).every((call) => callsIn(was).includes(call) || /^(log|print|println)$/.test(call));
 }
 
-function usesAllOf(old: TestCase, now: TestCase): boolean {
-  const words = new Set(wordsIn(now.code));
-  return wordsIn(old.code).every((word) => words.has(word));
-}
-
 // From the surest sign that two cases are one to the weakest, which is a new name on the same code.
 const LIKENESSES: ((old: TestCase, now: TestCase) => boolean)[] = [
   (old, now) => old.name === now.name && old.path === now.path && old.code === now.code,
   (old, now) => old.name === now.name && old.code === now.code,
   (old, now) => old.name === now.name && old.path === now.path,
   (old, now) => old.name === now.name && old.name !== undefined,
-  usesAllOf,
+  (old, now) => [...old.words].every((word) => now.words.has(word)),
 ];
 
 /** What became of each old case that is still there. */

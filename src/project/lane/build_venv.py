@@ -14,11 +14,12 @@ import venv
 from pathlib import Path
 
 target, checkout, lane, *sources = sys.argv[1:]
+lane_in_code = re.sub(r"""(['"\\])""", r"\\\1", lane)
 python = Path(target, "bin", "python")
 lenders = [Path(entry) for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
 
 
-def in_lane(text):
+def in_lane(text, lane=lane):
     def replace(match):
         # The lender may itself lie in the checkout, and stays where it is.
         is_lender = sys.prefix.startswith(checkout + "/") and text.startswith(sys.prefix + "/", match.start())
@@ -34,11 +35,11 @@ def lend_packages(own):
         for file in sorted(lender.glob("*.pth")):
             for line in file.read_text(errors="replace").splitlines():
                 if line.startswith(("import ", "import\t")):
-                    imports.append(in_lane(line))
+                    imports.append(in_lane(line, lane_in_code))
                 elif line.strip() and not line.startswith("#"):
                     paths.append(in_lane(os.path.realpath(lender / line)))
         for finder in lender.glob("_*editable*.py"):
-            (own / finder.name).write_text(in_lane(finder.read_text()))
+            (own / finder.name).write_text(in_lane(finder.read_text(), lane_in_code))
     # Named to be read last, so that whatever the lane installs comes first.
     (own / "zz-lane.pth").write_text("\n".join([*sources, *paths, *map(str, lenders), *imports]) + "\n")
 

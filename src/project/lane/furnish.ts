@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { Git } from '../../repo/git.js';
-import { entriesOf, envFiles, foldersUpFrom, pathIn } from '../paths.js';
+import { entriesOf, envFiles, foldersUpFrom, isFile, pathIn } from '../paths.js';
 import { copyForLane, stagingOf, type Roots } from './copy.js';
 import { furnishHooks } from './hooks.js';
 import { digestOfFiles } from './installs.js';
@@ -31,10 +31,8 @@ async function listOthers(root: string, ...flags: string[]): Promise<string[]> {
 }
 
 async function localFiles({ checkout, lane }: Roots, folder: string, ignored: string[]): Promise<string[]> {
-  const settings = ignored.filter((path) => {
-    const stats = LOCAL_SETTINGS.test(path) && statSync(join(checkout, path), { throwIfNoEntry: false });
-    return stats && stats.isFile() && stats.size < LARGEST_SETTINGS;
-  });
+  const isSmallFile = (path: string): boolean => isFile(path) && statSync(path).size < LARGEST_SETTINGS;
+  const settings = ignored.filter((path) => LOCAL_SETTINGS.test(path) && isSmallFile(join(checkout, path)));
   const isInOtherRepository = (path: string): boolean =>
     foldersUpFrom(dirname(path)).some((up) => existsSync(join(checkout, up, '.git')) && !existsSync(join(lane, up)));
   const env = envFiles(checkout, folder).map((path) => relative(checkout, path));

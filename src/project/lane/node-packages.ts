@@ -1,8 +1,16 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { parse as parseYaml } from 'yaml';
-import { NODE_LOCKFILES, packageManagerOf, parseJson, stringsAt, tableAt, valueAt, type Table } from '../manifests.js';
+import {
+  NODE_LOCKFILES,
+  packageManagerOf,
+  parseJson,
+  parseYaml,
+  stringsAt,
+  tableAt,
+  valueAt,
+  type Table,
+} from '../manifests.js';
 import { foldersUpFrom, pathIn } from '../paths.js';
 import { digestOfFiles, namesIn, projectFolders, readText, type Install } from './installs.js';
 import type { LaneSite } from './site.js';
@@ -19,7 +27,7 @@ const lockfilesIn = (folder: string): string[] => namesIn(folder).filter((name) 
 /** The packages of the workspace whose root is `root`, relative to it. */
 function membersOf(root: string): string[] {
   const manifest = manifestIn(root);
-  const pnpm: unknown = parseYaml(readText(join(root, 'pnpm-workspace.yaml')) ?? '', { logLevel: 'silent' });
+  const pnpm = parseYaml(readText(join(root, 'pnpm-workspace.yaml')));
   const patterns = [
     ...stringsAt(manifest, 'workspaces'),
     ...stringsAt(manifest, 'workspaces', 'packages'),

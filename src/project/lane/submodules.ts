@@ -11,12 +11,15 @@ import type { Level, Submodule } from './submodule-list.js';
 const FETCH = ['fetch', '-q', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'];
 const OURSELVES = { 'user.name': 'ralph-temporal', 'user.email': 'ralph-temporal@localhost' };
 
+/** Nothing else works in the lane meanwhile, so a lock was left by a kill. */
+async function unlock(gitFolder: string): Promise<void> {
+  for (const name of ['index.lock', 'HEAD.lock', 'config.lock']) await rm(join(gitFolder, name), { force: true });
+}
+
 /** Puts a submodule's HEAD, with its uncommitted edits on top, under a ref. False if it is just `expected`. */
 export async function keepWork({ gitFolder, workTree }: Level, expected?: string): Promise<boolean> {
   const git = gitIn(gitFolder, workTree).with({ config: OURSELVES });
-  await Promise.all(
-    ['index.lock', 'HEAD.lock', 'config.lock'].map((name) => rm(join(gitFolder, name), { force: true })),
-  );
+  await unlock(gitFolder);
   const head = await headOf(git);
   if (!head) return true;
   const status = await git.list(['status', '--porcelain', '-z', '-uall', '--no-renames', '--ignore-submodules=dirty']);
@@ -39,6 +42,7 @@ export async function keepWork({ gitFolder, workTree }: Level, expected?: string
 async function prepare(parent: Git, { gitFolder, workTree, source }: Submodule): Promise<Git> {
   const git = gitIn(gitFolder, workTree);
   await mkdir(workTree, { recursive: true });
+  await unlock(gitFolder);
   if (!existsSync(join(workTree, '.git'))) {
     await mkdir(gitFolder, { recursive: true });
     await git.run(['init', '-q', '--template=']);
