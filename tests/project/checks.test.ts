@@ -35,7 +35,11 @@ test.each<[string, Files, string[]]>([
   ['pytest by its style', { 'tests/test_a.py': 'def test_a():\n    assert 1\n' }, ['python3 -m pytest']],
   ['pytest by requirement', { 'requirements.txt': 'pytest', 'app/tests/test_a.py': UNITTEST }, ['python3 -m pytest']],
   ['pytest with no test yet', { 'pytest.ini': '' }, []],
-  ['unittest in two places', { 'test_a.py': UNITTEST, 'tests/test_b.py': UNITTEST }, ['python3 -m unittest discover', 'python3 -m unittest discover -s tests']],
+  [
+    'unittest in two places',
+    { 'test_a.py': UNITTEST, 'tests/test_b.py': UNITTEST },
+    ['python3 -m unittest discover', 'python3 -m unittest discover -s tests'],
+  ],
   ['Django', { 'manage.py': '', 'shop/tests.py': UNITTEST }, ['python3 manage.py test']],
   ['ruff and mypy', { 'pyproject.toml': '[tool.ruff]\n[tool.mypy]\n' }, ['ruff check --no-fix .', 'mypy .']],
   ['make', { Makefile: 'lint:\n\tshellcheck a\ntest:\n\t./t\ncheck: lint test\n' }, ['make lint', 'make test']],

@@ -18,7 +18,8 @@ function isEditOfTests(old: Step, now: Step): boolean {
 
 async function rewrittenSteps(change: Change, command: string, folder: string): Promise<string[]> {
   const [olds, news] = await Promise.all([trace(change.before, command, folder), trace(change.after, command, folder)]);
-  const counterpartIn = (steps: Step[], old: Step): Step | undefined => steps.find((step) => labelOf(step) === labelOf(old));
+  const counterpartIn = (steps: Step[], old: Step): Step | undefined =>
+    steps.find((step) => labelOf(step) === labelOf(old));
   const altered = olds.filter((old) => counterpartIn(news, old)?.body !== old.body);
   if (!altered.length) return [];
   const originals = await trace(change.base, command, folder);
