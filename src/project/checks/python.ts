@@ -22,8 +22,11 @@ interface Suite {
   start: string;
 }
 
-/** The folders that hold tests. Source folders are searched only in what is plainly a Python project. */
-async function* suitesIn(tree: Tree, folder: string, isProject: boolean): AsyncGenerator<Suite> {
+/** How far to look: everywhere, all through `tests/`, or only at the top of it. */
+type Reach = 'sources' | 'tests' | 'top';
+
+/** The folders that hold tests. */
+async function* suitesIn(tree: Tree, folder: string, reach: Reach): AsyncGenerator<Suite> {
   const queue = [{ path: '', parentStart: '' }];
   for (let count = 0, next; count < MOST_FOLDERS && (next = queue.shift()); count++) {
     const { path, parentStart } = next;
@@ -31,11 +34,11 @@ async function* suitesIn(tree: Tree, folder: string, isProject: boolean): AsyncG
     const start = names.includes('__init__.py') ? parentStart : path;
     const tests = names.filter((name) => PYTHON_TEST_FILE.test(name)).map((name) => pathIn(path, name));
     if (tests.length) yield { tests, start };
-    const mayBePython = isProject || (path && !names.some((name) => /\.(?!py$)/.test(name)));
+    const isSearched = reach === 'sources' || (reach === 'tests' && path !== '');
     for (const name of names.filter((each) => !each.includes('.') && !isDependencyPath(each) && !isBuildOutput(each))) {
       const below = { path: pathIn(path, name), parentStart: start };
       if (TEST_FOLDER.test(name)) queue.unshift(below);
-      else if (mayBePython) queue.push(below);
+      else if (isSearched) queue.push(below);
     }
   }
 }
@@ -46,8 +49,10 @@ async function testCommands(tree: Tree, folder: string, names: string[], manifes
     names.some((name) => /^(\.?pytest\.(ini|toml)|conftest\.py)$/.test(name)) ||
     manifests.some((text) => /\bpytest\b/.test(text));
   const isDjango = names.includes('manage.py');
+  const isOtherLanguage = names.some((name) => /^(package\.json|Cargo\.toml|go\.mod)$/.test(name));
+  const reach = manifests.length || isDjango || usesPytest ? 'sources' : isOtherLanguage ? 'top' : 'tests';
   const commands = new Set<string>();
-  for await (const { tests, start } of suitesIn(tree, folder, manifests.length > 0 || isDjango)) {
+  for await (const { tests, start } of suitesIn(tree, folder, reach)) {
     if (usesPytest) return [PYTEST];
     if (isDjango) return ['python3 manage.py test'];
     const texts = await Promise.all(tests.slice(0, MOST_READS).map((path) => tree.text(pathIn(folder, path))));
