@@ -1,0 +1,14 @@
+import { endFamily } from './family.js';
+import { stopJob } from './job.js';
+import { markerEnv, ownerMarker } from './markers.js';
+import { jobsOf } from './records.js';
+
+/** Add this to the environment of a child that is no job, such as git, so that `endProcesses` finds it. */
+export const ownerEnv = (owner: string): Record<string, string> => markerEnv(ownerMarker(owner));
+
+/** Ends all of an owner's processes and records its jobs as stopped. Works from any process. */
+export async function endProcesses(owner: string): Promise<void> {
+  // stopJob asks for the stop before it first waits, so no keeper takes the signals below for a stranger's.
+  const stops = jobsOf(owner).map(stopJob);
+  await Promise.all([...stops, endFamily({ marker: ownerMarker(owner) })]);
+}

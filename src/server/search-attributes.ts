@@ -1,0 +1,31 @@
+import type { Connection } from '@temporalio/client';
+
+export const SEARCH_ATTRIBUTES = ['RalphRepository', 'RalphBranch', 'RalphState'] as const;
+
+/** INDEXED_VALUE_TYPE_KEYWORD, without loading the protocol's definitions. */
+const KEYWORD = 2;
+const DEADLINE_MS = 1500;
+
+/**
+ * Whether runs in this namespace may carry our search attributes. Registers them where that is allowed.
+ * A workflow that sets an unknown attribute is stuck until it is known, so any doubt means false.
+ */
+export async function ensureSearchAttributes(connection: Connection, namespace: string): Promise<boolean> {
+  // A query needs no operator's rights, and fails on an attribute that the server does not know yet.
+  const query = SEARCH_ATTRIBUTES.map((name) => `${name} = 'none'`).join(' AND ');
+  const areUsable = () => succeeds(connection.workflowService.countWorkflowExecutions({ namespace, query }));
+
+  return connection.withDeadline(Date.now() + DEADLINE_MS, async () => {
+    if (await areUsable()) return true;
+    const searchAttributes = Object.fromEntries(SEARCH_ATTRIBUTES.map((name) => [name, KEYWORD]));
+    await succeeds(connection.operatorService.addSearchAttributes({ namespace, searchAttributes }));
+    // The server's parts learn of new attributes one by one, so they are left to the next run.
+    return false;
+  });
+}
+
+const succeeds = (call: Promise<unknown>): Promise<boolean> =>
+  call.then(
+    () => true,
+    () => false,
+  );

@@ -1,0 +1,23 @@
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ensureBinary } from '../../src/server/binary.js';
+import { ensureServer } from '../../src/server/local.js';
+import { temporalAt } from '../../src/server/state.js';
+import { packageFile } from '../../src/support/files.js';
+
+/** One Temporal server for the whole test run, in a home of its own. */
+export default async function setUp(): Promise<void> {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'ralph-test-')));
+  // Tests must never reach the developer's own cluster or state.
+  for (const name of Object.keys(process.env)) if (name.startsWith('TEMPORAL_')) Reflect.deleteProperty(process.env, name);
+  process.env.TEMPORAL_CONFIG_FILE = join(root, 'temporal.toml');
+  process.env.RALPH_TEST_ROOT = root;
+
+  process.env.RALPH_HOME = join(root, 'shared-server');
+  const binary = await ensureBinary({}, packageFile('node_modules/.cache/ralph-temporal'));
+  const server = await ensureServer({ temporal_path: binary });
+  process.env.RALPH_TEST_TEMPORAL_BINARY = binary;
+  process.env.RALPH_TEST_TEMPORAL_ADDRESS = temporalAt(server).connectionOptions.address;
+  process.env.RALPH_HOME = join(root, 'home');
+}
