@@ -4,12 +4,14 @@ import { Command, CommanderError } from 'commander';
 import { messageOf, UsageError } from '../support/errors.js';
 import { printable } from '../support/text.js';
 import { registerPlan } from './commands/plan.js';
+import { registerServer } from './commands/server.js';
 
 const program = new Command('ralph-temporal')
   .description('Take a plan to a branch on which every commit passed the checks.')
   .exitOverride();
 
 registerPlan(program);
+registerServer(program);
 
 try {
   await program.parseAsync();

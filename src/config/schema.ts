@@ -58,6 +58,7 @@ export const settingsSchema = z.strictObject({
   setup_timeout: duration.prefault('20m'),
 
   temporal_path: text.optional(),
+  temporal_ui: z.url().optional(),
 
   defaults: z
     .strictObject({ provider: z.enum(PROVIDERS).optional(), confirm_overwrites: z.boolean().default(true) })

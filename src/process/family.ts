@@ -52,8 +52,9 @@ function findMembers({ marker, founder, session, since }: Family, known: Map<num
 
   // Links lead only to what a member heads: a member may sit in the session of the user's terminal.
   const heads = new Set([...members.map(({ pid }) => pid), ...(session ? [session] : [])]);
-  const isLinked = (entry: ProcessEntry) => [entry.parent, entry.group, entry.session].some((id) => id && heads.has(id));
-  for (let linked; (linked = unmarked.filter(isLinked)).length > 0; ) {
+  const isLinked = (entry: ProcessEntry) =>
+    [entry.parent, entry.group, entry.session].some((id) => id && heads.has(id));
+  for (let linked; (linked = unmarked.filter(isLinked)).length > 0;) {
     unmarked = unmarked.filter((entry) => !isLinked(entry));
     members.push(...linked);
     for (const { pid } of linked) heads.add(pid);

@@ -5,11 +5,14 @@ import { readIfThere } from '../support/files.js';
 
 const HIDDEN = '[hidden]';
 
-const SECRET_NAME = /(SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|APIKEY)S?(_|\d|$)|(^|_)(KEYS?|PASS|AUTH|PAT|DSN|SALT|COOKIE|WEBHOOK|AUTHORIZATION)(_|\d|$)|._PWD$/i;
+const SECRET_NAME =
+  /(SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|APIKEY)S?(_|\d|$)|(^|_)(KEYS?|PASS|AUTH|PAT|DSN|SALT|COOKIE|WEBHOOK|AUTHORIZATION)(_|\d|$)|._PWD$/i;
 /** Names that tell about a secret without holding one. */
-const HARMLESS_NAME = /_(FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|EMAIL|HOST|DOMAIN|TYPE|MODE|METHOD|PROVIDER|HEADER|ENV|TTL|LIMIT|TOKENS)$|^GIT_CONFIG_KEY_|PUBLIC_KEY|PUBLISHABLE/i;
+const HARMLESS_NAME =
+  /_(FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|EMAIL|HOST|DOMAIN|TYPE|MODE|METHOD|PROVIDER|HEADER|ENV|TTL|LIMIT|TOKENS)$|^GIT_CONFIG_KEY_|PUBLIC_KEY|PUBLISHABLE/i;
 /** Stock values, which also occur in honest code and output. */
-const PLAIN_VALUE = /^(true|false|null|none|undefined|enabled|disabled|required|optional|default|development|production|staging|testing|localhost|postgres(ql)?|mysql|redis|admin|guest|example|password|secret|token|change[-_ ]?me|placeholder|x+|\*+|your[-_ ].*|<.*>|\$\{.*\}|\$[A-Z_]+|\d{1,7}|\d+[smhd])$/i;
+const PLAIN_VALUE =
+  /^(true|false|null|none|undefined|enabled|disabled|required|optional|default|development|production|staging|testing|localhost|postgres(ql)?|mysql|redis|admin|guest|example|password|secret|token|change[-_ ]?me|placeholder|x+|\*+|your[-_ ].*|<.*>|\$\{.*\}|\$[A-Z_]+|\d{1,7}|\d+[smhd])$/i;
 const PATH_VALUE = /^(~|\.{0,2})(\/[a-z_.][\w.@ -]*)+\/?$|^\/(Users|Library|Applications)\//;
 const URL_VALUE = /^[a-z][a-z\d+.:-]*:\/\//i;
 const URL_CREDENTIALS = /:\/\/([^\s:/@]*)(?::([^\s/]+))?@/g;
@@ -73,7 +76,8 @@ function secretsIn(name: string, value: string): string[] {
 
 /** Holds a long run that no person would have typed, unlike a host, a path or a model's name. */
 function isOpaque(value: string): boolean {
-  const isRandom = (run: string) => (run.match(/\d[a-z]|[a-z]\d/gi) ?? []).length >= 2 || (run.match(/[a-z][A-Z]/g) ?? []).length >= 5;
+  const isRandom = (run: string) =>
+    (run.match(/\d[a-z]|[a-z]\d/gi) ?? []).length >= 2 || (run.match(/[a-z][A-Z]/g) ?? []).length >= 5;
   if (URL_VALUE.test(value) || PATH_VALUE.test(value)) return (value.match(/[a-z\d]{16,}/gi) ?? []).some(isRandom);
   if (/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value)) return true;
   return value.length >= 16 && (/[a-z\d]{32}/i.test(value) || (value.match(/[a-z\d+/]{10,}/gi) ?? []).some(isRandom));

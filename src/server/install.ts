@@ -56,11 +56,15 @@ const condaSources = (env: NodeJS.ProcessEnv): Source[] =>
       async fetch(folder) {
         const prefix = join(folder, 'prefix');
         const channel = ['--override-channels', '--channel', 'conda-forge'];
-        await execa(tool, ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, `temporalio-cli=${CLI_VERSION}`], {
-          env,
-          stdin: 'ignore',
-          timeout: TIMEOUT_MS,
-        });
+        await execa(
+          tool,
+          ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, `temporalio-cli=${CLI_VERSION}`],
+          {
+            env,
+            stdin: 'ignore',
+            timeout: TIMEOUT_MS,
+          },
+        );
         return join(prefix, 'bin', 'temporal');
       },
     }));
@@ -73,7 +77,10 @@ const downloadSource = (site: string, env: NodeJS.ProcessEnv): Source => ({
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    await execa('tar', ['-xzf', '-', '-C', folder, 'temporal'], { env, input: Buffer.from(await response.arrayBuffer()) });
+    await execa('tar', ['-xzf', '-', '-C', folder, 'temporal'], {
+      env,
+      input: Buffer.from(await response.arrayBuffer()),
+    });
     return join(folder, 'temporal');
   },
 });

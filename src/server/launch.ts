@@ -101,7 +101,9 @@ async function untilReady(child: ChildProcess, ports: state.Ports, isNew: boolea
   const config = { workflowExecutionRetentionTtl: { seconds: RETENTION_SECONDS } };
   const probe = (): Promise<unknown> =>
     isNew
-      ? workflowService.updateNamespace({ namespace, config } as Parameters<typeof workflowService.updateNamespace>[0])
+      ? workflowService.updateNamespace({ namespace, config } as unknown as Parameters<
+          typeof workflowService.updateNamespace
+        >[0])
       : workflowService.describeNamespace({ namespace });
   try {
     for (const deadline = performance.now() + START_MS; !failure; await sleep(20)) {

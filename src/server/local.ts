@@ -19,8 +19,7 @@ const RETRY_MS = 2000;
 const STOP_GRACE_MS = 500;
 
 export type ServerStatus = { database: string; log: string } & (
-  | { running: false }
-  | { running: true; pid: number; address: string; uiUrl?: string }
+  { running: false } | { running: true; pid: number; address: string; uiUrl?: string }
 );
 
 export async function ensureServer(settings: BinarySettings, ports?: Ports): Promise<ServerRecord> {

@@ -10,7 +10,8 @@ import { packageFile } from '../../src/support/files.js';
 export default async function setUp(): Promise<void> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'ralph-test-')));
   // Tests must never reach the developer's own cluster or state.
-  for (const name of Object.keys(process.env)) if (name.startsWith('TEMPORAL_')) Reflect.deleteProperty(process.env, name);
+  for (const name of Object.keys(process.env))
+    if (name.startsWith('TEMPORAL_')) Reflect.deleteProperty(process.env, name);
   process.env.TEMPORAL_CONFIG_FILE = join(root, 'temporal.toml');
   process.env.RALPH_TEST_ROOT = root;
 
