@@ -1,7 +1,12 @@
 import type { StoredRun } from '../run/store.js';
+import { readLogPieces, type LogOptions, type LogPiece } from '../views/logs.js';
 import { watchJournal, type WatchEvent, type WatchOptions } from '../views/watch.js';
 import { refreshRun } from './find.js';
 
 /** A run's events in order, with the output of its agents and checks, until the run ends or its worker is gone. */
 export const watchRun = (run: StoredRun, options: WatchOptions = {}): AsyncIterable<WatchEvent> =>
   watchJournal(run, refreshRun, options);
+
+/** What a run's agents and checks printed, log by log. */
+export const readLogs = (run: StoredRun, options: LogOptions = {}): AsyncIterable<LogPiece> =>
+  readLogPieces(run, refreshRun, options);

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import { Git } from '../repo/git.js';
 import type { StoredRun } from '../run/store.js';
 
@@ -17,4 +19,28 @@ export async function diffOf(run: StoredRun, commit: string): Promise<string[]> 
 
   const patch = (await git.try(show)).stdout.split('\n');
   return [...summary, ...patch.slice(0, DIFF_LINES), ...(patch.length > DIFF_LINES ? [hint] : [])];
+}
+
+export interface DiffSize {
+  files: number;
+  added: number;
+  removed: number;
+}
+
+/** By commit, without the tick and the progress entry. A commit that is gone has no size. */
+export async function diffSizes(run: StoredRun, commits: string[]): Promise<Map<string, DiffSize>> {
+  const { root, papers } = run.manifest;
+  if (!commits.length || !existsSync(root)) return new Map();
+  const bookkeeping = [papers.plan, papers.progress].filter((path) => !isAbsolute(path));
+  const git = await new Git(root).parsers();
+  const flags = ['--shortstat', '--no-walk', '--sparse', '--ignore-missing', '--no-show-signature'];
+  const words = [...flags, ...commits, '--', '.', ...bookkeeping.map((path) => `:(exclude,literal)${path}`)];
+  // Only the hash is asked for, so no commit message can mislead the parser.
+  const { all } = await git.log({ format: { hash: '%H' }, ...Object.fromEntries(words.map((word) => [word, null])) });
+  return new Map(
+    all.map(({ hash, diff }) => [
+      hash,
+      { files: diff?.changed ?? 0, added: diff?.insertions ?? 0, removed: diff?.deletions ?? 0 },
+    ]),
+  );
 }

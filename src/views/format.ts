@@ -28,6 +28,9 @@ export function tokenText(tokens: number): string {
   return tokens < 999_950 ? `${(tokens / 1000).toFixed(1)}k` : `${(tokens / 1_000_000).toFixed(1)}M`;
 }
 
+export const byteText = (bytes: number): string =>
+  bytes < 1_000_000 ? `${Math.ceil(bytes / 1000)} kB` : `${Math.round(bytes / 1_000_000)} MB`;
+
 export function spendingText(cost: Cost, budgetUsd?: number): string {
   const tokens = cost.tokens === null ? '' : `${tokenText(cost.tokens)} tokens, `;
   return `${tokens}cost ${costText(cost)}${budgetUsd === undefined ? '' : ` of ${dollars(budgetUsd)}`}`;

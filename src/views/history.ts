@@ -1,7 +1,8 @@
-import type { Statement, Usage } from '../agents/types.js';
+import type { Statement } from '../agents/types.js';
 import type { AgentStep } from '../contract.js';
 import type { CheckResult, Doubt, Failure, RunEvent } from '../run/events.js';
 import type { Journal } from '../run/journal.js';
+import { addUsage, type Spending } from '../run/task-record.js';
 
 /** One agent process or one check, in one lane. */
 export interface Span {
@@ -16,12 +17,12 @@ export interface Span {
   startedAt: number;
   endedAt?: number;
   outcome?: CheckResult['outcome'] | 'interrupted';
-  usage?: Usage;
 }
 
 export interface Attempt {
   number: number;
   spans: Span[];
+  spent: Spending;
   statement?: Statement;
   doubts: Doubt[];
   /** A reviewer's reasons for letting the doubts pass. */
@@ -83,8 +84,7 @@ export class History {
         const span = this.close(event.task, event.interrupted && 'interrupted');
         // An agent that outlived its worker may have ended long before anybody recorded it.
         if (span) span.endedAt = Math.min(event.at, span.startedAt + event.elapsedMs + 1000);
-        if (span) span.usage = event.usage;
-        return;
+        return addUsage(attempt.spent, event.usage);
       }
       case 'check-started':
         return this.begin(event, { attempt: attempt.number, step: 'check', name: event.command });
@@ -120,7 +120,8 @@ export class History {
     this.close(task, what.step === 'check' ? undefined : 'interrupted');
     const span = { task, machine, lane, log, startedAt: at, ...what };
     const attempts = this.attempts.get(task) ?? [];
-    if (attempts.at(-1)?.number !== span.attempt) attempts.push({ number: span.attempt, spans: [], doubts: [] });
+    if (attempts.at(-1)?.number !== span.attempt)
+      attempts.push({ number: span.attempt, spans: [], spent: {}, doubts: [] });
     attempts.at(-1)?.spans.push(span);
     this.attempts.set(task, attempts);
     this.spans.push(span);

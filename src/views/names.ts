@@ -1,5 +1,6 @@
 import type { TaskOutline } from '../run/events.js';
 import type { Ledger } from '../run/ledger.js';
+import { UsageError } from '../support/errors.js';
 
 const repeatedIds = new WeakMap<Ledger['tasks'], Set<string>>();
 
@@ -25,3 +26,15 @@ export function nameOf({ tasks }: Ledger, key: string): Pick<TaskOutline, 'id' |
 }
 
 export const command = (...words: string[]): string => ['ralph-temporal', ...words].join(' ');
+
+/** The key of the task that the user named. */
+export function keyOf({ tasks, records }: Ledger, handle: string): string {
+  const keys = [...tasks.values()].filter(({ id }) => id === handle).map(({ key }) => key);
+  if (keys[0] !== undefined && keys.length === 1) return keys[0];
+  if (tasks.has(handle) || records.has(handle)) return handle;
+  throw new UsageError(
+    keys.length
+      ? `${keys.length} tasks have the id "${handle}". Name one of them: ${keys.join(', ')}.`
+      : `The run has no task "${handle}". \`${command('status')}\` lists its tasks.`,
+  );
+}

@@ -47,21 +47,25 @@ export interface RunStatus extends Cost {
 
 const TO_COME = new Set(['pending', 'running', 'checking', 'queued']);
 
+/** A fleet run is open to any worker until it ends. */
+export const isLive = (run: StoredRun): boolean =>
+  !run.journal.ledger.ending && (run.manifest.fleet || run.hasLiveWorker());
+
 /** `workers` is how many poll for a fleet run, where that is known. */
 export function statusOf(run: StoredRun, workers?: number): RunStatus {
   const { manifest, journal } = run;
   const { ledger } = journal;
   const { open, sittings, pace } = historyOf(journal);
   const now = Date.now();
-  const isLive = !ledger.ending && (manifest.fleet || run.hasLiveWorker());
-  const tasks = taskStatuses(run, isLive);
+  const live = isLive(run);
+  const tasks = taskStatuses(run, live);
   const needsPerson = needsOf(ledger);
   const waitingFor = ledger.ending ? [] : waitsOf(ledger, needsPerson, workers, now);
-  const lanes = isLive ? Array.from(open.values(), (span) => ({ ...span, ...nameOf(ledger, span.task) })) : [];
+  const lanes = live ? Array.from(open.values(), (span) => ({ ...span, ...nameOf(ledger, span.task) })) : [];
   const isWaiting = workers === 0 || (waitingFor.length > 0 && !lanes.length);
-  const state = ledger.ending?.kind ?? openState(isLive, ledger.paused, isWaiting);
+  const state = ledger.ending?.kind ?? openState(live, ledger.paused, isWaiting);
   const toCome = tasks.filter(({ status }) => TO_COME.has(status)).length;
-  const sinceLastEvent = isLive ? now - (sittings.at(-1)?.to ?? now) : 0;
+  const sinceLastEvent = live ? now - (sittings.at(-1)?.to ?? now) : 0;
 
   return {
     state,
@@ -78,17 +82,17 @@ export function statusOf(run: StoredRun, workers?: number): RunStatus {
     total: tasks.filter(({ status }) => status !== 'optional').length,
     startedAt: manifest.createdAt,
     elapsedMs: sittings.reduce((sum, { from, to }) => sum + to - from, sinceLastEvent),
-    remainingMs: isLive && pace.landings && toCome ? Math.round((pace.busyMs / pace.landings) * toCome) : null,
+    remainingMs: live && pace.landings && toCome ? Math.round((pace.busyMs / pace.landings) * toCome) : null,
     waitingFor,
     needsPerson,
-    resume: state === 'paused' || (!isLive && state !== 'complete') ? command('resume', run.id) : undefined,
+    resume: state === 'paused' || (!live && state !== 'complete') ? command('resume', run.id) : undefined,
     lanes: lanes.sort((a, b) => a.lane - b.lane),
     tasks,
   };
 }
 
-function openState(isLive: boolean, isPaused: boolean, isWaiting: boolean): RunState {
-  if (!isLive) return 'interrupted';
+function openState(live: boolean, isPaused: boolean, isWaiting: boolean): RunState {
+  if (!live) return 'interrupted';
   if (isPaused) return 'paused';
   return isWaiting ? 'waiting' : 'running';
 }

@@ -19,6 +19,12 @@ export const PHASES: Record<Span['step'], string> = {
   check: 'checking',
 };
 
+/** Such as "agent (claude)" or "check (npm test): failed". */
+export function spanTitle({ step, name, outcome }: Span): string {
+  const what = step === 'implement' ? 'agent' : step === 'check' ? step : PHASES[step];
+  return `${what} (${oneLine(name, 100)})${outcome ? `: ${outcome}` : ''}`;
+}
+
 const TONES: Record<string, Tone> = {
   complete: 'good',
   done: 'good',

@@ -1,6 +1,7 @@
 import truncate from 'cli-truncate';
 import { statusOf } from '../../client.js';
 import type { StoredRun } from '../../run/store.js';
+import { lastLines } from '../../views/tail.js';
 import type { WatchEvent } from '../../views/watch.js';
 import { write } from './output.js';
 import { panelLines } from './panel.js';
@@ -22,6 +23,7 @@ export class LiveView {
 
   constructor(private readonly run: StoredRun) {
     process.stdout.on('resize', this.invalidate);
+    for (const { task, log } of statusOf(run).lanes) this.actions.set(task, lastLines(run.path(log), 1).join());
   }
 
   show(event: WatchEvent, lines: string[]): void {

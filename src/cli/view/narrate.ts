@@ -1,5 +1,6 @@
 import type { StoredRun } from '../../run/store.js';
 import { oneLine } from '../../support/text.js';
+import { byteText } from '../../views/format.js';
 import { handleOf } from '../../views/names.js';
 import { approvalRemedies } from '../../views/needs.js';
 import { lastLines } from '../../views/tail.js';
@@ -17,7 +18,9 @@ export async function narrate(run: StoredRun, event: WatchEvent): Promise<string
 
   if (event.type === 'output') {
     if (event.source === 'check') return [];
-    const leap = event.skippedBytes ? [label + colors.dim(`… ${event.skippedBytes} bytes are only in the log`)] : [];
+    const leap = event.skippedBytes
+      ? [label + colors.dim(`… ${byteText(event.skippedBytes)} more is only in the log`)]
+      : [];
     return [...leap, quote(event.text)];
   }
   const sentence = sentenceOf(event);

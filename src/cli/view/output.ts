@@ -24,12 +24,14 @@ const closing = new AbortController();
 // A reader that has gone (`| head`, a closed terminal) must not take the worker down with it.
 process.stdout.on('error', () => closing.abort());
 
-export const stdoutClosed = closing.signal;
+/** For commands that only look: aborted by Ctrl-C, or when nobody reads any more. */
+export function untilUnwanted(): AbortSignal {
+  process.once('SIGINT', () => closing.abort());
+  return closing.signal;
+}
 
 export function write(text: string): void {
-  if (text && !stdoutClosed.aborted) process.stdout.write(text);
+  if (text && process.stdout.writable) process.stdout.write(text);
 }
 
 export const print = (lines: string[]): void => write(lines.map((line) => `${line}\n`).join(''));
-
-export const columns = (): number => (isTerminal && process.stdout.columns) || Infinity;

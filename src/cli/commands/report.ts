@@ -1,0 +1,32 @@
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { messageOf, UsageError } from '../../support/errors.js';
+
+export function registerReport(program: Command): void {
+  program
+    .command('report')
+    .description("write a run's report as one HTML page, and print its path")
+    .argument('[run]', "a run's id (default: this repository's latest)")
+    .option('--md', 'Markdown instead, printed unless --output is given')
+    .option('-o, --output <file>', "where to write it (default: the run's folder)")
+    .action(writeReport);
+}
+
+async function writeReport(id: string | undefined, { md, output }: { md?: boolean; output?: string }): Promise<void> {
+  const { findStoredRun, reportOf } = await import('../../client.js');
+  const { print, safe, write } = await import('../view/output.js');
+  const run = await findStoredRun(process.cwd(), id);
+  const report = await reportOf(run, md ? 'markdown' : 'html');
+  if (md && output === undefined) return write(safe(report));
+
+  const path = resolve(output ?? run.path('report.html'));
+  try {
+    writeFileSync(path, report);
+  } catch (error) {
+    throw new UsageError(
+      `Cannot write the report (${messageOf(error)}). Give --output a file in a folder that exists.`,
+    );
+  }
+  print([path]);
+}

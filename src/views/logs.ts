@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { StoredRun } from '../run/store.js';
+import { UsageError } from '../support/errors.js';
+import { plural } from '../support/text.js';
+import { historyOf, type Attempt } from './history.js';
+import { handleOf, keyOf } from './names.js';
+import { isLive } from './status.js';
+import { Tail, type Lines } from './tail.js';
+import { spanTitle } from './wording.js';
+
+export interface LogOptions {
+  /** Its id or key. The default is every task. */
+  task?: string;
+  attempt?: number;
+  /** Go on while more may come. */
+  follow?: boolean;
+  signal?: AbortSignal;
+}
+
+export interface LogPiece extends Lines {
+  path: string;
+  /** Names the task, the attempt and the agent or check. */
+  title: string;
+}
+
+interface Log {
+  log: string;
+  title: string;
+  at: number;
+  isClosed: boolean;
+}
+
+const BYTES_PER_LOG = 1_000_000;
+const LOGS_OF_A_WHOLE_RUN = 50;
+const POLL_MS = 100;
+
+/** Oldest first. Of a huge log it gives the end, and of a whole run the latest logs. */
+export async function* readLogPieces(
+  run: StoredRun,
+  refresh: (run: StoredRun) => Promise<void>,
+  { task, attempt, follow, signal }: LogOptions,
+): AsyncGenerator<LogPiece> {
+  await refresh(run);
+  const key = task === undefined ? undefined : keyOf(run.journal.ledger, task);
+  const first = logsOf(run, key, attempt);
+  if (key !== undefined && attempt !== undefined && !first.length && !(follow && mayGrow(run, key, attempt))) {
+    const made = historyOf(run.journal).attempts.get(key)?.at(-1)?.number ?? 0;
+    throw new UsageError(`${task} has no attempt ${attempt}: it has had ${plural(made, 'attempt')}.`);
+  }
+  const finished = new Set(first.slice(0, key === undefined ? -LOGS_OF_A_WHOLE_RUN : 0).map(({ log }) => log));
+  const tails = new Map<string, Tail>();
+
+  for (let logs = first, read = run.journal.entries.length; ;) {
+    const isLast = !follow || Boolean(signal?.aborted) || !mayGrow(run, key, attempt);
+    await refresh(run);
+    if (read < run.journal.entries.length) [logs, read] = [logsOf(run, key, attempt), run.journal.entries.length];
+    for (const { log, title, isClosed } of logs) {
+      if (finished.has(log)) continue;
+      const path = run.path(log);
+      const tail = tails.get(log) ?? new Tail(path, BYTES_PER_LOG);
+      const piece = tail.latest(isClosed || isLast);
+      if (piece.lines.length || !tails.has(log)) yield { ...piece, path, title };
+      tails.set(log, tail);
+      if (isClosed) finished.add(log);
+    }
+    if (isLast) return;
+    await sleep(POLL_MS, undefined, { signal }).catch(() => undefined);
+  }
+}
+
+function mayGrow(run: StoredRun, key?: string, attempt?: number): boolean {
+  if (!isLive(run)) return false;
+  if (key === undefined) return true;
+  const { tasks, records } = run.journal.ledger;
+  const latest = historyOf(run.journal).attempts.get(key)?.at(-1)?.number ?? 0;
+  return tasks.get(key)?.done === false && !records.get(key)?.rest && latest <= (attempt ?? Infinity);
+}
+
+function logsOf(run: StoredRun, key?: string, number?: number): Log[] {
+  const { attempts } = historyOf(run.journal);
+  return (key === undefined ? [...attempts.keys()] : [key])
+    .flatMap((task) =>
+      (attempts.get(task) ?? [])
+        .filter((attempt) => number === undefined || attempt.number === number)
+        .flatMap((attempt) => attemptLogs(attempt, handleOf(run.journal.ledger, task))),
+    )
+    .sort((a, b) => a.at - b.at);
+}
+
+function attemptLogs({ number, spans, failure }: Attempt, handle: string): Log[] {
+  const lead = `${handle}, attempt ${number}`;
+  const logs = spans.map((span) => ({
+    log: span.log,
+    title: `${lead}, ${spanTitle(span)}`,
+    at: span.startedAt,
+    isClosed: span.endedAt !== undefined,
+  }));
+  // A hook has no span of its own.
+  if (failure?.log && !logs.some(({ log }) => log === failure.log))
+    logs.push({ log: failure.log, title: `${lead}, ${failure.cause}`, at: logs.at(-1)?.at ?? 0, isClosed: true });
+  return logs;
+}
