@@ -1,5 +1,5 @@
 export { findStoredRun, refreshRun, runsAt } from './client/find.js';
-export { listRuns, reportOf } from './client/review.js';
+export { listRuns, reportOf, webUiOf } from './client/review.js';
 export { readLogs, watchRun } from './client/watch.js';
 export type { LogOptions, LogPiece } from './views/logs.js';
 export type { RunListing } from './views/runs.js';

@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { StoredRun } from '../run/store.js';
+import { UsageError } from '../support/errors.js';
 import { listingOf, type RunListing } from '../views/runs.js';
 import { refreshRun, runsAt } from './find.js';
 
@@ -9,8 +11,19 @@ export const listRuns = (cwd?: string): RunListing[] =>
 /** A run's report, as one self-contained page or as Markdown. */
 export async function reportOf(run: StoredRun, format: 'html' | 'markdown'): Promise<string> {
   await refreshRun(run);
-  const report = await (await import('../views/report/report.js')).gatherReport(run);
+  const { secretValues } = await import('../process/secrets.js');
+  const secrets = secretValues(process.env, [join(run.manifest.root, '.env')]);
+  const report = await (await import('../views/report/report.js')).gatherReport(run, secrets);
   return format === 'html'
     ? (await import('../views/report/page.js')).reportPage(report)
     : (await import('../views/report/markdown.js')).markdownReport(report);
+}
+
+/** The run's page in Temporal's Web UI. Starts the local server if it is down. */
+export async function webUiOf(run: StoredRun): Promise<string> {
+  const { findTemporal, workflowUrl } = await import('../server/connect.js');
+  const { workflowId } = run.manifest;
+  const url = workflowUrl(await findTemporal(run.readSettings().settings, { start: true }), workflowId);
+  if (url) return url;
+  throw new UsageError(`The address of this cluster's Web UI is not known. Set it, or look there for ${workflowId}.`);
 }

@@ -1,3 +1,4 @@
+import { hideSecrets } from '../../process/secrets.js';
 import type { StoredRun } from '../../run/store.js';
 import { plural } from '../../support/text.js';
 import { diffSizes, type DiffSize } from '../changes.js';
@@ -44,7 +45,8 @@ export interface Report extends RunStatus {
 const DOUBTS = { tests: 'tests removed', checks: 'checks changed', unchanged: 'no change' };
 const LINES = { failed: 40, other: 8 };
 
-export async function gatherReport(run: StoredRun): Promise<Report> {
+/** A report is passed around, so `secrets` are hidden even where the user wrote them: in a title or a command. */
+export async function gatherReport(run: StoredRun, secrets: string[]): Promise<Report> {
   const status = statusOf(run);
   const { ledger } = run.journal;
   const history = historyOf(run.journal);
@@ -65,7 +67,9 @@ export async function gatherReport(run: StoredRun): Promise<Report> {
       flags: flagsOf(task, attempts.at(-1)),
     };
   });
-  return { ...status, tasks, timeline: timelineOf(history, status.lanes.length ? Date.now() : undefined) };
+  const report = { ...status, tasks, timeline: timelineOf(history, status.lanes.length ? Date.now() : undefined) };
+  const hide = (_: string, value: unknown): unknown => (typeof value === 'string' ? hideSecrets(value, secrets) : value);
+  return JSON.parse(JSON.stringify(report, hide)) as Report;
 }
 
 function withExcerpts(run: StoredRun, attempt: Attempt): AttemptReport {

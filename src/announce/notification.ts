@@ -1,0 +1,48 @@
+import { hideSecrets } from '../process/secrets.js';
+import type { StoredRun } from '../run/store.js';
+import { oneLine, printable } from '../support/text.js';
+import { spendingText } from '../views/format.js';
+import { tally } from '../views/outcome.js';
+import { statusOf, type RunStatus } from '../views/status.js';
+
+export interface Occasion {
+  kind: 'ended' | 'limit' | 'needs-person';
+  message: string;
+}
+
+export interface Notification extends Pick<RunStatus, 'run' | 'branch' | 'state' | 'done' | 'total' | 'costUsd'> {
+  event: Occasion['kind'];
+  message: string;
+  /** A few lines for a person: the message, where the run stands, and the commands that it needs. */
+  text: string;
+  repository: string;
+}
+
+const MOST_NEEDS = 5;
+const DISCORD_LENGTH = 2000;
+
+export function notificationOf(run: StoredRun, occasion: Occasion, secrets: string[]): Notification {
+  const status = statusOf(run);
+  const { branch, state, done, total, costUsd, needsPerson } = status;
+  const repository = run.manifest.repositoryName;
+  const line = (text: string): string => oneLine(hideSecrets(printable(text), secrets), 1000);
+  const needs = needsPerson.slice(0, MOST_NEEDS).map(({ task, headline, message, remedies }) => {
+    return task ? `${task.id} ${headline}: ${remedies[0]?.command}` : message;
+  });
+  const message = line(occasion.message);
+  const text = [`${repository} (${branch}): ${message}`, `${tally(status)}; ${spendingText(status)}`, ...needs]
+    .map(line)
+    .join('\n');
+  return { event: occasion.kind, message, text, run: run.id, repository, branch, state, done, total, costUsd };
+}
+
+/** No shape lets a task's title or an agent's question call on a whole channel. */
+export function webhookBody({ hostname, pathname }: URL, notification: Notification): object {
+  const text = notification.text.replaceAll('@', '@\u200b');
+  const isDiscord = /(^|\.)discord(app)?\.com$/.test(hostname);
+  if (/^hooks\.slack(-gov)?\.com$/.test(hostname) || (isDiscord && pathname.endsWith('/slack')))
+    return { text: text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'), mrkdwn: false };
+  if (isDiscord) return { content: text.slice(0, DISCORD_LENGTH), allowed_mentions: { parse: [] } };
+  // Mattermost, Rocket.Chat and Google Chat show `text`.
+  return { ...notification, text };
+}

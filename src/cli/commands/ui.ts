@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+
+export function registerUi(program: Command): void {
+  program
+    .command('ui')
+    .description("open a run in Temporal's Web UI, starting the local server if need be")
+    .argument('[run]', "a run's id (default: this repository's latest)")
+    .action(openUi);
+}
+
+async function openUi(id: string | undefined): Promise<void> {
+  const { findStoredRun, webUiOf } = await import('../../client.js');
+  const { isTerminal, print } = await import('../view/output.js');
+  const url = await webUiOf(await findStoredRun(process.cwd(), id));
+  print([url]);
+  if (!isTerminal) return;
+  const { default: open } = await import('open');
+  // With no browser, as over SSH, the link is all that can be given.
+  await open(url).then((opener) => opener.on('error', () => undefined), () => undefined);
+}
