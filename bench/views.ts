@@ -1,0 +1,56 @@
+import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { planOf, Project } from '../tests/support/project.js';
+import { Recording } from '../tests/views/recording.js';
+
+interface Figure {
+  name: string;
+  value: string;
+  target?: string;
+  met?: boolean;
+}
+
+const ROUNDS = 5;
+const USAGE = { costUsd: 0.4, tokens: 90_000 };
+
+/** The median time of a whole command, Node's start included. */
+async function time(name: string, project: Project, args: string[], targetSeconds?: number): Promise<Figure> {
+  const times: number[] = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const { durationMs, failed, all } = await project.cli(args);
+    if (failed) throw new Error(`${args.join(' ')} failed: ${all}`);
+    times.push(durationMs / 1000);
+  }
+  const seconds = times.sort((a, b) => a - b)[Math.floor(ROUNDS / 2)] ?? NaN;
+  const verdict = targetSeconds && { target: `under ${targetSeconds} s`, met: seconds < targetSeconds };
+  return { name, value: `${seconds.toFixed(2)} s`, ...verdict };
+}
+
+function record(project: Project, tasks: number, landed: number): Recording {
+  const recording = new Recording(tasks, { project });
+  for (let task = 1; task <= landed; task++) recording.succeed(`T${task}`, USAGE);
+  return recording;
+}
+
+/** The journals are written directly: what is timed is reading them. */
+export async function benchViews(): Promise<Figure[]> {
+  const { RALPH_HOME } = process.env;
+  const project = new Project({ 'small.json': planOf(100), 'large.json': planOf(10_000) });
+  try {
+    for (let run = 0; run < 200; run++) record(project, 20, 20).end('complete');
+    record(project, 1000, 999).begin('T1000', Buffer.alloc(100_000_000, `${'output '.repeat(11)}\n`));
+    return [
+      await time('`--help`', project, ['--help'], 0.15),
+      await time('`status`, 1,000 tasks and 200 past runs', project, ['status'], 0.6),
+      await time('`runs`, the same', project, ['runs'], 0.6),
+      await time('`logs`, the same and a 100 MB log', project, ['logs'], 0.6),
+      await time('`report`, the same', project, ['report']),
+      await time('`plan check`, 100 tasks', project, ['plan', 'check', 'small.json'], 0.3),
+      await time('`plan check`, 10,000 tasks', project, ['plan', 'check', 'large.json'], 1),
+    ];
+  } finally {
+    if (RALPH_HOME === undefined) delete process.env.RALPH_HOME;
+    else process.env.RALPH_HOME = RALPH_HOME;
+    for (const folder of [project.notes, dirname(project.root)]) rmSync(folder, { recursive: true, force: true });
+  }
+}
