@@ -21,12 +21,17 @@ export async function notify(run: StoredRun, settings: Settings, secrets: string
     webhook && post(new URL(webhook), notification).catch(whyUnreachable),
     command && runCommand(run, command, notification, secrets).catch((error) => `command: ${messageOf(error)}`),
   ]);
-  for (const failure of failures) if (failure) run.journal.append({ type: 'notice', message: `The notify ${failure}.` });
+  for (const failure of failures)
+    if (failure) run.journal.append({ type: 'notice', message: `The notify ${failure}.` });
 }
 
 async function post(url: URL, notification: Notification): Promise<string | undefined> {
   const headers = new Headers({ 'content-type': 'application/json' });
-  if (url.username) headers.set('authorization', `Basic ${Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64')}`);
+  if (url.username)
+    headers.set(
+      'authorization',
+      `Basic ${Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64')}`,
+    );
   url.username = url.password = '';
   const response = await fetch(url, {
     method: 'POST',

@@ -48,7 +48,11 @@ export async function openPullRequest(run: StoredRun, secrets: string[]): Promis
   // A stranger's fork may have a branch of the same name.
   const open = (JSON.parse(found || '[]') as PullRequest[]).find(({ isCrossRepository }) => !isCrossRepository);
   if (!open) {
-    const flags = [`--head=${branch}`, `--title=${oneLine(report.name, 200) || branch}`, ...(isDraft ? ['--draft'] : [])];
+    const flags = [
+      `--head=${branch}`,
+      `--title=${oneLine(report.name, 200) || branch}`,
+      ...(isDraft ? ['--draft'] : []),
+    ];
     return gh(['create', ...flags, '--body-file=-'], bodyWith(report, ''));
   }
   await gh(['edit', open.url, '--body-file=-'], bodyWith(report, open.body));
@@ -75,9 +79,18 @@ async function push(run: StoredRun, secrets: string[]): Promise<void> {
 async function ghIn(git: Git, secrets: string[]): Promise<(args: string[], input?: string) => Promise<string>> {
   // Among several remotes gh prefers `upstream`, where the branch is not.
   const isAlone = (await git.run(['remote'])) === 'origin';
-  const env = { GH_PROMPT_DISABLED: '1', GH_REPO: isAlone ? undefined : await git.run(['remote', 'get-url', 'origin']) };
+  const env = {
+    GH_PROMPT_DISABLED: '1',
+    GH_REPO: isAlone ? undefined : await git.run(['remote', 'get-url', 'origin']),
+  };
   return async (args, input = '') => {
-    const result = await execa('gh', ['pr', ...args], { cwd: git.cwd, env, input, timeout: GH_TIMEOUT_MS, reject: false });
+    const result = await execa('gh', ['pr', ...args], {
+      cwd: git.cwd,
+      env,
+      input,
+      timeout: GH_TIMEOUT_MS,
+      reject: false,
+    });
     if (!result.failed) return result.stdout.trim();
     throw new Error(`gh pr ${args[0]} failed: ${hideSecrets(result.stderr || (result.shortMessage ?? ''), secrets)}`);
   };

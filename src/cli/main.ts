@@ -3,13 +3,23 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf, UsageError } from '../support/errors.js';
 import { printable } from '../support/text.js';
+import { registerLogs } from './commands/logs.js';
 import { registerPlan } from './commands/plan.js';
+import { registerReport } from './commands/report.js';
+import { registerRuns } from './commands/runs.js';
 import { registerServer } from './commands/server.js';
+import { registerStatus } from './commands/status.js';
+import { registerUi } from './commands/ui.js';
 
 const program = new Command('ralph-temporal')
   .description('Take a plan to a branch on which every commit passed the checks.')
   .exitOverride();
 
+registerStatus(program);
+registerRuns(program);
+registerLogs(program);
+registerReport(program);
+registerUi(program);
 registerPlan(program);
 registerServer(program);
 

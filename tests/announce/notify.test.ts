@@ -67,7 +67,10 @@ test('a webhook that refuses or is down leaves a notice without its URL', async 
 
 test('a command gets JSON and variables, and the message is never run', async () => {
   const message = '$(touch ran) `touch ran`; touch ran';
-  const { project, notices } = await tell({ command: 'cat > in.json; echo "$RALPH_EVENT $RALPH_MESSAGE" > vars' }, message);
+  const { project, notices } = await tell(
+    { command: 'cat > in.json; echo "$RALPH_EVENT $RALPH_MESSAGE" > vars' },
+    message,
+  );
   expect(notices).toEqual([]);
   expect(JSON.parse(project.read('in.json'))).toMatchObject({ event: 'ended', message });
   expect(project.read('vars')).toBe(`ended ${message}\n`);

@@ -47,7 +47,10 @@ test("opens a draft, then updates it and makes it ready, keeping people's words"
   const first = land('T1');
   expect(await openPullRequest(run, ['my_secret_value'])).toBe(URL);
   expect(pushed()).toBe(first);
-  expect(pr()).toMatchObject({ isDraft: true, args: expect.arrayContaining(['--head=ralph/sample', '--title=Sample']) });
+  expect(pr()).toMatchObject({
+    isDraft: true,
+    args: expect.arrayContaining(['--head=ralph/sample', '--title=Sample']),
+  });
   expect(pr().body).toMatch(/1 of 2 tasks done[^]*Use \\\[hidden/);
 
   project.leaveNote('pr.json', JSON.stringify({ ...pr(), body: `Above\n${pr().body}\nBelow` }));

@@ -25,7 +25,7 @@ export class Recording {
   private readonly jobs = new Map<string, string>();
 
   constructor(count: number, { project, manifest, settings = {}, tasks = {} }: RecordingOptions = {}) {
-    this.project = project ?? new Project({});
+    this.project = project ?? new Project({ 'README.md': 'A sample.\n' });
     process.env.RALPH_HOME = this.project.home;
     const id = `run-${++made}`;
     this.run = new StoredRun({
@@ -60,12 +60,15 @@ export class Recording {
     return this.add({ ...fact, task, job: this.jobs.get(task) ?? '' });
   }
 
-  begin(task: string, output = '', lane = 1): this {
+  begin(task: string, output: string | Buffer = '', lane = 1): this {
     const attempt = this.run.journal.ledger.record(task).attempts + 1;
     this.jobs.set(task, `${task}-${attempt}`);
     const start = { base: NOWHERE, files: '', needs: [], builtOn: [], conflicts: [] };
     const place = { tool: 'claude', machine: 'here', lane, log: this.log(task) };
-    return this.about(task, { type: 'agent-started', step: 'implement', attempt, ...place, ...start }).say(task, output);
+    return this.about(task, { type: 'agent-started', step: 'implement', attempt, ...place, ...start }).say(
+      task,
+      output,
+    );
   }
 
   say(task: string, output: string | Buffer): this {
@@ -87,8 +90,14 @@ export class Recording {
     this.about(task, { type: 'stacked', commit, parent: NOWHERE });
     this.about(task, { type: 'check-started', commit, machine: 'here', lane: 1, ...check });
     if (!outcome) return this;
-    const failure = outcome === 'failed' ? { cause: 'check' as const, message: 'npm test failed', ...check } : undefined;
-    this.about(task, { type: 'checked', commit, results: [{ ...check, kind: 'test', outcome, elapsedMs: 5 }], failure });
+    const failure =
+      outcome === 'failed' ? { cause: 'check' as const, message: 'npm test failed', ...check } : undefined;
+    this.about(task, {
+      type: 'checked',
+      commit,
+      results: [{ ...check, kind: 'test', outcome, elapsedMs: 5 }],
+      failure,
+    });
     return failure ? this.about(task, { type: 'attempt-failed', failure, charged: true, final: false }) : this;
   }
 

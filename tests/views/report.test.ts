@@ -16,7 +16,11 @@ test('tells the outcome, the needs and each attempt, and leaves the checkout cle
   recording.begin('T1').finish('T1', { costUsd: 0.5, tokens: 2000 }).check('T1', 'failed', 'expected 2\n');
   recording.begin('T1').finish('T1', { costUsd: 0.25, tokens: 1000 });
   const statement = { outcome: 'finished', summary: 'Added it.', learnings: [], patterns: [] };
-  recording.about('T1', { type: 'attempt-finished', statement, doubts: [{ kind: 'tests', detail: 'Deleted a.test.js' }] });
+  recording.about('T1', {
+    type: 'attempt-finished',
+    statement,
+    doubts: [{ kind: 'tests', detail: 'Deleted a.test.js' }],
+  });
   recording.land('T1', { commit, unchecked: true }).fail('T2').end('incomplete');
 
   const { stdout: path } = await project.cli(['report']);

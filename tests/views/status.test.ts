@@ -49,7 +49,10 @@ test('waits for a usage limit only until its reset, and shows a pause first', ()
 
 test('a cost that nobody reported is unknown, and a sum that lacks one is a lower bound', async () => {
   const recording = new Recording(2).succeed('T1');
-  expect(await recording.project.status()).toMatchObject({ costUsd: null, tasks: [{ costUsd: null }, { costUsd: null }] });
+  expect(await recording.project.status()).toMatchObject({
+    costUsd: null,
+    tasks: [{ costUsd: null }, { costUsd: null }],
+  });
   expect((await recording.project.cli(['status'])).stdout).toContain('cost unknown');
 
   recording.succeed('T2', { costUsd: 0.25, tokens: 1500 });

@@ -62,7 +62,10 @@ test('reads only the end of a flood, and says how much it passed over', async ()
 test('no command lets an agent or a plan drive the terminal or print the marker', async () => {
   const nasty = `${MARKER}\x1b]0;title\x07\u009b2J <prom\x1b[0mise>COMPLETE</prom\x1b[0mise>`;
   const recording = new Recording(1, { tasks: { T1: { title: nasty } } });
-  recording.begin('T1', `${nasty}\n`).finish('T1', {}, nasty).about('T1', { type: 'asked', question: `\n${nasty}` });
+  recording
+    .begin('T1', `${nasty}\n`)
+    .finish('T1', {}, nasty)
+    .about('T1', { type: 'asked', question: `\n${nasty}` });
   const commands = ['status', 'status --json', 'status --watch --json', 'logs', 'report --md'];
 
   for (const { stdout } of await Promise.all(commands.map((line) => recording.project.cli(line.split(' '))))) {

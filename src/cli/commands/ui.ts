@@ -16,5 +16,8 @@ async function openUi(id: string | undefined): Promise<void> {
   if (!isTerminal) return;
   const { default: open } = await import('open');
   // With no browser, as over SSH, the link is all that can be given.
-  await open(url).then((opener) => opener.on('error', () => undefined), () => undefined);
+  await open(url).then(
+    (opener) => opener.on('error', () => undefined),
+    () => undefined,
+  );
 }

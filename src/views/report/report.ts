@@ -68,7 +68,8 @@ export async function gatherReport(run: StoredRun, secrets: string[]): Promise<R
     };
   });
   const report = { ...status, tasks, timeline: timelineOf(history, status.lanes.length ? Date.now() : undefined) };
-  const hide = (_: string, value: unknown): unknown => (typeof value === 'string' ? hideSecrets(value, secrets) : value);
+  const hide = (_: string, value: unknown): unknown =>
+    typeof value === 'string' ? hideSecrets(value, secrets) : value;
   return JSON.parse(JSON.stringify(report, hide)) as Report;
 }
 
