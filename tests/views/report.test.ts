@@ -71,11 +71,17 @@ test("hides a secret of the project's .env, wherever it was written", async () =
 test('a large plan keeps its graph and its summary within bounds', async () => {
   const tasks = Object.fromEntries(Array.from({ length: 999 }, (_, n) => [`T${n + 2}`, { dependsOn: [`T${n + 1}`] }]));
   const { run } = new Recording(1000, { tasks }).fail('T1');
-  expect(await reportOf(run, 'html')).toContain('940 more tasks with dependencies did not fit');
+  expect(await reportOf(run, 'html')).toContain('which leaves out 940');
 
   const summary = markdownSummary(await gatherReport(run, []), 5000);
   expect(summary.length).toBeLessThanOrEqual(5000);
   expect(summary).toMatch(/retry T1[^]*\| T50 \|[^]*\|\n\nThe rest did not fit/);
+});
+
+test('draws no arrow that others imply', async () => {
+  const tasks = { T2: { dependsOn: ['T1'] }, T3: { dependsOn: ['T2'] }, T4: { dependsOn: ['T1', 'T3'] } };
+  const markdown = await reportOf(new Recording(4, { tasks }).run, 'markdown');
+  expect(markdown.match(/n\d --> n\d/g)).toEqual(['n0 --> n1', 'n1 --> n2', 'n2 --> n3']);
 });
 
 test('--output takes a file, and a bad one is a usage error', async () => {

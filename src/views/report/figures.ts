@@ -1,14 +1,15 @@
 import dagre from '@dagrejs/dagre';
-import { oneLine, plural } from '../../support/text.js';
+import { oneLine } from '../../support/text.js';
 import { duration } from '../format.js';
 import { statusWord } from '../task-status.js';
 import { spanTitle, toneOf } from '../wording.js';
-import { graphOf } from './graph.js';
+import { graphOf, leftOutText } from './graph.js';
 import { markup, type Markup } from './html.js';
 import type { Report, TaskReport } from './report.js';
 import type { Bar } from './timeline.js';
 
 const NODE = { width: 150, height: 44 };
+const SMALLEST_SCALE = 0.75;
 const LABELLED_SHARE = 0.035;
 
 const percent = (share: number): string => `${(share * 100).toFixed(3)}%`;
@@ -42,8 +43,10 @@ ${lanes.map(({ name, bars }) => markup`<span>${name}</span><div class="lane">${b
 }
 
 export function graphFigure({ tasks }: Report): Markup {
-  const { nodes, edges, leftOut } = graphOf(tasks);
-  if (!nodes.length) return markup`<p class="note">The plan declares no dependencies between its tasks.</p>`;
+  const graph = graphOf(tasks);
+  const { nodes, edges, leftOut } = graph;
+  const note = leftOut ? markup`<p class="note">${leftOutText(graph)}</p>` : undefined;
+  if (!nodes.length) return note ?? markup`<p class="note">The plan declares no dependencies between its tasks.</p>`;
 
   const layout = new dagre.graphlib.Graph();
   layout.setGraph({ rankdir: 'LR', nodesep: 12, edgesep: 8, ranksep: 44, marginx: 2, marginy: 2 });
@@ -62,8 +65,7 @@ export function graphFigure({ tasks }: Report): Markup {
 <text x="9" y="18" class="id">${oneLine(task.id, 10)} · ${statusWord(task)}</text><text x="9" y="34">${oneLine(task.title, 22)}</text></svg></a>`;
   });
   const { width, height } = layout.graph() as { width: number; height: number };
-  return markup`<div class="card graph"><svg width="${width}" height="${height}" role="img" aria-label="Dependencies">
+  return markup`<div class="card graph"><svg viewBox="0 0 ${width} ${height}" style="max-width:${width}px;min-width:${width * SMALLEST_SCALE}px" role="img" aria-label="Dependencies">
 <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z"/></marker>
-${arrows}${boxes}</svg></div>
-${leftOut > 0 && markup`<p class="note">${plural(leftOut, 'more task')} with dependencies did not fit. Unfinished tasks come first.</p>`}`;
+${arrows}${boxes}</svg></div>${note}`;
 }

@@ -9,28 +9,32 @@ export interface Graph {
 }
 
 const MOST_NODES = 60;
-const MOST_EDGES = 150;
 
-/** The tasks that have a part in some dependency. Of a large plan: those in trouble, then those that remain. */
+/** The tasks that have a part in some dependency. Of a large plan: the unfinished ones, and what they directly need. */
 export function graphOf(tasks: TaskReport[]): Graph {
   const needed = new Set(tasks.flatMap(({ dependsOn }) => dependsOn));
   const linked = tasks.filter(({ key, dependsOn }) => dependsOn.length || needed.has(key));
-  const rank = ({ status }: TaskReport): number => ['blocked', 'pending', 'optional', 'done'].indexOf(status);
-
-  const chosen = new Set<string>();
-  let edges: Graph['edges'] = [];
-  for (const { key } of linked.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_NODES)) {
-    const more = edgesAmong(linked, new Set([...chosen, key]));
-    if (more.length > MOST_EDGES) break;
-    chosen.add(key);
-    edges = more;
-  }
-  return { nodes: linked.filter(({ key }) => chosen.has(key)), edges, leftOut: linked.length - chosen.size };
+  const chosen = new Set(linked.length > MOST_NODES ? mostUrgent(linked) : linked.map(({ key }) => key));
+  const nodes = linked.filter(({ key }) => chosen.has(key));
+  return { nodes, edges: edgesAmong(nodes), leftOut: linked.length - nodes.length };
 }
 
-const edgesAmong = (tasks: TaskReport[], keys: Set<string>): Graph['edges'] =>
-  tasks
-    .filter(({ key }) => keys.has(key))
-    .flatMap(({ key, dependsOn }) =>
-      dependsOn.filter((from) => keys.has(from)).map((from): [string, string] => [from, key]),
-    );
+function mostUrgent(tasks: TaskReport[]): string[] {
+  const rank = ({ status }: TaskReport): number => ['blocked', 'pending', 'optional'].indexOf(status);
+  const open = tasks.filter(({ status }) => status !== 'done').sort((a, b) => rank(a) - rank(b));
+  return [...new Set(open.flatMap(({ key, dependsOn }) => [key, ...dependsOn]))].slice(0, MOST_NODES);
+}
+
+/** An arrow that others imply is left out: plans that list every earlier task would be unreadable. */
+function edgesAmong(nodes: TaskReport[]): Graph['edges'] {
+  const needs = new Map(nodes.map(({ key, dependsOn }) => [key, dependsOn]));
+  return nodes.flatMap(({ key, dependsOn }) => {
+    const implied = new Set(dependsOn.flatMap((from) => needs.get(from) ?? []));
+    // A set's iteration reaches what is added on the way.
+    for (const further of implied) for (const from of needs.get(further) ?? []) implied.add(from);
+    return dependsOn.filter((from) => needs.has(from) && !implied.has(from)).map((from): [string, string] => [from, key]);
+  });
+}
+
+export const leftOutText = ({ leftOut }: Graph): string =>
+  `A plan this large is drawn only around its unfinished tasks, which leaves out ${leftOut}.`;

@@ -1,9 +1,9 @@
-import { oneLine, plural, printable } from '../../support/text.js';
+import { oneLine, printable } from '../../support/text.js';
 import { costOf, costText, duration, shortCommit, spendingText, tokenText } from '../format.js';
 import type { Need } from '../needs.js';
 import { stateTitle, tally } from '../outcome.js';
 import { statusWord } from '../task-status.js';
-import { graphOf } from './graph.js';
+import { graphOf, leftOutText } from './graph.js';
 import { remarksOf, sizeText, type Report, type TaskReport } from './report.js';
 
 const TIMELINE_WIDTH = 72;
@@ -56,7 +56,7 @@ function summaryBlocks(report: Report): string[] {
     `**${stateTitle(report)}**: ${tally(report)}.`,
     ...(message && state !== 'complete' ? [fenced(message)] : []),
     ...waitingFor.map((wait) => inline(wait.message)),
-    `Branch ${inline(branch)}, ${duration(elapsedMs)}, ${inline(spendingText(report, budgetUsd))}.`,
+    `Branch ${inline(branch)}, ${duration(elapsedMs)}, ${spendingText(report, budgetUsd)}.`,
     ...section('Needs you', [...needsPerson.flatMap(needBlocks), ...(resume ? [`Carry on with \`${resume}\`.`] : [])]),
     ...section('Read with care', table(['Task', 'Why', 'Detail'], flags)),
     ...section(
@@ -89,7 +89,7 @@ function taskRow(task: TaskReport): string {
     commit && shortCommit(commit),
     size && sizeText(size),
     tokens === null ? '' : tokenText(tokens),
-    attempts ? inline(costText(task)) : '',
+    attempts ? costText(task) : '',
   ];
   return `| ${cells.join(' | ')} |`;
 }
@@ -109,22 +109,23 @@ function timelineBlocks({ timeline: { lanes, lengthMs } }: Report): string[] {
 }
 
 function graphBlocks({ tasks }: Report): string[] {
-  const { nodes, edges, leftOut } = graphOf(tasks);
-  if (!nodes.length) return [];
+  const graph = graphOf(tasks);
+  const { nodes, edges, leftOut } = graph;
+  const rest = leftOut ? [leftOutText(graph)] : [];
+  if (!nodes.length) return rest;
   const names = new Map(nodes.map(({ key }, index) => [key, `n${index}`]));
   const label = (task: TaskReport): string => `${task.id.replace(/[^\p{L}\p{N}.-]+/gu, ' ')}: ${statusWord(task)}`;
   const lines = [
     ...nodes.map((task) => `${names.get(task.key)}["${label(task)}"]`),
     ...edges.map(([from, to]) => `${names.get(from)} --> ${names.get(to)}`),
   ];
-  const rest = leftOut ? [`${plural(leftOut, 'more task')} with dependencies did not fit.`] : [];
   return [fenced(['flowchart LR', ...lines].join('\n  '), 'mermaid'), ...rest];
 }
 
 function taskBlocks({ id, title, history }: TaskReport): string[] {
   return history.flatMap((attempt) => [
     `### ${inline(id)} (${inline(title)}), attempt ${attempt.number}`,
-    `Spent: ${inline(spendingText(costOf(attempt.spent)))}.`,
+    `Spent: ${spendingText(costOf(attempt.spent))}.`,
     ...remarksOf(attempt).flatMap(([label, text]) => [`${label}:`, fenced(text)]),
     ...attempt.excerpts.flatMap(({ title, output }) => [`_${inline(title)}_`, ...(output ? [fenced(output)] : [])]),
   ]);

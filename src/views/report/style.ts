@@ -25,7 +25,7 @@ h1 .badge { padding: 3px 12px; font-size: 14px; vertical-align: middle }
 .strip { display: grid; grid-template-columns: repeat(auto-fit, minmax(8px, 1fr)); gap: 2px; margin: 12px 0 }
 .strip a { height: 10px; border-radius: 2px; background: var(--tone) } .strip .quiet { background: var(--line) }
 .totals { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 10px; color: var(--quiet); font-size: 13px }
-.totals b { display: block; color: var(--ink); font-size: 19px }
+.totals b { display: block; color: var(--ink); font-size: 18px; white-space: nowrap }
 .need { margin-bottom: 10px; border-left: 4px solid var(--tone) } .need h3 span, summary.bad { color: var(--tone) }
 
 .timeline { display: grid; grid-template-columns: max-content 1fr; gap: 4px 12px; color: var(--quiet); font-size: 12px; line-height: 22px }
