@@ -1,4 +1,4 @@
-import dagre from '@dagrejs/dagre';
+import * as dagre from '@dagrejs/dagre';
 import { oneLine } from '../../support/text.js';
 import { duration } from '../format.js';
 import { statusWord } from '../task-status.js';
@@ -48,23 +48,23 @@ export function graphFigure({ tasks }: Report): Markup {
   const note = leftOut ? markup`<p class="note">${leftOutText(graph)}</p>` : undefined;
   if (!nodes.length) return note ?? markup`<p class="note">The plan declares no dependencies between its tasks.</p>`;
 
-  const layout = new dagre.graphlib.Graph();
+  const layout = new dagre.Graph();
   layout.setGraph({ rankdir: 'LR', nodesep: 12, edgesep: 8, ranksep: 44, marginx: 2, marginy: 2 });
   for (const { key } of nodes) layout.setNode(anchorOf(key), { ...NODE });
   for (const [from, to] of edges) layout.setEdge(anchorOf(from), anchorOf(to), {});
   dagre.layout(layout);
 
   const arrows = edges.map(([from, to]) => {
-    const { points } = layout.edge(anchorOf(from), anchorOf(to)) as { points: { x: number; y: number }[] };
+    const { points } = layout.edge(anchorOf(from), anchorOf(to));
     return markup`<polyline points="${points.map(({ x, y }) => `${Math.round(x)},${Math.round(y)} `)}"/>`;
   });
   const boxes = nodes.map((task) => {
-    const { x, y } = layout.node(anchorOf(task.key)) as { x: number; y: number };
+    const { x, y } = layout.node(anchorOf(task.key));
     return markup`<a href="#${anchorOf(task.key)}" class="${toneOf(statusWord(task))}"><title>${tooltip(task)}</title>
 <svg x="${x - NODE.width / 2}" y="${y - NODE.height / 2}" width="${NODE.width}" height="${NODE.height}"><rect x="1" y="1" width="${NODE.width - 2}" height="${NODE.height - 2}" rx="6"/>
 <text x="9" y="18" class="id">${oneLine(task.id, 10)} · ${statusWord(task)}</text><text x="9" y="34">${oneLine(task.title, 22)}</text></svg></a>`;
   });
-  const { width, height } = layout.graph() as { width: number; height: number };
+  const { width, height } = layout.graph();
   return markup`<div class="card graph"><svg viewBox="0 0 ${width} ${height}" style="max-width:${width}px;min-width:${width * SMALLEST_SCALE}px" role="img" aria-label="Dependencies">
 <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z"/></marker>
 ${arrows}${boxes}</svg></div>${note}`;

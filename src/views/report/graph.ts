@@ -32,7 +32,9 @@ function edgesAmong(nodes: TaskReport[]): Graph['edges'] {
     const implied = new Set(dependsOn.flatMap((from) => needs.get(from) ?? []));
     // A set's iteration reaches what is added on the way.
     for (const further of implied) for (const from of needs.get(further) ?? []) implied.add(from);
-    return dependsOn.filter((from) => needs.has(from) && !implied.has(from)).map((from): [string, string] => [from, key]);
+    return dependsOn
+      .filter((from) => needs.has(from) && !implied.has(from))
+      .map((from): [string, string] => [from, key]);
   });
 }
 
