@@ -105,6 +105,14 @@ describe('Python', () => {
     expect(readdirSync(packages)).not.toContain('extra.py');
   });
 
+  test('a source folder that was made into a virtualenv keeps its code', () => {
+    const checkout = repository(APP);
+    virtualenv(join(checkout, 'src'), checkout);
+    const site = laneOf(checkout);
+    setUp(site);
+    expect(git(site.lane, 'status', '--porcelain')).toBe('');
+  });
+
   test('a requirement that cannot be installed fails the set-up', () => {
     const site = laneOf(repository({ 'requirements.txt': './missing.whl' }));
     expect(() => setUp(site)).toThrow(/missing\.whl/);

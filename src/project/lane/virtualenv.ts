@@ -92,7 +92,9 @@ export function virtualenvsOf(site: LaneSite, env: NodeJS.ProcessEnv): Virtualen
     .map((folder) => {
       const own = modelIn(folder);
       const model = own ?? foldersUpFrom(folder).map(modelIn).find(Boolean);
-      return { folder, path: join(lane, folder, own ? basename(own) : '.venv'), model };
+      // Scripts may name it, so the name is kept, unless `python -m venv .` made it out of a source folder.
+      const name = own && /env/i.test(basename(own)) ? basename(own) : '.venv';
+      return { folder, path: join(lane, folder, name), model };
     });
 }
 
