@@ -1,3 +1,4 @@
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { execa } from 'execa';
 import type { SimpleGit } from 'simple-git';
 
@@ -6,6 +7,8 @@ type Env = Record<string, string | undefined>;
 export interface GitOptions {
   env?: Env;
   config?: Record<string, string>;
+  /** For commands that cross a network. */
+  timeoutMs?: number;
 }
 
 export interface GitResult {
@@ -47,8 +50,12 @@ export class Git {
     this.flags = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
   }
 
-  with({ env, config }: GitOptions, cwd = this.cwd): Git {
-    return new Git(cwd, { env: { ...this.options.env, ...env }, config: { ...this.options.config, ...config } });
+  with({ env, config, timeoutMs = this.options.timeoutMs }: GitOptions, cwd = this.cwd): Git {
+    return new Git(cwd, {
+      timeoutMs,
+      env: { ...this.options.env, ...env },
+      config: { ...this.options.config, ...config },
+    });
   }
 
   /** For commands whose exit code is the answer. */
@@ -58,6 +65,7 @@ export class Git {
       env: this.env,
       extendEnv: false,
       reject: false,
+      timeout: this.options.timeoutMs,
       // Out of reach of Ctrl-C, which would otherwise cut a command short in the user's checkout.
       detached: true,
       ...(input === undefined ? { stdin: 'ignore' } : { input }),
@@ -76,6 +84,11 @@ export class Git {
   /** For commands that were given `-z`. */
   async list(args: string[], input?: string): Promise<string[]> {
     return (await this.run(args, input)).split('\0').filter(Boolean);
+  }
+
+  /** For commands that stay and answer one request after another. */
+  spawn(args: string[]): ChildProcessWithoutNullStreams {
+    return spawn('git', [...this.flags, ...args], { cwd: this.cwd, env: this.env, detached: true });
   }
 
   /** For its parsers only: simple-git takes a silent failure for success, and is slow when git prints nothing. */

@@ -1,0 +1,120 @@
+import { cpSync, lstatSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { findSecret } from '../process/secrets.js';
+import { shareSubmoduleCommits } from '../project/lane.js';
+import { isSecretPath } from '../project/paths.js';
+import { readIfThere } from '../support/files.js';
+import { readGitTraces, type GitTraces } from './agent-git.js';
+import type { Difference, Lane } from './lane.js';
+import type { Change, Repository } from './repository.js';
+
+export interface SnapshotOrder {
+  base: string;
+  /** What the lane held when the agent began, and which of those files had conflict markers. */
+  files: string;
+  conflicts: string[];
+  message: string;
+  strayRef: string;
+  /** Where files that stay out of the commit are kept. */
+  keep: string;
+  secrets: string[];
+  /** The plan and its like. Edits to them are dropped. */
+  isPaper(path: string): boolean;
+  isProtected(path: string): boolean;
+}
+
+/** `key`: a file that is nothing but a secret. `secret`: one that has a secret in it. */
+type Objection = 'paper' | 'protected' | 'key' | 'secret';
+
+export interface Snapshot extends Change, Pick<GitTraces, 'unfinished' | 'strays'> {
+  changed: string[];
+  conflicts: string[];
+  withheld: { path: string; objection: Objection }[];
+}
+
+const LARGEST_SCANNED = 20_000_000;
+
+/** Turns all that an agent left in its lane into one commit. Safe to repeat. */
+export async function takeSnapshot(repository: Repository, lane: Lane, order: SnapshotOrder): Promise<Snapshot> {
+  const { base, ignored, unmerged, unfinished, strays } = await readGitTraces(
+    repository,
+    lane,
+    order.base,
+    order.strayRef,
+  );
+  const start = base === order.base ? order.files : base;
+  if (lane.holds !== start) await lane.git.run(['read-tree', '--reset', start]);
+
+  const accepted: Difference[] = [];
+  const withheld: Snapshot['withheld'] = [];
+  const differences = [...(await flattenedDifferences(lane, order.keep)), ...ignored];
+  for (const difference of differences) {
+    const objection = await objectionTo(difference, repository, lane, order);
+    if (!objection) accepted.push(difference);
+    else withheld.push({ path: difference.path, objection });
+    if (objection && difference.state !== 'deleted') keepCopy(lane, difference.path, order.keep);
+  }
+  const pathsOf = (isDeleted: boolean): string[] =>
+    accepted.filter(({ state }) => (state === 'deleted') === isDeleted).map(({ path }) => path);
+  await lane.stage(pathsOf(true), '--force-remove');
+  await lane.stage(pathsOf(false));
+
+  const tree = await lane.git.run(['write-tree']);
+  const changed = start === base ? accepted.map(({ path }) => path) : await repository.changedPaths(base, tree);
+  const commit = changed.length ? await repository.commitTree(tree, base, order.message) : base;
+  lane.markHolding(commit, !withheld.length);
+
+  const submodules = pathsOf(false).filter((path) =>
+    lstatSync(join(lane.root, path), { throwIfNoEntry: false })?.isDirectory(),
+  );
+  if (submodules.length) await shareSubmoduleCommits(lane.site, submodules);
+  const hasMarkers = (path: string): boolean =>
+    /^(<{7}|>{7}) /m.test(readIfThere(join(lane.root, path))?.toString() ?? '');
+  const conflicts = [...new Set([...order.conflicts, ...unmerged])].filter(hasMarkers);
+  return { commit, base, changed, conflicts, withheld, unfinished, strays };
+}
+
+/** A repository that a scaffolder left would be committed as a pointer to nowhere, so its `.git` is moved out. */
+async function flattenedDifferences(lane: Lane, keep: string): Promise<Difference[]> {
+  const differences = await lane.differences();
+  const submodules = readIfThere(join(lane.root, '.gitmodules'))?.toString() ?? '';
+  const declared = new Set([...submodules.matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm)].map(([, path]) => `${path}/`));
+  const nested = differences.filter(({ path }) => path.endsWith('/') && !declared.has(path));
+  if (!nested.length) return differences.map(({ path, state }) => ({ path: path.replace(/\/$/, ''), state }));
+  for (const { path } of nested) {
+    mkdirSync(join(keep, path), { recursive: true });
+    renameSync(join(lane.root, path, '.git'), join(keep, path, '.git'));
+  }
+  return flattenedDifferences(lane, keep);
+}
+
+async function objectionTo(
+  { path, state }: Difference,
+  repository: Repository,
+  lane: Lane,
+  order: SnapshotOrder,
+): Promise<Objection | undefined> {
+  if (order.isPaper(path)) return 'paper';
+  if (order.isProtected(path)) return 'protected';
+  if (state === 'deleted') return undefined;
+  if (state === 'new' && isSecretPath(path)) return 'key';
+  const text = scannedText(join(lane.root, path));
+  for (const secret of findSecret(text, order.secrets)) {
+    // What the repository already holds, such as a test's key, is not leaked by being used again.
+    const isKnown = (await repository.git.try(['grep', '-qF', '-f', '-', order.base], longestLine(secret))).ok;
+    if (!isKnown) return state === 'new' && text.trimStart().startsWith('-----BEGIN') ? 'key' : 'secret';
+  }
+  return undefined;
+}
+
+export function scannedText(path: string): string {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  return stats?.isFile() && stats.size <= LARGEST_SCANNED ? readFileSync(path, 'utf8') : '';
+}
+
+const longestLine = (text: string): string => text.split(/\r?\n/).reduce((a, b) => (b.length > a.length ? b : a));
+
+function keepCopy(lane: Lane, path: string, keep: string): void {
+  mkdirSync(dirname(join(keep, path)), { recursive: true });
+  cpSync(join(lane.root, path), join(keep, path), { recursive: true, verbatimSymlinks: true });
+}
