@@ -36,7 +36,7 @@ export default defineConfig(
   {
     files: ['src/cli/**'],
     rules: forbid({
-      regex: '^(@temporalio/|(\\.\\./)+(worker|workflows|activities|run)(/|\\.js$))',
+      regex: '^(@temporalio/|(\\.\\./)+(worker|workflows|activities|run|steps|launch|fleet)(/|\\.js$))',
       allowTypeImports: true,
       message: 'Commands reach runs through the client.',
     }),

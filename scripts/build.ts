@@ -16,6 +16,8 @@ await build({
   target: 'node20',
   mainFields: ['module', 'main'],
   external: ['@temporalio/*', 'fs-native-extensions'],
+  // Bundled CommonJS expects these two.
+  define: { __filename: 'import.meta.filename' },
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },

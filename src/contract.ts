@@ -31,10 +31,14 @@ export interface Standing {
   attempt: number;
 }
 
-export interface ReadyTask extends Standing {
+/** The id and title are cut short, and escaped for the Web UI. */
+export interface TaskLabel {
   key: string;
-  /** Its id and title, escaped for the Web UI. */
-  label: string;
+  id: string;
+  title: string;
+}
+
+export interface ReadyTask extends Standing, TaskLabel {
   /** The queued tasks that it may not land without. */
   needs: string[];
   /** Its agent was started before this execution, and has to be picked up whatever the limits say. */
@@ -62,12 +66,21 @@ export interface Outlook {
   paused: boolean;
   /** Nothing more may start until a person has acted. */
   halted: boolean;
+  /** What runs now has to end, too. */
+  stopping: boolean;
   /** How much guidance there has been, so that a task which waits for some can tell when to ask again. */
   guidance: number;
   done: number;
   total: number;
-  /** Labels of the first few tasks that need a person. */
-  stuck: string[];
+  /** A few tasks for the Web UI: the latest to land, those that need a person, and the next. */
+  table: (TaskLabel & { status: string })[];
+}
+
+export interface RunOutcome {
+  /** `incomplete`: work remains. `halted`: a limit or a fault ended the run early. `stopped`: a person did. */
+  kind: 'complete' | 'incomplete' | 'halted' | 'stopped';
+  done: number;
+  total: number;
 }
 
 export interface TaskRef {

@@ -1,3 +1,5 @@
+import type { Settings } from '../config/schema.js';
+
 export type Role = 'implement' | 'plan' | 'review';
 
 /** One of the tools that we know, or the user's own shell command. */
@@ -5,6 +7,7 @@ export type AgentChoice = { tool: string; model?: string } | { tool: 'command'; 
 
 export interface Invocation {
   role: Role;
+  settings: Settings;
   model?: string;
   /** The folder that the agent starts in. */
   cwd: string;

@@ -4,17 +4,23 @@ import { Command, CommanderError } from 'commander';
 import { messageOf, UsageError } from '../support/errors.js';
 import { printable } from '../support/text.js';
 import { registerLogs } from './commands/logs.js';
+import { registerClean } from './commands/clean.js';
 import { registerPlan } from './commands/plan.js';
 import { registerReport } from './commands/report.js';
 import { registerRuns } from './commands/runs.js';
 import { registerServer } from './commands/server.js';
 import { registerStatus } from './commands/status.js';
 import { registerUi } from './commands/ui.js';
+import { registerStart } from './commands/start.js';
+import { registerSteering } from './commands/steer.js';
+import { registerWorker } from './commands/worker.js';
 
 const program = new Command('ralph-temporal')
   .description('Take a plan to a branch on which every commit passed the checks.')
   .exitOverride();
 
+registerStart(program);
+registerSteering(program);
 registerStatus(program);
 registerRuns(program);
 registerLogs(program);
@@ -22,6 +28,8 @@ registerReport(program);
 registerUi(program);
 registerPlan(program);
 registerServer(program);
+registerClean(program);
+registerWorker(program);
 
 try {
   await program.parseAsync();

@@ -11,6 +11,9 @@ export function rootAbove(cwd: string): string | undefined {
   }
 }
 
+/** The runs of every repository, newest first. */
+export const allRuns = (): StoredRun[] => StoredRun.all();
+
 /** This repository's runs, newest first. */
 export function runsAt(cwd: string): StoredRun[] {
   const root = rootAbove(cwd);
@@ -19,7 +22,14 @@ export function runsAt(cwd: string): StoredRun[] {
 
 /** The run with that id, or else this repository's latest. */
 export async function findStoredRun(cwd: string, id?: string): Promise<StoredRun> {
-  const run = id ? StoredRun.find(id) : runsAt(cwd)[0];
+  const find = (): StoredRun | undefined => (id ? StoredRun.find(id) : runsAt(cwd)[0]);
+  let run = find();
+  const root = rootAbove(cwd);
+  // A fleet run may have been started from another clone.
+  if (root && (!run || (run.manifest.fleet && !id))) {
+    await (await import('./fleet.js')).discoverRuns(root);
+    run = find();
+  }
   if (run) return run;
   throw new UsageError(
     id
@@ -31,4 +41,5 @@ export async function findStoredRun(cwd: string, id?: string): Promise<StoredRun
 /** Brings in what other machines have recorded, and gives the run's journal as it is now. */
 export async function refreshRun(run: StoredRun): Promise<void> {
   run.journal.refresh();
+  if (run.manifest.fleet) await (await import('./fleet.js')).pullNow(run);
 }

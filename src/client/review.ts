@@ -25,5 +25,7 @@ export async function webUiOf(run: StoredRun): Promise<string> {
   const { workflowId } = run.manifest;
   const url = workflowUrl(await findTemporal(run.readSettings().settings, { start: true }), workflowId);
   if (url) return url;
-  throw new UsageError(`The address of this cluster's Web UI is not known. Set temporal_ui, or look there for ${workflowId}.`);
+  throw new UsageError(
+    `The address of this cluster's Web UI is not known. Set temporal_ui, or look there for ${workflowId}.`,
+  );
 }

@@ -9,11 +9,18 @@ import { settingsSchema, type RawSettings, type Settings } from './schema.js';
 export const PROJECT_SETTINGS = '.ralph.toml';
 
 /** Flags win over `.ralph.toml` in the given folders (the first wins), and those over the user's `config.toml`. */
-export function loadSettings(flags: RawSettings = {}, folders: string[] = []): Settings {
+export const loadSettings = (flags: RawSettings = {}, folders: string[] = []): Settings =>
+  withFlags(readSettingsFiles(folders), flags);
+
+export function readSettingsFiles(folders: string[]): RawSettings {
   const user = readLayer(homePath('config.toml'));
   const project = [...new Set(folders)].map((folder) => readProjectLayer(join(folder, PROJECT_SETTINGS)));
+  return [user, ...project.reverse()].reduce(overlay);
+}
+
+export function withFlags(files: RawSettings, flags: RawSettings): Settings {
   validate(flags, (key) => `--${key.replaceAll('_', '-')}`);
-  return settingsSchema.parse([user, ...project.reverse(), flags].reduce(overlay));
+  return settingsSchema.parse(overlay(files, flags));
 }
 
 function readLayer(path: string): RawSettings {

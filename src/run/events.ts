@@ -1,6 +1,7 @@
 // A run's journal is a list of these. It is a stored format: add fields and types, and change none.
 import type { Statement, Usage } from '../agents/types.js';
-import type { AgentStep } from '../contract.js';
+import type { Settings } from '../config/schema.js';
+import type { AgentStep, RunOutcome } from '../contract.js';
 
 export interface TaskOutline {
   key: string;
@@ -18,7 +19,9 @@ export interface Work {
   commit: string;
   base: string;
   ref: string;
-  /** Tasks that were only queued when it began: those it depends on, and all that its base held. */
+  /** The first of the paths that it changes. */
+  files: string[];
+  /** What was only queued when it began: the tasks that it depends on, and the work that its base held. */
   needs: string[];
   builtOn: string[];
   /** Files that still hold conflict markers. */
@@ -65,12 +68,8 @@ export interface AgentStart {
   conflicts: string[];
 }
 
-export interface Ending {
-  /** `incomplete`: work remains. `halted`: a limit or a fault ended the run early. `stopped`: a person did. */
-  kind: 'complete' | 'incomplete' | 'halted' | 'stopped';
+export interface Ending extends RunOutcome {
   message: string;
-  done: number;
-  total: number;
 }
 
 /** `job` names the task's latest agent process. An event about an earlier one is stale, and ignored. */
@@ -100,7 +99,9 @@ export type TaskFact =
   | { type: 'landed'; commit: string; unchecked: boolean };
 
 export type Guidance =
-  | { type: 'paused' | 'resumed' | 'stop-requested' | 'settings-changed' }
+  | { type: 'paused' | 'resumed' | 'stop-requested' }
+  /** In a fleet it carries the rules of the run, which every worker lays over its own settings. */
+  | { type: 'settings-changed'; rules?: Partial<Settings> }
   | { type: 'steered'; text: string; task?: string }
   | { type: 'retried' | 'skipped' | 'approved'; task: string };
 

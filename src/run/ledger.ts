@@ -3,6 +3,7 @@ import {
   addUsage,
   applyFact,
   applyGuidance,
+  isStale,
   blankRecord,
   reopen,
   type Spending,
@@ -24,6 +25,7 @@ export class Ledger {
   paused = false;
   stopRequested = false;
   guidance = 0;
+  rules?: Event<'settings-changed'>['rules'];
   readonly steering: Event<'steered'>[] = [];
   /** By tool. `streak` counts its holds since it last worked. */
   readonly holds = new Map<string, Event<'held'> & { streak: number }>();
@@ -39,11 +41,12 @@ export class Ledger {
   /** Tasks that landed after what was last published. */
   unpublished: string[] = [];
   /** Every commit that an agent may be started on. Candidates name their task and parent. */
-  readonly commits = new Map<string, { task: string; parent: string } | undefined>();
+  readonly commits = new Map<string, { task: string; parent: string; work?: string } | undefined>();
+  /** In order. */
+  readonly landings: { task: string; commit: string; work?: string; results: CheckResult[] }[] = [];
 
   readonly redAtBase = new Map<string, boolean>();
   readonly turnedGreen = new Set<string>();
-  lastLanding?: { commit: string; results: CheckResult[] };
 
   record(key: string): TaskRecord {
     const record = this.records.get(key) ?? blankRecord(key);
@@ -60,7 +63,7 @@ export class Ledger {
     const record = this.record(event.task);
     // Money is spent even by a process whose work no longer counts.
     if (event.type === 'agent-ended') for (const spent of [this.spent, record.spent]) addUsage(spent, event.usage);
-    if (event.type !== 'agent-started' && event.job !== record.job) return;
+    if (isStale(record, event)) return;
 
     if (event.type === 'agent-ended' && !event.interrupted && record.running) {
       if (record.running.step === 'implement') this.iterations++;
@@ -69,8 +72,9 @@ export class Ledger {
     }
     if (event.type === 'attempt-failed' && event.final)
       this.failedInARow.push({ task: event.task, signature: event.failure.signature });
-    if (event.type === 'stacked') this.commits.set(event.commit, { task: event.task, parent: event.parent });
-    if (event.type === 'landed') this.land(record, event.commit);
+    if (event.type === 'stacked')
+      this.commits.set(event.commit, { task: event.task, parent: event.parent, work: record.work?.commit });
+    if (event.type === 'landed' && !record.landed) this.land(record, event.commit);
     applyFact(record, event);
   }
 
@@ -79,7 +83,7 @@ export class Ledger {
     for (const { command, outcome } of results) if (outcome === 'passed') this.turnedGreen.add(command);
     const task = this.tasks.get(record.key);
     if (task) this.tasks.set(record.key, { ...task, done: true });
-    this.lastLanding = { commit, results };
+    this.landings.push({ task: record.key, commit, work: record.work?.commit, results });
     this.tip = commit;
     this.unpublished.push(record.key);
     this.failedInARow = [];
@@ -158,6 +162,7 @@ export class Ledger {
     this.guidance++;
     if (event.type === 'paused' || event.type === 'resumed') this.paused = event.type === 'paused';
     if (event.type === 'stop-requested') this.stopRequested = true;
+    if (event.type === 'settings-changed') this.rules = event.rules;
     if (event.type === 'steered') this.steering.push(event);
     if (event.type === 'steered' || event.type === 'retried' || event.type === 'skipped' || event.type === 'approved') {
       for (const record of event.task ? [this.record(event.task)] : this.records.values())

@@ -4,6 +4,7 @@ import { homePath } from '../config/home.js';
 import type { RawSettings, Settings } from '../config/schema.js';
 import { readRecord, writeRecord } from '../support/files.js';
 import { isLocked } from '../support/lock.js';
+import { digest } from '../support/text.js';
 import { Journal } from './journal.js';
 
 /** A path is relative to the repository's root when the file is committed, and absolute when it is kept in place. */
@@ -36,25 +37,33 @@ export interface Manifest {
 }
 
 export interface StoredSettings {
+  files: RawSettings;
   flags: RawSettings;
   settings: Settings;
 }
+
+export const isRunId = (id: string): boolean => /^\w[\w-]*$/.test(id);
 
 /** A run's folder under our home, and the names of its refs. */
 export class StoredRun {
   private openJournal?: Journal;
 
-  constructor(readonly manifest: Manifest) {}
+  constructor(
+    readonly manifest: Manifest,
+    private readonly shelf = homePath('runs'),
+  ) {}
 
-  static find(id: string): StoredRun | undefined {
-    const manifest = /^\w[\w.-]*$/.test(id) ? readRecord<Manifest>(homePath('runs', id, 'run.json')) : undefined;
-    return manifest && new StoredRun(manifest);
+  static find(id: string, shelf = homePath('runs')): StoredRun | undefined {
+    const manifest = isRunId(id) ? readRecord<Manifest>(join(shelf, id, 'run.json')) : undefined;
+    return manifest && new StoredRun(manifest, shelf);
   }
 
   /** Newest first. */
-  static all(): StoredRun[] {
-    const ids = existsSync(homePath('runs')) ? readdirSync(homePath('runs')) : [];
-    return ids.flatMap((id) => StoredRun.find(id) ?? []).sort((a, b) => b.manifest.createdAt - a.manifest.createdAt);
+  static all(shelf = homePath('runs')): StoredRun[] {
+    const ids = existsSync(shelf) ? readdirSync(shelf) : [];
+    return ids
+      .flatMap((id) => StoredRun.find(id, shelf) ?? [])
+      .sort((a, b) => b.manifest.createdAt - a.manifest.createdAt);
   }
 
   get id(): string {
@@ -71,7 +80,7 @@ export class StoredRun {
   }
 
   path(...path: string[]): string {
-    return join(homePath('runs', this.id), ...path);
+    return join(this.shelf, this.id, ...path);
   }
 
   /** `tip` is the ref that tasks land on. */
@@ -81,7 +90,8 @@ export class StoredRun {
 
   /** Marks on our processes. Agents outlive a worker; chores (checks, hooks, git) are ended by the next one. */
   get owners(): { agents: string; chores: string } {
-    return { agents: `${this.id}.agents`, chores: `${this.id}.chores` };
+    const place = digest(this.path(), 16);
+    return { agents: `${place}.agents`, chores: `${place}.chores` };
   }
 
   hasLiveWorker(): boolean {

@@ -26,6 +26,7 @@ export interface TaskRecord {
   attempts: number;
   failures: number;
   /** Since the last process that ran to its end. */
+  interruptions: number;
   crashes: number;
   interruptedMs: number;
   spent: Spending;
@@ -48,6 +49,7 @@ export const blankRecord = (key: string): TaskRecord => ({
   turn: 0,
   attempts: 0,
   failures: 0,
+  interruptions: 0,
   crashes: 0,
   interruptedMs: 0,
   replans: 0,
@@ -58,6 +60,18 @@ export function addUsage(spent: Spending, { tokens, costUsd }: Usage): void {
   if (tokens !== undefined) spent.tokens = (spent.tokens ?? 0) + tokens;
   if (costUsd === undefined) spent.partial = true;
   else spent.costUsd = (spent.costUsd ?? 0) + costUsd;
+}
+
+/** A job's name begins with the turn that it ends. */
+const turnOf = (job: string): number => parseInt(job);
+
+/** A machine that was cut off reports late, about a process that another has replaced. */
+export function isStale(
+  { job, turn, running, finished }: TaskRecord,
+  fact: TaskFact & { job: string; at: number },
+): boolean {
+  if (fact.type === 'agent-started') return turnOf(fact.job) <= turn || fact.at < (running?.at ?? 0);
+  return fact.job !== job || (fact.type === 'stacked' && !finished);
 }
 
 export function applyFact(record: TaskRecord, fact: TaskFact & { job: string; at: number }): void {
@@ -115,13 +129,14 @@ export function applyFact(record: TaskRecord, fact: TaskFact & { job: string; at
   }
 }
 
-function endAgent(record: TaskRecord, fact: Extract<TaskFact, { type: 'agent-ended' }>): void {
+function endAgent(record: TaskRecord, fact: Extract<TaskFact, { type: 'agent-ended' }> & { job: string }): void {
   if (!fact.interrupted && record.running?.step === 'implement') record.attempts++;
+  record.interruptions = fact.interrupted ? record.interruptions + 1 : 0;
   record.crashes = fact.interrupted ? record.crashes + Number(fact.interrupted === 'crash') : 0;
   record.interruptedMs = fact.interrupted ? record.interruptedMs + fact.elapsedMs : 0;
   record.work = fact.work ?? record.work;
   record.running = undefined;
-  record.turn++;
+  record.turn = turnOf(fact.job);
   if (fact.interrupted === 'lost') record.job = undefined;
 }
 

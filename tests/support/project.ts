@@ -9,6 +9,10 @@ export const CLI = resolve('dist/cli/main.js');
 /** An agent that does its task: it leaves a file named after it. */
 export const HONEST = 'echo "$RALPH_TASK_ID" > "$RALPH_TASK_ID.txt"';
 
+/** Each process of the agent adds a line to `calls()`. */
+export const logged = (agent: string): string =>
+  `echo "$RALPH_ROLE $RALPH_TASK_ID $RALPH_ATTEMPT" >> "$NOTES/calls"\n${agent}`;
+
 export type Cli = ResultPromise<{ reject: false; all: true; stdin: 'ignore' }>;
 
 /** A plan with the tasks T1, T2 and so on. `extras` adds fields by id. */
@@ -92,14 +96,9 @@ export class Project {
     return execa(process.execPath, [CLI, ...args], { ...options, reject: false, all: true });
   }
 
-  /** Runs `start` with a shell script for an agent. Each of its processes adds a line to `calls()`. */
+  /** Runs `start` with a shell script for an agent. */
   start(agent: string, ...args: string[]): Cli {
-    return this.cli([
-      'start',
-      '--agent-cmd',
-      `echo "$RALPH_ROLE $RALPH_TASK_ID $RALPH_ATTEMPT" >> "$NOTES/calls"\n${agent}`,
-      ...args,
-    ]);
+    return this.cli(['start', '--agent-cmd', logged(agent), ...args]);
   }
 
   // eslint-disable-next-line @typescript-eslint/no-explicit-any

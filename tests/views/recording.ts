@@ -35,7 +35,7 @@ export class Recording {
       ...manifest,
     });
     this.run.save();
-    this.run.saveSettings({ flags: settings, settings: settingsSchema.parse(settings) });
+    this.run.saveSettings({ files: {}, flags: settings, settings: settingsSchema.parse(settings) });
     privateFolder(this.run.path('logs'));
     const outlines = Array.from({ length: count }, (_, index) => {
       const key = `T${index + 1}`;

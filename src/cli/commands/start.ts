@@ -1,0 +1,98 @@
+import type { Command } from 'commander';
+import type { StartOptions } from '../../client.js';
+import { UsageError } from '../../support/errors.js';
+import { oneLine } from '../../support/text.js';
+import { addAgentFlags, addRuleFlags, settingsFrom } from '../flags.js';
+
+interface Flags extends Record<string, unknown> {
+  json?: boolean;
+  detach?: boolean;
+  dryRun?: boolean;
+  fleet?: boolean;
+}
+
+export function registerStart(program: Command): void {
+  const start = program
+    .command('start')
+    .description('run a plan, or carry on its open run')
+    .argument('[plan]', 'a JSON, YAML or Markdown plan, or a folder of specs (default: prd.json)')
+    .argument('[max-iterations]', 'the same as --max-iterations');
+  addRunFlags(start)
+    .option('--prompt <file>', 'your own instructions for the agent')
+    .option('--branch <name>', "the branch to work on (default: the plan's branchName)")
+    .option('--allow-dirty', 'start although there are uncommitted changes')
+    .option('--fleet', 'push to origin, and let `worker` machines do the work')
+    .option('--dry-run', 'show what would be done, and change nothing')
+    .action(
+      async (
+        first: string | undefined,
+        second: string | undefined,
+        { json, detach, dryRun, fleet, ...flags }: Flags,
+      ) => {
+        // ralph.sh takes the number alone.
+        const [plan, iterations] =
+          second === undefined && /^\d+$/.test(first ?? '') ? [undefined, first] : [first, second];
+        if (iterations && (flags.maxIterations ?? flags.iterations))
+          throw new UsageError('The number of iterations is given twice.');
+        const options: StartOptions = {
+          plan,
+          fleet,
+          detach,
+          settings: settingsFrom({ iterations, ...flags }),
+          confirmDirty,
+        };
+        if (dryRun) return showPreview(options, json);
+        const [{ startRun }, { attend, exitWhenFlushed }] = await Promise.all([
+          import('../../client.js'),
+          import('../attend.js'),
+        ]);
+        exitWhenFlushed(await attend(() => startRun(options), { json, detach }));
+      },
+    );
+
+  const resume = program
+    .command('resume')
+    .description('carry on a run that was paused, stopped or cut off')
+    .argument('[run]', "the default is this repository's latest");
+  addRunFlags(resume).action(async (id: string | undefined, { json, detach, ...flags }: Flags) => {
+    const [{ findStoredRun, resumeRun }, { attend, exitWhenFlushed }] = await Promise.all([
+      import('../../client.js'),
+      import('../attend.js'),
+    ]);
+    const run = await findStoredRun(process.cwd(), id);
+    const isLive = run.hasLiveWorker();
+    const launched = await resumeRun(run, { detach, settings: settingsFrom(flags) });
+    exitWhenFlushed(await attend(async () => launched, { json, detach: detach || (isLive && !launched.ended) }));
+  });
+}
+
+function addRunFlags(command: Command): Command {
+  return addRuleFlags(addAgentFlags(command))
+    .option('--detach', 'run in the background')
+    .option('--json', 'print one event per line');
+}
+
+async function confirmDirty(paths: string[]): Promise<boolean> {
+  const { confirm } = await import('../ask.js');
+  const listed = paths.slice(0, 10).map((path) => `  ${oneLine(path)}\n`);
+  return confirm(
+    `Agents will not see these uncommitted changes, which stay as they are:\n${listed.join('')}Start anyway?`,
+  );
+}
+
+async function showPreview(options: StartOptions, json?: boolean): Promise<void> {
+  const preview = await (await import('../../client.js')).previewRun(options);
+  if (json) return console.log(JSON.stringify(preview));
+  const { plan, branch, agent, prompt, checks, openRun, tasks } = preview;
+  const facts = {
+    Plan: plan,
+    Branch: branch,
+    Agent: agent,
+    Prompt: prompt ?? 'the default',
+    Checks: checks.join('; ') || 'none found',
+    Run: openRun ?? 'a new one',
+  };
+  for (const [name, value] of Object.entries(facts)) console.log(`${name.padEnd(7)} ${oneLine(value)}`);
+  console.log(tasks.length ? '\nIt would do, in this order:' : '\nEvery task is done already.');
+  for (const { id, title } of tasks) console.log(`  ${oneLine(`${id} - ${title}`, 110)}`);
+}

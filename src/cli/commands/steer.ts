@@ -1,0 +1,67 @@
+import type { Command } from 'commander';
+import type * as client from '../../client.js';
+import type { StoredRun } from '../../run/store.js';
+import { oneLine } from '../../support/text.js';
+
+const LATEST = "the default is this repository's latest";
+
+const TASK_COMMANDS = {
+  retry: ['retryTask', 'give a task its attempts anew', 'will be tried again'],
+  skip: ['skipTask', 'leave a task undone and go on', 'is skipped'],
+  approve: ['approveTask', "accept a task's work; the checks still run", 'is approved'],
+} as const;
+
+export function registerSteering(program: Command): void {
+  program
+    .command('pause')
+    .description('let running attempts finish, and start no more')
+    .argument('[run]', LATEST)
+    .action((id?: string) =>
+      act(
+        id,
+        ({ pauseRun }, run) => pauseRun(run),
+        'Paused. Running attempts will finish; `ralph-temporal resume` goes on.',
+      ),
+    );
+
+  program
+    .command('stop')
+    .description('end every process of a run now, keeping its files')
+    .argument('[run]', LATEST)
+    .action((id?: string) => act(id, ({ stopRun }, run) => stopRun(run), 'Stopped.'));
+
+  program
+    .command('steer')
+    .description("add guidance to the next attempts' prompts, or answer a question")
+    .argument('<text>')
+    .option('--task <id>', 'for this task alone')
+    .option('--run <run>', LATEST)
+    .action((text: string, flags: { task?: string; run?: string }) =>
+      act(flags.run, ({ steerRun }, run) => steerRun(run, text, flags.task), 'The next attempts will be told.'),
+    );
+
+  for (const [name, [action, description, result]] of Object.entries(TASK_COMMANDS)) {
+    program
+      .command(name)
+      .description(description)
+      .argument('<task>')
+      .option('--run <run>', LATEST)
+      .action((task: string, flags: { run?: string }) =>
+        act(flags.run, (actions, run) => actions[action](run, task), `${oneLine(task)} ${result}.`),
+      );
+  }
+}
+
+async function act(
+  id: string | undefined,
+  action: (actions: typeof client, run: StoredRun) => Promise<void>,
+  done: string,
+): Promise<void> {
+  const actions = await import('../../client.js');
+  const run = await actions.findStoredRun(process.cwd(), id);
+  await action(actions, run);
+  const { ending } = run.journal.ledger;
+  const isClosed = run.manifest.fleet ? ending : ending || !run.hasLiveWorker();
+  if (ending?.kind === 'complete') console.log('The run is complete, and nothing of it is running.');
+  else console.log(isClosed ? `${done} \`ralph-temporal resume\` carries the run on.` : done);
+}

@@ -1,0 +1,75 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { RawSettings } from '../config/schema.js';
+
+/** Each flag is the setting of the same name, with dashes for underscores. */
+const AGENT_FLAGS = {
+  '--tool <name>': 'claude, amp, codex, pi, opencode, gemini or builtin (default: the first installed)',
+  '--model <name>': "the tool's model",
+  '--agent-cmd <command>': 'any agent, run by sh with the prompt on stdin',
+  '--fallback <tool>': 'the agent to use while the first is at its usage limit',
+  '--reviewer-tool <name>': 'another tool for reviews',
+  '--reviewer-model <name>': 'another model for reviews',
+  '--reviewer-cmd <command>': 'another command for reviews',
+  '--setup <command>': "installs a lane's dependencies (default: from the lockfile)",
+  '--serial-checks': 'run one check at a time',
+  '--plan-checks': 'also run the commands that the plan names',
+  '--timeout <time>': 'for one attempt (default: 30m)',
+  '--idle-timeout <time>': 'for an agent that prints nothing (default: 15m)',
+  '--check-timeout <time>': 'for one check (default: 20m)',
+};
+
+const RULE_FLAGS = {
+  '--max-iterations <n>': 'the most attempts in all (default: no cap)',
+  '--attempts <n>': 'the most attempts at one task (default: 3)',
+  '--budget <usd>': 'start no attempt once this is spent',
+  '--token-budget <n>': 'the same, in tokens',
+  '--parallel <n>': 'the most agents at once (default: 1)',
+  '--independent': 'let tasks with no declared order pass each other',
+  '--keep-going': 'go on after a task has failed',
+  '--optional-tasks': 'also do the tasks that the plan marks optional',
+  '--approve-each': 'hold each checked candidate until `approve`',
+  '--pr': 'push the branch and open a pull request at the end',
+};
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function addAll(command: Command, flags: Record<string, string>): Command {
+  for (const [flag, description] of Object.entries(flags)) command.option(flag, description);
+  return command;
+}
+
+/** What runs on this machine. */
+export function addAgentFlags(command: Command): Command {
+  return addAll(command, AGENT_FLAGS)
+    .option('--check <command>', "a check that each commit must pass; repeatable (default: the project's own)", collect)
+    .option('--provider <name>', 'for --tool builtin')
+    .option('--base-url <url>', 'for --tool builtin');
+}
+
+/** What the run may do. */
+export function addRuleFlags(command: Command): Command {
+  return addAll(command, RULE_FLAGS)
+    .addOption(new Option('--iterations <n>').hideHelp())
+    .option('--review <what>', 'have a second agent review each "plan" or "result"; repeatable', collect);
+}
+
+export function wholeNumber(value: string): number {
+  if (/^[1-9]\d*$/.test(value)) return Number(value);
+  throw new InvalidArgumentError('Expected a whole number from 1.');
+}
+
+/** Turns the flags that are left, once a command has taken its own, into settings. */
+export function settingsFrom({ check, iterations, provider, baseUrl, ...flags }: Record<string, unknown>): RawSettings {
+  const named = Object.entries(flags).map(([flag, value]) => [
+    flag.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`),
+    value,
+  ]);
+  const chosen = provider ?? (baseUrl ? 'openai-compatible' : undefined);
+  return {
+    checks: check,
+    max_iterations: iterations,
+    defaults: chosen && { provider: chosen },
+    providers: baseUrl && { [String(chosen)]: { base_url: baseUrl } },
+    ...(Object.fromEntries(named) as RawSettings),
+  };
+}

@@ -1,0 +1,46 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import type { StoredRun } from '../run/store.js';
+import { removeLanes } from '../steps/finish.js';
+import { LocalSite } from '../steps/local-site.js';
+import { OpenRun } from '../steps/open-run.js';
+import { tryLock } from '../support/lock.js';
+import { refreshRun } from './find.js';
+
+export type Cleaning = 'removed' | 'kept' | 'unfinished';
+
+/**
+ * Removes an ended run's lanes, logs and refs from this machine. If it holds work that never landed, `confirm` is
+ * asked, and without a yes only the lanes go.
+ */
+export async function cleanRun(run: StoredRun, confirm: (unlanded: string[]) => Promise<boolean>): Promise<Cleaning> {
+  const hasRepository = existsSync(run.manifest.root);
+  if (hasRepository) await refreshRun(run);
+  const unlock = run.journal.ledger.ending || !hasRepository ? tryLock(run.lockPath) : undefined;
+  if (!unlock) return 'unfinished';
+  const open = hasRepository ? await OpenRun.open(run, (opened) => new LocalSite(opened)) : undefined;
+  try {
+    if (open) await removeLanes(open);
+    const refs = [...((await open?.repository.listRefs(run.ref(), `refs/ralph-origin/${run.id}`))?.keys() ?? [])];
+    const unlanded = unlandedWork(run, refs);
+    if (unlanded.length && !(await confirm(unlanded))) return 'kept';
+    await open?.repository.deleteRefs(refs);
+    await rm(run.path(), { recursive: true, force: true });
+    return 'removed';
+  } finally {
+    open?.repository.close();
+    unlock();
+  }
+}
+
+function unlandedWork(run: StoredRun, refs: string[]): string[] {
+  const { records, lagging } = run.journal.ledger;
+  const attempts = [...records.values()].flatMap(({ work, landed }) =>
+    work && !landed && work.commit !== work.base ? [work.ref] : [],
+  );
+  const strays = refs.filter((ref) => ref.startsWith(run.ref('strays/')));
+  const folders = ['kept', 'lanes']
+    .map((name) => run.path(name))
+    .filter((folder) => existsSync(folder) && readdirSync(folder).length);
+  return [...(lagging ? [run.ref('tip')] : []), ...attempts, ...strays, ...folders];
+}

@@ -1,0 +1,90 @@
+// A fleet run as any clone sees it: records come and go through `origin`, and Temporal is only told to look.
+import type { Client } from '@temporalio/client';
+import { prepareHome } from '../config/home.js';
+import { readSettingsFiles, withFlags } from '../config/settings.js';
+import { agentQueue, LOOK_AGAIN_SIGNAL } from '../contract.js';
+import { Exchange } from '../fleet/exchange.js';
+import { Remote } from '../fleet/remote.js';
+import { StoredRun } from '../run/store.js';
+
+const PULL_EVERY_MS = 1000;
+/** A worker that was polling this recently is taken to be alive. Its polls last a minute. */
+const POLLER_AGE_S = 75;
+const ACTIVITY_QUEUE = 2;
+
+const exchanges = new WeakMap<StoredRun, { exchange: Exchange; pulledAt: number }>();
+
+function stateOf(run: StoredRun): { exchange: Exchange; pulledAt: number } {
+  const state = exchanges.get(run) ?? { exchange: new Exchange(run), pulledAt: 0 };
+  exchanges.set(run, state);
+  return state;
+}
+
+export const exchangeOf = (run: StoredRun): Exchange => stateOf(run).exchange;
+
+/** A remote that is out of reach leaves the view as it was, unless there is nothing to show without it. */
+export async function pullNow(run: StoredRun): Promise<void> {
+  const state = stateOf(run);
+  if (Date.now() - state.pulledAt < PULL_EVERY_MS) return;
+  await state.exchange.pull().catch((error: unknown) => {
+    if (!state.pulledAt) throw error;
+  });
+  state.pulledAt = Date.now();
+}
+
+/** Learns of the runs that other clones started. */
+export async function discoverRuns(root: string): Promise<void> {
+  for (const manifest of await new Remote(root).manifests('*').catch(() => [])) {
+    if (StoredRun.find(manifest.id)) continue;
+    prepareHome();
+    const run = new StoredRun(manifest);
+    const files = readSettingsFiles([root]);
+    run.saveSettings({ files, flags: {}, settings: withFlags(files, {}) });
+    run.save();
+  }
+}
+
+export async function withClient<T>(run: StoredRun, use: (client: Client) => Promise<T>): Promise<T | undefined> {
+  const [{ findTemporal }, { connectClient }] = await Promise.all([
+    import('../server/connect.js'),
+    import('./connection.js'),
+  ]);
+  const temporal = await findTemporal(run.readSettings().settings);
+  if (!temporal) return undefined;
+  const client = connectClient(temporal);
+  try {
+    return await use(client);
+  } finally {
+    await client.connection.close();
+  }
+}
+
+export async function tellFleet(run: StoredRun): Promise<void> {
+  await exchangeOf(run).push();
+  const { ifFound } = await import('./connection.js');
+  await withClient(run, (client) =>
+    ifFound(client.workflow.getHandle(run.manifest.workflowId).signal(LOOK_AGAIN_SIGNAL)),
+  );
+}
+
+/** How many workers poll for the run. Undefined for a local run, or when the cluster cannot be asked. */
+export async function fleetWorkers(run: StoredRun): Promise<number | undefined> {
+  if (!run.manifest.fleet) return undefined;
+  const { taskQueue } = run.manifest;
+  const count = async (client: Client): Promise<number> => {
+    const answers = await Promise.all(
+      [taskQueue, agentQueue(taskQueue)].map((name) =>
+        client.workflowService.describeTaskQueue({
+          namespace: client.options.namespace,
+          taskQueue: { name },
+          taskQueueType: ACTIVITY_QUEUE,
+        }),
+      ),
+    );
+    const recent = answers
+      .flatMap(({ pollers }) => pollers)
+      .filter(({ lastAccessTime }) => Date.now() / 1000 - Number(lastAccessTime?.seconds) < POLLER_AGE_S);
+    return new Set(recent.map(({ identity }) => identity)).size;
+  };
+  return withClient(run, count).catch(() => undefined);
+}

@@ -1,0 +1,96 @@
+// From a request to a run that is under way.
+import { isAbsolute, join } from 'node:path';
+import { prepareHome } from '../config/home.js';
+import type { RawSettings } from '../config/schema.js';
+import { assertBranchFits } from '../launch/branch.js';
+import { createRun, unseenWork } from '../launch/create.js';
+import { assertRunnable, openRepository, runsOfPlan, survey, type Request, type Survey } from '../launch/survey.js';
+import { wantedTasks } from '../plan/order.js';
+import { warmUp } from '../process/job.js';
+import { Checkout, type CheckoutState } from '../repo/checkout.js';
+import type { Repository } from '../repo/repository.js';
+import { findTemporal } from '../server/connect.js';
+import { orderOptions } from '../steps/standing.js';
+import { UsageError } from '../support/errors.js';
+import { withLock } from '../support/lock.js';
+import { rootAbove } from './find.js';
+import { changeSettings, setGoing, watching, type Launched, type LaunchOptions } from './go.js';
+
+/** A chain gains nothing from more, and a wide plan is bounded by the workers' lanes. */
+const FLEET_PARALLEL = 16;
+
+export interface StartOptions extends LaunchOptions {
+  /** The default is the current folder. */
+  cwd?: string;
+  /** The default is the `prd.json` in `cwd`, `ralph/` or `scripts/ralph/`. */
+  plan?: string;
+  /** As in `.ralph.toml`, over which they win. */
+  settings?: RawSettings;
+  fleet?: boolean;
+  /** Asked whether to start although these files are uncommitted. Without it, the answer is no. */
+  confirmDirty?(paths: string[]): Promise<boolean>;
+}
+
+export function requestOf({ cwd = process.cwd(), plan, settings = {}, fleet = false }: StartOptions): Request {
+  return { cwd, plan, fleet, flags: fleet ? { ...settings, parallel: settings.parallel ?? FLEET_PARALLEL } : settings };
+}
+
+/** Runs a plan, or carries on its open run. Undefined means that every task was done already. */
+export async function startRun(options: StartOptions = {}): Promise<Launched | undefined> {
+  const request = requestOf(options);
+  const repository = await openRepository(rootAbove(request.cwd));
+  try {
+    // Two commands at once must not make two runs.
+    return await withLock(join(new Checkout(repository).records, 'start.lock'), () =>
+      start(repository, request, options),
+    );
+  } finally {
+    repository.close();
+  }
+}
+
+async function start(repository: Repository, request: Request, options: StartOptions): Promise<Launched | undefined> {
+  const checkout = new Checkout(repository);
+  await checkout.recover();
+  const live = runsOfPlan(repository.root, request).find((run) => run.hasLiveWorker());
+  if (live) return watching(live);
+
+  const found = await survey(repository, request);
+  const { openRun, settings } = found;
+  if (!openRun && !wantedTasks(found.plan, orderOptions(settings)).length) return undefined;
+  if (!(openRun?.manifest.fleet ?? request.fleet)) await assertRunnable(repository.root, settings);
+  const state = openRun ? undefined : await admit(found, checkout, options);
+
+  prepareHome();
+  if (!request.fleet && !options.detach) warmUp();
+  const [temporal, fleetQueue] = await Promise.all([
+    findTemporal(settings, { start: true }),
+    state && request.fleet ? queueFor(found) : undefined,
+  ]);
+  if (openRun) await changeSettings(openRun, found);
+  const run = openRun ?? (await createRun(found, state as CheckoutState, fleetQueue));
+  return setGoing(run, temporal, found.notices, options);
+}
+
+/** What only a new run has to meet. */
+async function admit(found: Survey, checkout: Checkout, { confirmDirty }: StartOptions): Promise<CheckoutState> {
+  const state = await checkout.state();
+  await assertBranchFits(found.repository, found.branch, found.plan, found.papers, state);
+  const unseen = unseenWork(found, state);
+  if (!unseen.length || found.settings.allow_dirty || (await confirmDirty?.(unseen))) return state;
+  const some = `${unseen.slice(0, 5).join(', ')}${unseen.length > 5 ? ` and ${unseen.length - 5} more` : ''}`;
+  throw new UsageError(
+    `Agents would not see these uncommitted changes: ${some}. Commit or stash them, or give --allow-dirty to leave them as they are.`,
+  );
+}
+
+async function queueFor({ repository, papers, flags, notices }: Survey): Promise<string> {
+  if ([papers.plan, papers.progress, papers.prompt ?? ''].some((path) => isAbsolute(path))) {
+    throw new UsageError(
+      'A fleet can use only what git holds. Move the plan, its progress file and the prompt into the repository, and do not ignore them.',
+    );
+  }
+  if (flags.tool ?? flags.agent_cmd ?? flags.checks)
+    notices.push('Each worker uses its own agent and checks, and not those given here.');
+  return (await import('./fleet-start.js')).fleetQueueOf(repository.root);
+}

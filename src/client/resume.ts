@@ -1,0 +1,39 @@
+import { existsSync } from 'node:fs';
+import { prepareHome } from '../config/home.js';
+import type { RawSettings } from '../config/schema.js';
+import { overlay, readSettingsFiles, withFlags } from '../config/settings.js';
+import { assertRunnable, settingsFolders } from '../launch/survey.js';
+import { warmUp } from '../process/job.js';
+import { Git } from '../repo/git.js';
+import type { StoredRun } from '../run/store.js';
+import { findTemporal } from '../server/connect.js';
+import { UsageError } from '../support/errors.js';
+import { refreshRun } from './find.js';
+import { changeSettings, setGoing, watching, type Launched, type LaunchOptions } from './go.js';
+import { guide } from './guide.js';
+
+export interface ResumeOptions extends LaunchOptions {
+  /** Laid over those that the run has: a higher budget, another tool. */
+  settings?: RawSettings;
+}
+
+/** Carries on a run that was paused, stopped or cut off. With a live worker, that worker goes on. */
+export async function resumeRun(run: StoredRun, options: ResumeOptions = {}): Promise<Launched> {
+  const { root, branch, fleet } = run.manifest;
+  if (!existsSync(root)) throw new UsageError(`The repository of run ${run.id} is no longer at ${root}.`);
+  await refreshRun(run);
+  const stored = run.readSettings();
+  const flags = overlay(stored.flags, options.settings ?? {});
+  // Another branch may have other settings, or none.
+  const isOnBranch = (await new Git(root).try(['branch', '--show-current'])).stdout === branch;
+  const files = isOnBranch ? readSettingsFiles(settingsFolders(run)) : stored.files;
+  const settings = withFlags(files, flags);
+  if (!fleet) await assertRunnable(root, settings);
+
+  prepareHome();
+  await changeSettings(run, { files, flags, settings });
+  if (run.journal.ledger.paused) await guide(run, { type: 'resumed' });
+  if (run.hasLiveWorker()) return watching(run);
+  if (!fleet && !options.detach) warmUp();
+  return setGoing(run, await findTemporal(settings, { start: true }), [], options);
+}

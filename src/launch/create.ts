@@ -1,0 +1,91 @@
+import { randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { basename, isAbsolute, join } from 'node:path';
+import { findSecret, secretValues } from '../process/secrets.js';
+import { envFiles, isDependencyPath, isSecretPath, isWithin } from '../project/paths.js';
+import { Checkout, type CheckoutState } from '../repo/checkout.js';
+import { isLanesOwn } from '../repo/lane.js';
+import { scannedText } from '../repo/snapshot.js';
+import { StoredRun } from '../run/store.js';
+import { UsageError } from '../support/errors.js';
+import { oneLine, slug } from '../support/text.js';
+import { archiveLastPlan, PLAN_COPY } from './archive.js';
+import { placer } from './papers.js';
+import type { Survey } from './survey.js';
+
+/** Uncommitted work that agents would not see. */
+export function unseenWork({ papers }: Survey, { head, dirty }: CheckoutState): string[] {
+  return head
+    ? dirty.filter((path) => !isLanesOwn(path, []) && !papers.belongings.some((ours) => isWithin(ours, path)))
+    : [];
+}
+
+/** Switches the checkout to the run's branch and records a new run. A kill at any point leaves it safe to repeat. */
+export async function createRun(survey: Survey, state: CheckoutState, fleetQueue?: string): Promise<StoredRun> {
+  const { repository, plan, papers, branch, folder, notices } = survey;
+  const base = await enterBranch(survey, state);
+  const archive = await archiveLastPlan(repository, plan, papers, survey.lastRun);
+  const archived = archive ? [(await placer(repository, [archive]))(archive)] : [];
+  if (archive) notices.push(`Archived the last plan and its progress in ${archived.join()}.`);
+
+  const repositoryName = basename(repository.root);
+  const id = [slug(repositoryName, 20), slug(branch.replace(/^ralph\//, ''), 30), randomBytes(3).toString('hex')]
+    .filter(Boolean)
+    .join('-');
+  const run = new StoredRun({
+    id,
+    createdAt: Date.now(),
+    workflowId: `ralph-${id}`,
+    taskQueue: fleetQueue ?? `ralph-${id}`,
+    name: oneLine(plan.name, 100),
+    planBranch: plan.branchName,
+    root: repository.root,
+    repositoryName,
+    folder,
+    branch,
+    base,
+    papers: { ...papers, belongings: [...papers.belongings, ...archived.filter((path) => !isAbsolute(path))] },
+    fleet: Boolean(fleetQueue),
+  });
+  run.saveSettings({ files: survey.files, flags: survey.flags, settings: survey.settings });
+  if (isAbsolute(papers.plan)) writeFileSync(run.path(PLAN_COPY), plan.record.content);
+  run.save();
+  return run;
+}
+
+/** Gives the run's base. */
+async function enterBranch(survey: Survey, state: CheckoutState): Promise<string> {
+  const { repository, branch } = survey;
+  const checkout = new Checkout(repository);
+  if (state.branch !== branch) {
+    const old = await repository.resolve(`refs/heads/${branch}`);
+    // A branch that was merged holds nothing of its own, and the run should begin where the user is.
+    const isMerged = old && state.head && (await repository.isAncestor(old, state.head));
+    const refusal =
+      (isMerged && state.head ? await checkout.advance(branch, state.head) : undefined) ??
+      (await checkout.switchTo(branch));
+    if (refusal !== undefined)
+      throw new UsageError(`git cannot switch to ${branch}: ${refusal}\nClear that, or give --branch with a new name.`);
+  }
+  const head = await repository.resolve('HEAD');
+  if (head) return head;
+  const first = await firstCommit(survey);
+  await checkout.beginAt(branch, first);
+  return first;
+}
+
+/** All that is neither ignored nor secret. */
+async function firstCommit({ repository, folder, notices }: Survey): Promise<string> {
+  const { root } = repository;
+  const secrets = secretValues(process.env, envFiles(root, folder));
+  const tree = await repository.buildTree(undefined, async (git) => {
+    const found = await git.list(['ls-files', '-z', '--others', '--exclude-standard', '--exclude=node_modules']);
+    const files = found.filter((path) => !path.endsWith('/') && !isDependencyPath(path));
+    const secret = new Set(
+      files.filter((path) => isSecretPath(path) || findSecret(scannedText(join(root, path)), secrets).length),
+    );
+    if (secret.size) notices.push(`Left out of the first commit, as secret: ${[...secret].join(', ')}`);
+    await git.run(['update-index', '--add', '-z', '--stdin'], files.filter((path) => !secret.has(path)).join('\0'));
+  });
+  return repository.commitTree(tree, undefined, 'chore: add the files that the run begins with', 'public');
+}

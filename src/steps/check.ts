@@ -1,0 +1,128 @@
+import { join } from 'node:path';
+import type { Verdict } from '../contract.js';
+import type { Task } from '../plan/types.js';
+import type { JobResult } from '../process/types.js';
+import { findChecks } from '../project/checks.js';
+import type { Lane } from '../repo/lane.js';
+import type { CheckResult, Failure } from '../run/events.js';
+import type { Ledger } from '../run/ledger.js';
+import { digest } from '../support/text.js';
+import { failureOf, hasPassed, prepareLane, runChore } from './lane-jobs.js';
+import type { OpenRun } from './open-run.js';
+
+export interface CheckInForce {
+  command: string;
+  /** The command with its secrets hidden, as records know it. */
+  name: string;
+  folder: string;
+  kind: CheckResult['kind'];
+}
+
+/** The user's checks, or else those that the project's files give at that commit. */
+export async function checksAt(run: OpenRun, commit: string, task?: Task): Promise<CheckInForce[]> {
+  const { checks, plan_checks: trustsPlan } = run.settings;
+  const { folder } = run.manifest;
+  const named = (commands: string[]): Omit<CheckInForce, 'name'>[] =>
+    commands.map((command) => ({ command, folder, kind: 'named' }));
+  const own = checks ? named(checks) : await findChecks(run.repository.files(commit), folder);
+  return [...own, ...named(trustsPlan && task ? task.commands : [])].map((check) => ({
+    ...check,
+    name: run.hide(check.command),
+  }));
+}
+
+/** A check that we only found, and that was red before the run, binds from the first time that it passes. */
+export const isExcused = (ledger: Ledger, name: string, kind: CheckResult['kind']): boolean =>
+  kind !== 'named' && ledger.redAtBase.get(name) === true && !ledger.turnedGreen.has(name);
+
+/** Runs checks in one lane, each on a clean copy of the commit. */
+export class Checker {
+  constructor(
+    private readonly run: OpenRun,
+    private readonly lane: Lane,
+    private readonly subject: { logs: string; taskId?: string },
+    private readonly signal: AbortSignal,
+  ) {}
+
+  logOf(commit: string, name: string): string {
+    return join(this.subject.logs, `check-${commit.slice(0, 10)}-${digest(name, 4)}.log`);
+  }
+
+  prepare(commit: string): Promise<Failure | undefined> {
+    return prepareLane(
+      this.run,
+      this.lane,
+      { files: commit, head: commit, log: this.logOf(commit, 'set-up') },
+      this.signal,
+    );
+  }
+
+  execute(
+    commit: string,
+    { command, name, folder }: CheckInForce,
+    alone: boolean,
+  ): Promise<{ result: JobResult; hadCompany: boolean }> {
+    const { run, lane } = this;
+    const chore = {
+      argv: ['sh', '-c', command] as [string, ...string[]],
+      cwd: join(lane.root, folder),
+      env: { CI: '1', RALPH_TASK_ID: this.subject.taskId },
+      log: this.logOf(commit, name),
+      timeoutMs: run.settings.check_timeout,
+    };
+    return run.gate.pass(alone || run.settings.serial_checks, () => runChore(run, lane, chore, this.signal));
+  }
+
+  /** The first time that a check fails, finds out whether it failed before the run too. */
+  async learnBaseline(check: CheckInForce): Promise<void> {
+    const { run } = this;
+    const { base } = run.manifest;
+    if (run.ledger.redAtBase.has(check.name)) return;
+    const existed = check.kind === 'named' || (await checksAt(run, base)).some(({ name }) => name === check.name);
+    // Alone, or a clash over a port could excuse it for the whole run.
+    const red = existed && !(await this.prepare(base)) && !hasPassed((await this.execute(base, check, true)).result);
+    if (!run.ledger.redAtBase.has(check.name)) run.note({ type: 'baseline', command: check.name, red });
+  }
+}
+
+export async function checkCandidate(
+  run: OpenRun,
+  key: string,
+  commit: string,
+  alone: boolean,
+  signal: AbortSignal,
+): Promise<Verdict> {
+  const { candidate } = run.ledger.record(key);
+  if (candidate?.commit !== commit) return 'stale';
+  if (candidate.passed) return 'passed';
+  const about = run.about(key);
+  const task = await run.plans.task(commit, key);
+  const checks = await checksAt(run, commit, task);
+  const results: CheckResult[] = [];
+  let wasCrowded = false;
+
+  const failure = await run.lanes.borrow(commit, async (lane) => {
+    const checker = new Checker(run, lane, { logs: join('logs', key), taskId: task?.id }, signal);
+    for (const check of checks) {
+      const { name, kind } = check;
+      const setupFailure = await checker.prepare(commit);
+      if (setupFailure) return setupFailure;
+      const log = checker.logOf(commit, name);
+      run.note(
+        about({ type: 'check-started', commit, command: name, machine: run.site.machine, lane: lane.number, log }),
+      );
+      const { result, hadCompany } = await checker.execute(commit, check, alone);
+      if (!hasPassed(result)) await checker.learnBaseline(check);
+
+      const outcome = hasPassed(result) ? 'passed' : isExcused(run.ledger, name, kind) ? 'excused' : 'failed';
+      results.push({ command: name, kind, outcome, log, elapsedMs: result.elapsedMs });
+      if (outcome !== 'failed') continue;
+      wasCrowded = hadCompany;
+      return failureOf('check', `The check \`${name}\``, log, result);
+    }
+    return undefined;
+  });
+  run.note(about({ type: 'checked', commit, results, failure }));
+  if (!failure) return 'passed';
+  return wasCrowded ? 'crowded' : 'failed';
+}

@@ -1,0 +1,86 @@
+import { isAbsolute, join } from 'node:path';
+import type { Statement } from '../agents/types.js';
+import type { Stacking } from '../contract.js';
+import type { Plan, Task } from '../plan/types.js';
+import type { Failure } from '../run/events.js';
+import { oneLine } from '../support/text.js';
+import { failAttempt } from './failure.js';
+import { commitWithHooks, hasCommitHooks } from './hooks.js';
+import type { OpenRun } from './open-run.js';
+import { withEntry } from './progress.js';
+import { candidatesUnder, standingOf, tasksReady } from './standing.js';
+
+/** Makes a task's candidate: its work on top of `onto`, with its tick and its progress entry, through the hooks. */
+export async function commitCandidate(run: OpenRun, key: string, onto: string, signal: AbortSignal): Promise<Stacking> {
+  const { ledger, repository } = run;
+  const { work, finished, candidate } = ledger.record(key);
+  const plan = await run.plans.at(onto);
+  const task = taskDueOn(run, plan, key, onto);
+  if (!task || !work || !finished) return { outcome: 'withdrawn' };
+  if (candidate?.parent === onto && candidate.commit) return { outcome: 'stacked', commit: candidate.commit };
+  const about = run.about(key);
+
+  const { files, conflicts } = await repository.carry(work, onto);
+  if (conflicts.length) {
+    const message = `Its changes conflict with work that came first, in ${conflicts.join(', ')}.`;
+    run.note(...failAttempt(run, key, { cause: 'conflict', message }, false));
+    return { outcome: 'withdrawn' };
+  }
+
+  const ticked = run.plans.isInPlace ? plan : plan.tick(key);
+  const records = new Map(run.plans.isInPlace ? [] : [[ticked.record.path, ticked.record.content]]);
+  const { progress } = run.manifest.papers;
+  if (!isAbsolute(progress)) {
+    const entry = { task: { ...task, title: run.hide(task.title) }, statement: finished.statement, files: work.files };
+    records.set(progress, withEntry(await repository.files(onto).read(progress), entry));
+  }
+  const message = run.hide(messageFor(task, finished.statement, run.stored.id));
+
+  const made = await run.lanes.borrow(files, async (lane): Promise<string | Failure> => {
+    await (lane.furnishings ? lane.checkOut(files) : lane.open(files, onto));
+    await lane.writeAndStage(records);
+    const tree = await lane.git.run(['write-tree']);
+    lane.markHolding(tree, true);
+    if (hasCommitHooks(lane)) {
+      const log = join('logs', key, `hooks-${tree.slice(0, 10)}.log`);
+      return commitWithHooks(run, lane, { files: tree, head: onto, log, message, ticked }, signal);
+    }
+    const commit = await repository.commitTree(tree, onto, message, 'public');
+    lane.markHolding(commit, true);
+    run.plans.remember(commit, ticked);
+    return commit;
+  });
+
+  if (typeof made !== 'string') {
+    run.note(about({ type: 'hook-refused', parent: onto, failure: made }));
+    return { outcome: 'refused' };
+  }
+  if (run.manifest.fleet) await run.site.keep(run.stored.ref('candidates', made), made);
+  run.note(about({ type: 'stacked', commit: made, parent: onto }));
+  return { outcome: 'stacked', commit: made };
+}
+
+/** The user may have ticked, removed, skipped or reordered the task since it was picked. */
+function taskDueOn(run: OpenRun, plan: Plan, key: string, onto: string): Task | undefined {
+  const { ledger, settings } = run;
+  if (run.isStopping || (onto !== run.manifest.base && !ledger.commits.has(onto))) return undefined;
+  const ahead = candidatesUnder(ledger, onto).map(({ task }) => task);
+  const task = tasksReady(run, plan, ahead, []).find((ready) => ready.task.key === key)?.task;
+  return task && standingOf(ledger, settings, task, ahead).next === 'queue' ? task : undefined;
+}
+
+/** No text from the plan or the agent can pose as a trailer, or as the line at which git stops reading them. */
+function messageFor(task: Task, { summary }: Statement, run: string): string {
+  const body = oneLine(summary, 2000)
+    .replace(/^[^\p{L}\p{N}]+/u, '')
+    .replace(/(.{1,72})(?: |$)/g, '$1\n')
+    .trim();
+  const trailers = `Ralph-Task: ${task.key}\nRalph-Run: ${run}`;
+  return [
+    `feat: ${oneLine(task.id, 100)} - ${oneLine(task.title, 200)}`,
+    body.replace(/^(?=---|[\w-]+: )/gm, ' '),
+    trailers,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,60 @@
+// Endings that say nothing about the task, and so spend none of its attempts. Each is bounded in its own way.
+import type { AgentReport, Trouble } from '../agents/types.js';
+import type { JobResult } from '../process/types.js';
+import type { Fact } from '../run/events.js';
+import type { TaskRecord } from '../run/task-record.js';
+import type { OpenRun } from './open-run.js';
+
+/** An agent that dies this often in a row is taken to bring it on itself. */
+const FREE_CRASHES = 10;
+
+const BACK_OFF = {
+  transient: { firstMs: 2_000, longestMs: 300_000, most: 12 },
+  limit: { firstMs: 60_000, longestMs: 3_600_000, most: 48 },
+};
+
+export interface Interruption {
+  cause: 'crash' | 'stop' | 'service';
+  facts: Fact[];
+}
+
+export function interruptionOf(
+  run: OpenRun,
+  record: TaskRecord,
+  tool: string,
+  { end, report }: JobResult<AgentReport>,
+): Interruption | undefined {
+  if (end === 'stopped') return { cause: 'stop', facts: [] };
+  if (end === 'killed' || end === 'lost')
+    return record.crashes < FREE_CRASHES ? { cause: 'crash', facts: [] } : undefined;
+  const trouble = end === 'exited' ? report?.trouble : undefined;
+  switch (trouble?.kind) {
+    case 'limit':
+    case 'transient':
+      return { cause: 'service', facts: [hold(run, tool, trouble)] };
+    case 'fatal':
+      return { cause: 'service', facts: [{ type: 'halted', message: trouble.message }] };
+    case 'budget':
+      return {
+        cause: 'service',
+        facts: [
+          { type: 'halted', message: 'The budget is spent. Raise it with `resume --budget` or `--token-budget`.' },
+        ],
+      };
+    default:
+      return undefined;
+  }
+}
+
+function hold(run: OpenRun, tool: string, trouble: Extract<Trouble, { kind: 'limit' | 'transient' }>): Fact {
+  const { kind: cause, message } = trouble;
+  const { firstMs, longestMs, most } = BACK_OFF[cause];
+  const streak = run.ledger.holds.get(tool)?.streak ?? 0;
+  if (streak >= most)
+    return { type: 'halted', message: `${tool} has been out of service ${most} times in a row: ${message}` };
+  const now = Date.now();
+  const resetsAt = cause === 'limit' ? (trouble.resetsAt ?? 0) : 0;
+  // A reset that has only just passed is worth a prompt second try.
+  const backOffMs = Math.min(longestMs, (resetsAt ? BACK_OFF.transient.firstMs : firstMs) * 2 ** streak);
+  return { type: 'held', tool, cause, message, until: resetsAt > now ? resetsAt : now + backOffMs };
+}

@@ -1,0 +1,115 @@
+import type { InFlight, Limits, Outlook, ReadyTask, TaskLabel } from '../contract.js';
+import type { Plan, Task } from '../plan/types.js';
+import type { TaskOutline } from '../run/events.js';
+import { oneLine } from '../support/text.js';
+import type { OpenRun } from './open-run.js';
+import { agentFor, standingOf, tasksReady } from './standing.js';
+import { adoptBranch, currentTip } from './tip.js';
+
+/** Rows of each kind in the Web UI's table. Every look adds them to history, so they are few. */
+const TABLE_ROWS = 8;
+
+/** Brings the tip, the user's branch and the journal up to date with each other. */
+export function catchUp(run: OpenRun): Promise<{ tip: string; plan: Plan }> {
+  return run.tipTurn.runExclusive(async () => {
+    await adoptBranch(run);
+    await run.site.publish();
+    const tip = await currentTip(run);
+    const plan = await run.plans.at(tip);
+    recordPlan(run, plan);
+    return { tip, plan };
+  });
+}
+
+export async function look(run: OpenRun, { working, stacked }: InFlight): Promise<Outlook> {
+  const { tip, plan } = await catchUp(run);
+  const { ledger, settings } = run;
+  const underWay = [...ledger.records.values()].filter(({ key, running }) => running && !working.includes(key));
+  const busy = [...working.filter((key) => !stacked.includes(key)), ...underWay.map(({ key }) => key)];
+
+  const describe = (task: Pick<Task, 'key' | 'ambiguous'>, needs: string[]): ReadyTask => {
+    const standing = standingOf(ledger, settings, task, stacked);
+    const isUnderWay = Boolean(ledger.record(task.key).running);
+    const notBefore =
+      standing.next && standing.next !== 'queue' && !isUnderWay
+        ? agentFor(ledger, settings, standing.next).notBefore
+        : undefined;
+    return { ...labelOf(run, task.key), ...standing, needs, underWay: isUnderWay, notBefore };
+  };
+  // Finished work goes first: it needs no agent, so no limit holds it back.
+  const open = tasksReady(run, plan, stacked, busy);
+  const best = (isFinished: boolean): ReadyTask[] =>
+    open
+      .filter(({ task }) => Boolean(ledger.records.get(task.key)?.finished) === isFinished)
+      .slice(0, settings.parallel)
+      .map(({ task, needs }) => describe(task, needs));
+
+  return {
+    tip,
+    ready: [
+      ...underWay.map(({ key, running }) => describe({ key, ambiguous: false }, running?.needs ?? [])),
+      ...best(true),
+      ...best(false),
+    ],
+    limits: limitsOf(run),
+    paused: ledger.paused,
+    halted: Boolean(ledger.halt),
+    stopping: run.isStopping,
+    guidance: ledger.guidance,
+    done: plan.tasks.filter(({ done }) => done).length,
+    total: plan.tasks.length,
+    table: tableOf(run, plan),
+  };
+}
+
+export function limitsOf({ ledger, settings }: OpenRun): Limits {
+  const { costUsd = 0, tokens = 0 } = ledger.spent;
+  return {
+    parallel: settings.parallel,
+    iterationsLeft: settings.max_iterations && settings.max_iterations - ledger.iterations,
+    budgetSpent: costUsd >= (settings.budget ?? Infinity) || tokens >= (settings.token_budget ?? Infinity),
+  };
+}
+
+/** Views read the plan from the journal, so it goes there whenever it changes by anything but a landing. */
+function recordPlan(run: OpenRun, plan: Plan): void {
+  const { ledger, settings } = run;
+  const isLeftOut = (task: Task): boolean => task.optional && !settings.optional_tasks;
+  const known = [...ledger.tasks.values()];
+  const isKnown = (task: Task, outline?: TaskOutline): boolean =>
+    outline?.key === task.key &&
+    outline.id === task.id &&
+    outline.done === task.done &&
+    outline.wording === task.wording &&
+    outline.leftOut === isLeftOut(task) &&
+    String(outline.dependsOn) === String(task.dependsOn);
+  if (known.length === plan.tasks.length && plan.tasks.every((task, place) => isKnown(task, known[place]))) return;
+  const tasks = plan.tasks.map((task) => {
+    const { key, id, title, done, dependsOn, wording } = task;
+    return { key, id, title: oneLine(run.hide(title), 200), done, dependsOn, wording, leftOut: isLeftOut(task) };
+  });
+  run.note({ type: 'plan-read', tasks, declaresOrder: plan.declaresOrder });
+}
+
+function tableOf(run: OpenRun, plan: Plan): Outlook['table'] {
+  const { ledger } = run;
+  const open = plan.tasks
+    .filter(({ done }) => !done)
+    .map(({ key }) => ({ key, status: ledger.records.get(key)?.rest ?? 'to do' }));
+  const landed = ledger.landings.slice(-TABLE_ROWS).map(({ task, commit }) => {
+    const status = `landed as ${commit.slice(0, 7)}${ledger.record(task).landed?.unchecked ? ', unchecked' : ''}`;
+    return { key: task, status };
+  });
+  const first = (isToDo: boolean): typeof open =>
+    open.filter(({ status }) => (status === 'to do') === isToDo).slice(0, TABLE_ROWS);
+  return [...first(false), ...first(true), ...landed].map(({ key, status }) => ({ ...labelOf(run, key), status }));
+}
+
+function labelOf(run: OpenRun, key: string): TaskLabel {
+  const { id = key, title = '' } = run.stored.journal.ledger.tasks.get(key) ?? {};
+  return { key, id: asMarkdown(oneLine(id, 24)), title: asMarkdown(oneLine(title, 48)) };
+}
+
+/** The Web UI renders summaries as Markdown. Look-alikes stay readable where it shows them raw, as escapes would not. */
+export const asMarkdown = (text: string): string =>
+  text.replace(/[\\`*[\]<>|~&]|(?<!\w)_|_\b|:(?=\/\/)/g, (mark) => String.fromCharCode(mark.charCodeAt(0) + 0xfee0));

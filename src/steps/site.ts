@@ -1,0 +1,16 @@
+/** Where a run's refs and records live: in the user's repository, or on a remote that a fleet shares. */
+export interface Site {
+  machine: string;
+  /** Takes in what other machines have recorded, and hands on what this one has. */
+  pull(): Promise<void>;
+  push(): Promise<void>;
+  /** Makes a commit reachable by name, for people and for other machines. */
+  keep(ref: string, commit: string): Promise<void>;
+  /** The compare-and-swap that lands. */
+  moveTip(from: string, to: string): Promise<boolean>;
+  branchHead(): Promise<string | undefined>;
+  /** Takes up the user's edits to the plan, then brings their branch up to the tip if git allows. */
+  publish(): Promise<void>;
+  /** Drops refs that the run no longer needs. */
+  forget(refs: string[]): Promise<void>;
+}

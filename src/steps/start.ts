@@ -1,0 +1,43 @@
+import { outline } from '../plan/order.js';
+import type { Plan } from '../plan/types.js';
+import type { Fact, Guidance } from '../run/events.js';
+import type { Ledger } from '../run/ledger.js';
+import { checksAt } from './check.js';
+import { catchUp } from './look.js';
+import type { OpenRun } from './open-run.js';
+import { firstChoice, orderOptions } from './standing.js';
+
+/** Opens a run, new or not, for work: says what it will use, and takes up what changed while it was closed. */
+export async function recordStart(run: OpenRun, uiUrl: string | undefined, notices: string[]): Promise<void> {
+  const { settings, stored, manifest } = run;
+  const isNew = !run.ledger.started;
+  const agent = manifest.fleet ? "each worker's own" : firstChoice(settings, 'implement').tool;
+  run.note({ type: 'run-started', agent, parallel: settings.parallel, uiUrl, budgetUsd: settings.budget });
+
+  const from = stored.journal.entries.length;
+  const { tip, plan } = await catchUp(run);
+  const events = stored.journal.entries.slice(from).flatMap((entry) => entry.events);
+  // The user's own commits may be what a failed task was missing.
+  if (events.some((event) => event.type === 'tip-moved' && event.cause === 'others'))
+    run.note(...retriesOfFailed(run.ledger));
+
+  const tips = isNew && !manifest.fleet ? [await aboutChecks(run, tip), ...aboutLanes(run, plan)] : [];
+  run.note(...[...notices, ...tips].map((message): Fact => ({ type: 'notice', message })));
+}
+
+export const retriesOfFailed = ({ records }: Ledger): Guidance[] =>
+  [...records.values()].filter(({ rest }) => rest === 'failed').map(({ key }) => ({ type: 'retried', task: key }));
+
+async function aboutChecks(run: OpenRun, tip: string): Promise<string> {
+  const names = (await checksAt(run, tip)).map(({ name }) => name);
+  return names.length
+    ? `Checks: ${names.join('; ')}`
+    : 'No checks were found, so tasks land unchecked until the project gains some. --check names one.';
+}
+
+function aboutLanes({ settings }: OpenRun, plan: Plan): string[] {
+  const { order, width } = outline(plan, orderOptions(settings));
+  if (settings.parallel > 1 || order.length < 2) return [];
+  if (width > 1) return [`Up to ${width} of these tasks can run at once: try --parallel ${Math.min(width, 8)}.`];
+  return ["With --parallel 2, each task's checks would overlap the next task's agent."];
+}

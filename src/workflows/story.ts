@@ -1,0 +1,51 @@
+// What Temporal's Web UI shows of a run, beside the summaries of its activities.
+import { setCurrentDetails, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
+import { SEARCH_ATTRIBUTES, type Outlook, type RunInput, type RunOutcome } from '../contract.js';
+import type { Crew } from './crew.js';
+import type { Decision } from './decide.js';
+
+export class Story {
+  private outlook?: Outlook;
+  private headline = '';
+
+  constructor(
+    private readonly input: RunInput,
+    private readonly crew: Crew,
+  ) {}
+
+  tellProgress(outlook: Outlook, { wakeAt }: Decision): void {
+    const state = outlook.paused ? 'paused' : wakeAt && !this.crew.members.size ? 'waiting' : 'running';
+    const until = wakeAt ? ` The agent may work again at ${new Date(wakeAt).toISOString()}.` : '';
+    this.outlook = outlook;
+    this.headline = `**${outlook.done} of ${outlook.total} tasks done**, ${state}.${until}`;
+    this.setState(state);
+    this.draw();
+  }
+
+  tellStep(key: string, doing: string): void {
+    const member = this.crew.members.get(key);
+    if (member) member.doing = doing;
+    this.draw();
+  }
+
+  /** Gives the workflow's result. */
+  tellEnding({ kind, done, total }: RunOutcome): string {
+    this.headline = `**${done} of ${total} tasks done**, ${kind}.`;
+    this.setState(kind);
+    this.draw();
+    return `${kind}: ${done} of ${total} tasks done`;
+  }
+
+  private draw(): void {
+    const underWay = [...this.crew.members.values()].map(({ task, doing }) => ({ ...task, status: doing }));
+    const others = this.outlook?.table.filter(({ key }) => !this.crew.members.has(key)) ?? [];
+    const rows = [...underWay, ...others].map(({ id, title, status }) => `| ${id} | ${title} | ${status} |`);
+    setCurrentDetails([this.headline, '', '| Task | Title | Now |', '| --- | --- | --- |', ...rows].join('\n'));
+  }
+
+  private setState(state: string): void {
+    const key = { name: SEARCH_ATTRIBUTES.state, type: 'KEYWORD' } as const;
+    if (this.input.searchable && workflowInfo().typedSearchAttributes.get(key) !== state)
+      upsertSearchAttributes([{ key, value: state }]);
+  }
+}
