@@ -1,0 +1,109 @@
+// npm run chaos -- [--kills 500] [--seed 1]: kills at random moments, then holds each run to the five promises.
+import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { useTemporalBinary } from '../support/own-temporal.js';
+import { planOf, Project } from '../support/project.js';
+import { seeded } from '../support/random.js';
+import { brokenPromises } from './promises.js';
+import { kill, type Kind } from './victims.js';
+
+const TASKS = 12;
+const LONGEST_LIFE_MS = 1800;
+const KILLS_PER_ROUND = 15;
+const ROUND_LIMIT_MS = 180_000;
+
+const SPARING: Record<string, Kind[]> = {
+  worker: ['worker'],
+  server: ['server'],
+  git: ['git'],
+  'worker and git': ['worker', 'git'],
+  'worker and server': ['worker', 'server'],
+};
+const ANY: Record<string, Kind[]> = {
+  ...SPARING,
+  agent: ['agent'],
+  check: ['check'],
+  keeper: ['keeper'],
+  everything: ['worker', 'server', 'agent', 'keeper', 'git', 'check'],
+};
+
+// Every fourth task fails its first attempt and has two in all, so a crash that spent one would fail the run.
+const AGENT = `
+  lane="$NOTES/lane-$RALPH_LANE"
+  if read other 2>/dev/null < "$lane" && read stat 2>/dev/null < "/proc/$other/stat"; then
+    case "$stat" in *") Z "*) ;; *) echo "$other $$" >> "$NOTES/overlaps" ;; esac
+  fi
+  echo $$ > "$lane"
+  echo begun > "$RALPH_TASK_ID.$$" && echo "$RALPH_TASK_ID.$$" >> "$NOTES/wrote"
+  sleep 0.3
+  if [ $((\${RALPH_TASK_ID#T} % 4)) = 0 ] && [ "$RALPH_ATTEMPT" = 1 ]; then state=bad; else state=good; fi
+  echo $state > "$RALPH_TASK_ID.state"`;
+const CHECK = `
+  sleep 0.15
+  for file in *.state; do [ ! -e "$file" ] || { read state < "$file"; [ "$state" = good ]; } || exit 1; done
+  git rev-parse HEAD >> "$NOTES/passed"`;
+
+const { values } = parseArgs({
+  options: { kills: { type: 'string', default: '30' }, seed: { type: 'string', default: '1' } },
+});
+const random = seeded(Number(values.seed));
+const tally = new Map<string, number>();
+const killsSoFar = (): number => [...tally.values()].reduce((sum, count) => sum + count, 0);
+
+async function playRound(lanes: number, sparedAgents: boolean): Promise<string[]> {
+  const tasks = Array.from({ length: TASKS }, (_, index) => `T${index + 1}`);
+  const dependencies = tasks.map(
+    (id, place) => [id, { dependsOn: tasks.slice(0, place).filter(() => random() < 0.15) }] as const,
+  );
+  const project = new Project(
+    { 'prd.json': planOf(TASKS, Object.fromEntries(dependencies)), 'staged.txt': 'old' },
+    { ownServer: true },
+  );
+  project.write({ 'staged.txt': 'new', 'untracked.txt': 'new' });
+  project.git('add', 'staged.txt');
+
+  const blows = Object.entries(sparedAgents ? SPARING : ANY);
+  const lastKill = Math.min(Number(values.kills), killsSoFar() + KILLS_PER_ROUND);
+  const deadline = Date.now() + ROUND_LIMIT_MS;
+  let result;
+  do {
+    const running = project.start(
+      AGENT,
+      '--check',
+      CHECK,
+      '--parallel',
+      String(lanes),
+      '--attempts',
+      '2',
+      '--allow-dirty',
+    );
+    while (!(result = await Promise.race([running, sleep(random() * LONGEST_LIFE_MS)]))) {
+      const [name = '', kinds = []] = blows[Math.floor(random() * blows.length)] ?? [];
+      if (Date.now() > deadline) running.kill('SIGINT');
+      else if (killsSoFar() < lastKill && kill(project, kinds)) tally.set(name, (tally.get(name) ?? 0) + 1);
+    }
+    // A kill of git or the server before the run exists makes `start` give up, as a person would see it do.
+  } while (result.signal === 'SIGKILL' || (result.exitCode && !project.calls().length && Date.now() < deadline));
+
+  const broken = brokenPromises({ project, tasks, sparedAgents, exitCode: result.exitCode });
+  await project.cli(['server', 'stop']);
+  if (broken.length) return [...broken, `See ${project.root} and ${project.notes}`, result.all.slice(-1500)];
+  for (const folder of [dirname(project.root), project.notes]) rmSync(folder, { recursive: true });
+  return [];
+}
+
+await useTemporalBinary();
+const rounds = { passed: 0, failed: 0 };
+for (let round = 0; killsSoFar() < Number(values.kills); round++) {
+  const lanes = round % 2 ? 1 : 4;
+  const broken = await playRound(lanes, round % 3 === 2);
+  rounds[broken.length ? 'failed' : 'passed']++;
+  console.log(
+    `Round ${round + 1}, --parallel ${lanes}, ${killsSoFar()} kills so far: ${broken.join('\n  ') || 'every promise held'}`,
+  );
+}
+console.log([...tally].map(([name, count]) => `${name}: ${count}`).join(', '));
+console.log(`${rounds.passed} passed, ${rounds.failed} failed`);
+process.exitCode = rounds.failed ? 1 : 0;

@@ -1,0 +1,70 @@
+import { afterEach, expect, test } from '@jest/globals';
+import getPort from 'get-port';
+import { Fleet } from '../support/fleet.js';
+import { HONEST, planOf, until } from '../support/project.js';
+import { agentThat, pauseAt } from '../support/scripts.js';
+
+let fleet: Fleet;
+afterEach(() => fleet.close());
+
+test('workers finish a plan with their own agents after the laptop has closed, and another clone steers it', async () => {
+  fleet = new Fleet({ 'prd.json': planOf(4, { T4: { dependsOn: ['T1', 'T2', 'T3'] } }) });
+  const { laptop } = fleet;
+  expect((await laptop.cli(['start', '--fleet', '--detach', '--agent-cmd', 'echo yes > "$NOTES/sent"'])).exitCode).toBe(
+    0,
+  );
+  expect((await fleet.fromClone(['status'])).stdout).toMatch(/no worker/i);
+  await fleet.fromClone(['steer', 'Use tabs']);
+
+  const agent = agentThat({
+    'T1:1': 'touch broken; echo "first words"',
+    'T1:2': `cat "$(sed -n 's/^Read its output first: //p' "$NOTES/prompt-implement-T1-2")" > T1.txt; rm broken`,
+  });
+  const metrics = `127.0.0.1:${await getPort({ host: '127.0.0.1' })}`;
+  const check = ['--check', '! test -e broken || ! echo why it failed'];
+  const workers = [fleet.worker('a', agent, [...check, '--metrics', metrics]), fleet.worker('b', agent, check)];
+  const { exitCode, stdout } = await laptop.cli(['start', '--fleet']);
+  expect(stdout).toContain('<promise>COMPLETE</promise>');
+  expect(exitCode).toBe(0);
+
+  expect(fleet.landed().sort()).toEqual(['T1', 'T2', 'T3', 'T4']);
+  expect(laptop.read('T1.txt')).toContain('why it failed');
+  expect(laptop.note('prompt-implement-T4-1')).toContain('Use tabs');
+  expect(laptop.note('sent')).toBe('');
+  expect((await fleet.fromClone(['logs', 'T1', '--attempt', '1'])).stdout).toContain('first words');
+  expect((await fleet.fromClone(['report', '--md'])).stdout).toContain('T4');
+  expect(await (await fetch(`http://${metrics}/metrics`)).text()).toContain('temporal_');
+  for (const worker of workers) worker.kill('SIGTERM');
+  expect((await Promise.all(workers)).map(({ exitCode }) => exitCode)).toEqual([0, 0]);
+});
+
+test("a lost machine's task moves to another, and its late work does not land", async () => {
+  fleet = new Fleet({ 'prd.json': planOf(2) });
+  const { laptop } = fleet;
+  const lost = fleet.worker('a', `${pauseAt('work')}; echo stale > "$RALPH_TASK_ID.txt"`);
+  const running = laptop.cli(['start', '--fleet']);
+  await until(() => laptop.note('at-work'));
+  lost.kill('SIGSTOP');
+  fleet.worker('b', agentThat({ 'T2:1': `${HONEST}; touch "$NOTES/go"; kill -CONT ${lost.pid}; sleep 2` }));
+  expect((await running).exitCode).toBe(0);
+  expect(fleet.landed()).toEqual(['T1', 'T2']);
+  expect(laptop.read('T1.txt')).toBe('T1\n');
+});
+
+test('an attempt stays on its machine when the worker there is restarted, and stop works from afar', async () => {
+  fleet = new Fleet({ 'prd.json': planOf(2) });
+  const { laptop } = fleet;
+  const agent = agentThat({ 'T1:1': `${pauseAt('work')}; ${HONEST}`, 'T2:1': 'echo yes > "$NOTES/second"; sleep 500' });
+  const first = fleet.worker('a', agent);
+  const running = laptop.cli(['start', '--fleet', '--parallel', '1']);
+  await until(() => laptop.note('at-work'));
+  first.kill('SIGKILL');
+  await first;
+  fleet.worker('a', agent);
+  laptop.leaveNote('go');
+  await until(() => laptop.note('second'));
+  expect(laptop.calls()).toEqual(['implement T1 1', 'implement T2 1']);
+  await fleet.fromClone(['stop']);
+  expect((await running).exitCode).toBe(130);
+  expect(fleet.landed()).toEqual(['T1']);
+});

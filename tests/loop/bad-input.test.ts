@@ -1,0 +1,68 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { HONEST, planOf, Project } from '../support/project.js';
+
+const AGENT = ['--agent-cmd', HONEST];
+const cycle = planOf(2, { T1: { dependsOn: ['T2'] }, T2: { dependsOn: ['T1'] } });
+
+test.each([
+  ['a missing plan', {}, AGENT, /prd\.json/],
+  ['a malformed plan', { 'prd.json': '{\n"userStories": [\n{"id" 1}]}' }, AGENT, /prd\.json.*3/],
+  ['no tasks', { 'prd.json': planOf(0) }, AGENT, /empty|no tasks/],
+  ['a cycle', { 'prd.json': cycle }, AGENT, /cycle/],
+  ['a bad branch name', { 'prd.json': planOf(1) }, [...AGENT, '--branch=-a..b'], /not a valid branch name/],
+  ['an agent that is not installed', { 'prd.json': planOf(1) }, ['--tool', 'amp'], /amp is not installed/],
+  ['a misspelt flag', { 'prd.json': planOf(1) }, [...AGENT, '--max-iteration', '3'], /unknown option/],
+  [
+    'an unknown setting',
+    { 'prd.json': planOf(1), '.ralph.toml': 'chekcs = ["true"]' },
+    AGENT,
+    /chekcs is not a setting/,
+  ],
+  ['a time with no unit', { 'prd.json': planOf(1) }, [...AGENT, '--timeout', '30'], /--timeout.*unit/],
+  ['a budget that cannot be kept', { 'prd.json': planOf(1) }, [...AGENT, '--budget', '5'], /--budget/],
+])('%s exits 2 and changes nothing', async (_, files, args, cause) => {
+  const project = new Project(files);
+  const { exitCode, stderr } = await project.cli(['start', ...args]);
+  expect(stderr).toMatch(cause);
+  expect(exitCode).toBe(2);
+  expect(project.git('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');
+  expect(existsSync(join(project.home, 'runs'))).toBe(false);
+});
+
+test('a merge in progress, and then no repository, exit 2', async () => {
+  const project = new Project({ 'prd.json': planOf(1) });
+  project.write({ '.git/MERGE_HEAD': `${project.git('rev-parse', 'HEAD')}\n` });
+  expect(await project.start(HONEST)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('git merge --abort'),
+  });
+  rmSync(join(project.root, '.git'), { recursive: true });
+  expect(await project.start(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('git init') });
+});
+
+test('a branch that holds another plan is not taken for this one, done', async () => {
+  const project = new Project({ 'prd.json': planOf(1) });
+  project.git('switch', '-qc', 'ralph/sample');
+  project.commit('Done', { 'prd.json': planOf(1, { T1: { passes: true } }) });
+  project.git('switch', '-q', 'main');
+  project.commit('The next plan', { 'prd.json': planOf(1, { T1: { title: 'Something new' } }) });
+  expect(await project.start(HONEST)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('holds another plan'),
+  });
+});
+
+test('--dry-run shows the order, and never takes the default branch unasked', async () => {
+  const project = new Project({
+    'prd.json': { ...planOf(2, { T1: { dependsOn: ['T2'], priority: 0 } }), branchName: 'main' },
+  });
+  const preview = JSON.parse((await project.start(HONEST, '--dry-run', '--json')).stdout);
+  expect(preview).toMatchObject({ branch: 'ralph/sample', tasks: [{ id: 'T2' }, { id: 'T1' }] });
+  expect(JSON.parse((await project.start(HONEST, '--dry-run', '--json', '--branch', 'main')).stdout).branch).toBe(
+    'main',
+  );
+  expect(project.calls()).toEqual([]);
+  expect(existsSync(project.home)).toBe(false);
+});

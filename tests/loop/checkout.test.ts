@@ -1,0 +1,100 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { HONEST, planOf, Project, until } from '../support/project.js';
+import { agentThat, pauseAt } from '../support/scripts.js';
+
+const pausingAt = (task: string) => agentThat({ [`${task}:1`]: `${pauseAt('work')}; ${HONEST}` });
+
+async function meanwhile(project: Project, task: string, act: () => unknown, ...flags: string[]) {
+  const running = project.start(pausingAt(task), ...flags);
+  await until(() => project.note('at-work'));
+  await act();
+  project.leaveNote('go');
+  return running;
+}
+
+test('uncommitted work stops a new run, and with --allow-dirty stays exactly as it is', async () => {
+  const project = new Project({ 'staged.txt': 'old', 'edited.txt': 'old' });
+  project.write({
+    'prd.json': planOf(1),
+    'tasks/prd-sample.md': 'The PRD',
+    'staged.txt': 'new',
+    'edited.txt': 'new',
+    'untracked.txt': 'new',
+  });
+  project.git('add', 'staged.txt');
+  expect(await project.start(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('--allow-dirty') });
+  expect((await project.start(HONEST, '--allow-dirty')).exitCode).toBe(0);
+  expect(project.git('status', '--porcelain')).toBe(' M edited.txt\nM  staged.txt\n?? untracked.txt');
+  expect(project.git('show', '--format=%s', '--name-only', 'HEAD~')).toBe(
+    'chore: add the plan\n\nprd.json\ntasks/prd-sample.md',
+  );
+});
+
+test("a user's file in the way makes the branch lag, and the same command catches up", async () => {
+  const project = new Project({ 'prd.json': planOf(2), '.gitignore': '' });
+  const { exitCode, stdout } = await meanwhile(project, 'T1', () => project.write({ 'T1.txt': 'mine' }));
+  expect(stdout).toContain('git merge --ff-only refs/ralph/');
+  expect([exitCode, project.read('T1.txt'), project.landed()]).toEqual([0, 'mine', []]);
+  rmSync(join(project.root, 'T1.txt'));
+  expect((await project.start(HONEST)).exitCode).toBe(0);
+  expect(project.landed()).toEqual(['T1', 'T2']);
+  expect(project.calls()).toHaveLength(2);
+});
+
+test("others' commits are built on, and tasks that had not reached the branch are checked again on top", async () => {
+  const project = new Project({ 'prd.json': planOf(3) });
+  project.write({ 'T1.txt': 'in the way' });
+  const commitOwn = () => {
+    rmSync(join(project.root, 'T1.txt'));
+    project.commit('Mine', { 'mine.txt': '' });
+  };
+  const { exitCode, stdout } = await meanwhile(
+    project,
+    'T2',
+    commitOwn,
+    '--allow-dirty',
+    '--check',
+    'git rev-parse HEAD >> "$NOTES/checked"',
+  );
+  expect(exitCode).toBe(0);
+  expect(stdout).toContain('1 commit by others');
+  expect(project.git('log', '--format=%s', 'main..')).toBe(
+    'feat: T3 - Task 3\nfeat: T2 - Task 2\nfeat: T1 - Task 1\nMine',
+  );
+  for (const commit of project.git('rev-list', '-3', 'HEAD').split('\n'))
+    expect(project.note('checked')).toContain(commit);
+  expect(project.calls()).toHaveLength(3);
+});
+
+test('the branch follows when the user has switched away', async () => {
+  const project = new Project({ 'prd.json': planOf(2) });
+  expect((await meanwhile(project, 'T2', () => project.git('switch', '-q', 'main'))).exitCode).toBe(0);
+  expect([project.landed('main'), project.landed('ralph/sample')]).toEqual([[], ['T1', 'T2']]);
+  expect(project.git('status', '--porcelain')).toBe('');
+});
+
+test('edits to the plan and the progress file are merged, even when saved over the latest tick', async () => {
+  const project = new Project({ 'prd.json': planOf(4) });
+  const edited = planOf(5, { T3: { passes: true }, T4: { title: 'Reworded' }, T5: { priority: 0 } });
+  const edit = () => project.write({ 'prd.json': edited, 'progress.txt': `My note\n${project.read('progress.txt')}` });
+  expect((await meanwhile(project, 'T2', edit)).exitCode).toBe(0);
+  expect(project.landed()).toEqual(['T1', 'T2', 'T5', 'T4']);
+  expect(project.git('log', '-1', '--format=%s')).toBe('feat: T4 - Reworded');
+  expect(project.read('progress.txt')).toMatch(/^My note\n[^]*T1 -[^]*T2 -/);
+  expect(project.git('status', '--porcelain')).toBe('');
+});
+
+test('a half-saved plan is reported and left alone, and a task that the user unticks is open again', async () => {
+  const project = new Project({ 'prd.json': planOf(2) });
+  const { exitCode, stdout } = await meanwhile(project, 'T1', () => project.write({ 'prd.json': '{"userStories": [' }));
+  expect(stdout).toContain('last good plan');
+  expect([exitCode, project.read('prd.json')]).toEqual([0, '{"userStories": [']);
+
+  project.git('checkout', 'prd.json');
+  await project.cli(['resume']);
+  project.write({ 'prd.json': planOf(2, { T2: { passes: true } }) });
+  expect((await project.start('date > again.txt')).exitCode).toBe(0);
+  expect(project.landed()).toEqual(['T1', 'T2', 'T1']);
+});

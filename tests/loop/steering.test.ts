@@ -1,0 +1,59 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { HONEST, planOf, Project, until } from '../support/project.js';
+import { agentThat, pauseAt, say } from '../support/scripts.js';
+
+test('pause lets the attempt finish; steer and skip hold when resume goes on', async () => {
+  const project = new Project({ 'prd.json': planOf(3) });
+  const running = project.start(agentThat({ 'T1:1': `${pauseAt('work')}; ${HONEST}` }));
+  await until(() => project.note('at-work'));
+  await project.cli(['pause']);
+  project.leaveNote('go');
+  await until(() => project.landed().length);
+  await project.cli(['steer', 'Use tabs']);
+  await project.cli(['steer', 'For another task', '--task', 'T2']);
+  await project.cli(['skip', 'T2']);
+  expect([(await project.status()).state, project.calls().length]).toEqual(['paused', 1]);
+
+  await project.cli(['resume']);
+  expect((await running).exitCode).toBe(1);
+  expect(project.landed()).toEqual(['T1', 'T3']);
+  expect(project.note('prompt-implement-T3-1')).toContain('Use tabs');
+  expect(project.note('prompt-implement-T3-1')).not.toContain('For another task');
+});
+
+test('with no worker, steer answers a question and retry revives a task; clean asks before it drops work', async () => {
+  const project = new Project({ 'prd.json': planOf(2) });
+  const agent = agentThat({
+    'T1:1': say({ outcome: 'question', summary: 'Which one?' }),
+    'T2:1': 'touch half; exit 1',
+  });
+  expect((await project.start(agent, '--keep-going', '--attempts', '1')).exitCode).toBe(1);
+  expect((await project.cli(['clean'])).stdout).toContain('never landed');
+  expect((await project.cli(['retry', 'T9'])).exitCode).toBe(2);
+
+  await project.cli(['steer', 'The blue one', '--task', 'T1']);
+  await project.cli(['retry', 'T2']);
+  expect((await project.cli(['resume'])).exitCode).toBe(0);
+  expect(project.note('prompt-implement-T1-2')).toMatch(/Which one\?[^]*The blue one/);
+  expect(project.has('half')).toBe(true);
+
+  const [run = ''] = readdirSync(join(project.home, 'runs'));
+  expect((await project.cli(['clean'])).stdout).toBe(`${run}: removed`);
+  expect([existsSync(join(project.home, 'runs', run)), project.git('for-each-ref', 'refs/ralph')]).toEqual([false, '']);
+});
+
+test('--approve-each holds a checked candidate until approve or retry', async () => {
+  const project = new Project({ 'prd.json': planOf(1) });
+  const running = project.start('echo "version $RALPH_ATTEMPT" > file.txt', '--approve-each');
+  let output = '';
+  running.stdout.on('data', (chunk) => (output += chunk));
+  await until(() => output.includes('+version 1'));
+  await project.cli(['retry', 'T1']);
+  await until(() => output.includes('+version 2'));
+  expect(project.landed()).toEqual([]);
+  await project.cli(['approve', 'T1']);
+  expect((await running).exitCode).toBe(0);
+  expect(project.read('file.txt')).toBe('version 2\n');
+});

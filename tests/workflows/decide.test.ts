@@ -1,0 +1,76 @@
+import { expect, test } from '@jest/globals';
+import { decide } from '../../src/workflows/decide.js';
+
+const task = (key: string, more = {}) => ({
+  key,
+  id: key,
+  title: '',
+  next: 'implement',
+  turn: 0,
+  attempt: 1,
+  needs: [],
+  underWay: false,
+  ...more,
+});
+const [a, b] = [task('a'), task('b')];
+const BUSY = { wasIdle: false };
+
+test.each([
+  [
+    'fills the free lanes',
+    { ready: [a, b], limits: { parallel: 2 } },
+    { ...BUSY, working: 1, queued: 3 },
+    ['a'],
+    'wait',
+  ],
+  ['never speculates with one lane', { ready: [a] }, { ...BUSY, queued: 1 }, [], 'wait'],
+  ['finishes when nothing is left', {}, {}, [], 'finish'],
+  ['does not finish on a look that may have missed an outcome', {}, BUSY, [], 'wait'],
+  ['waits while paused', { ready: [a], paused: true }, {}, [], 'wait'],
+  [
+    'counts running agents against the iterations',
+    { ready: [a, b], limits: { parallel: 4, iterationsLeft: 2 } },
+    { ...BUSY, working: 1 },
+    ['a'],
+    'wait',
+  ],
+  ['finishes when the budget is spent', { ready: [a], limits: { budgetSpent: true } }, {}, [], 'finish'],
+  [
+    'still lands finished work then',
+    { ready: [task('a', { next: 'queue' })], limits: { budgetSpent: true } },
+    {},
+    ['a'],
+    'wait',
+  ],
+  [
+    'picks up a running agent whatever the limits',
+    { ready: [task('a', { underWay: true })], halted: true, paused: true },
+    {},
+    ['a'],
+    'wait',
+  ],
+  [
+    'starts nothing on a candidate that has left',
+    { ready: [task('a', { needs: ['x'] })], limits: { parallel: 2 } },
+    BUSY,
+    [],
+    'wait',
+  ],
+  ['drains before it renews', { ready: [a] }, { ...BUSY, isHistoryLong: true }, [], 'wait'],
+  ['renews once drained', { ready: [a] }, { isHistoryLong: true }, [], 'renew'],
+])('%s', (_, outlook, situation, started, then) => {
+  const decision = decide(
+    { ready: [], ...outlook, limits: { parallel: 1, budgetSpent: false, ...outlook.limits } },
+    { working: 0, queued: 0, stacked: [], wasIdle: true, isHistoryLong: false, now: 100, ...situation },
+  );
+  expect([decision.start.map(({ key }) => key), decision.then]).toEqual([started, then]);
+});
+
+test('sleeps until the first usage limit ends', () => {
+  const ready = [task('a', { notBefore: 900 }), task('b', { notBefore: 500 })];
+  const decision = decide(
+    { ready, limits: { parallel: 2 } },
+    { working: 0, queued: 0, stacked: [], wasIdle: true, now: 100 },
+  );
+  expect(decision).toEqual({ start: [], then: 'wait', wakeAt: 500 });
+});
