@@ -1,0 +1,34 @@
+// npm run bench -- [SECTION...]. Every agent and model here is a script.
+import { cpus } from 'node:os';
+import { ownTemporal } from '../tests/support/own-temporal.js';
+import { benchFleet } from './fleet.js';
+import { benchLargeRepository, benchOverhead, benchScale } from './loop.js';
+import { benchRecovery } from './recovery.js';
+import type { Row } from './row.js';
+
+const SECTIONS: Record<string, () => Promise<Row[]>> = {
+  overhead: benchOverhead,
+  recovery: benchRecovery,
+  scale: benchScale,
+  large: benchLargeRepository,
+  fleet: benchFleet,
+};
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !(name in SECTIONS));
+if (unknown) throw new Error(`There is no section "${unknown}". There are: ${Object.keys(SECTIONS).join(', ')}`);
+
+console.log(`${cpus().length} cores (${cpus()[0]?.model}), Node ${process.version}. The agents are scripted.`);
+const stopTemporal = await ownTemporal();
+try {
+  for (const [section, measure] of Object.entries(SECTIONS)) {
+    if (asked.length && !asked.includes(section)) continue;
+    console.log(`\n## ${section}\n\n| Measure | Result | Target |\n| --- | --- | --- |`);
+    for (const { name, value, target = '', met } of await measure()) {
+      console.log(`| ${name} | ${value} | ${target}${met === false ? ': MISSED' : ''} |`);
+      if (met === false) process.exitCode = 1;
+    }
+  }
+} finally {
+  await stopTemporal();
+}

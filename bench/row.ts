@@ -1,0 +1,6 @@
+export interface Row {
+  name: string;
+  value: string;
+  target?: string;
+  met?: boolean;
+}
