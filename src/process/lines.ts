@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { openKeyStart } from './secrets.js';
+import { openKeyStart } from './hiding.js';
 
 /** An agent's event is one line, and may hold a whole file. */
 const LONGEST_LINE = 8 * 2 ** 20;

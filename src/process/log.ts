@@ -2,7 +2,7 @@ import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { privateFolder } from '../support/files.js';
 import { printable } from '../support/text.js';
-import { hideSecrets } from './secrets.js';
+import { hideSecrets } from './hiding.js';
 
 const HEAD_BYTES = 4 * 2 ** 20;
 const TAIL_LENGTH = 2 ** 19;

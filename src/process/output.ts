@@ -1,71 +1,89 @@
-// What a job prints: into its log, and for an agent through the reader of its tool.
-import { closeSync, constants, openSync, readSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { createReader, type Reader } from '../agents/reader.js';
+import { createReader } from '../agents/reader.js';
 import type { Exit } from './launch.js';
-import { bufferLines } from './lines.js';
+import { bufferLines, type LineBuffer } from './lines.js';
 import { lastLines, openLog, readable, RecentLines } from './log.js';
-import { hideSecrets } from './secrets.js';
+import { hideSecrets, isDistinctive } from './hiding.js';
 import type { JobResult, JobSpec } from './types.js';
 
-const STDERR_KEPT = 8000;
-const LARGEST_RESULT = 2 ** 20;
+const RESULT_FILE_BYTES = 2 ** 20;
+const STDERR_TAIL_LENGTH = 8000;
 
 export interface Output {
-  /** Settles when both streams have closed. */
+  /** Resolves when both streams have closed. */
   follow(stdout: Readable, stderr: Readable, onOutput: () => void): Promise<unknown>;
   finish(exit: Exit): Pick<JobResult, 'tail' | 'report'>;
   fault(): Error | undefined;
   close(): void;
 }
 
+/** Takes what a job prints to its log and, for an agent, to its report. */
 export function openOutput({ log: path, secrets, agent, input }: JobSpec): Output {
+  // The reader shortens text, and half a secret is no longer found, so secrets are hidden before it too.
+  // Not those that are mere words: they could be part of an event's syntax.
+  const distinctive = secrets.filter(isDistinctive);
+  const reader = agent && createReader(agent.tool, hideSecrets(input ?? '', distinctive));
   const log = openLog(path, secrets);
-  const reader = agent && createReader(agent.tool, input);
-  const complaints = new RecentLines(STDERR_KEPT);
-  const out = bufferLines((lines) => log.add(reader ? readAll(reader, lines, agent.tool === 'command') : lines));
-  const err = bufferLines((lines) => {
-    complaints.add(lines);
+  const recentErrors = new RecentLines(STDERR_TAIL_LENGTH);
+
+  const out = bufferLines((lines) => {
+    if (!reader) return log.add(lines);
+    const shown = splitEvents(hideSecrets(lines, distinctive)).flatMap((part) => reader.read(part));
+    if (shown.length > 0) log.add(`${shown.join('\n')}\n`);
+  });
+  const errors = bufferLines((lines) => {
+    recentErrors.add(lines);
     log.add(lines);
   });
 
   return {
     follow(stdout, stderr, onOutput) {
-      const closings = (
-        [
-          [stdout, out],
-          [stderr, err],
-        ] as const
-      ).map(([stream, buffer]) => {
-        stream.on('data', (chunk: Buffer) => {
-          onOutput();
-          buffer.add(chunk);
+      const pump = (stream: Readable, buffer: LineBuffer) =>
+        new Promise((resolve) => {
+          stream.on('close', resolve).on('error', resolve);
+          stream.on('data', (chunk: Buffer) => {
+            onOutput();
+            buffer.add(chunk);
+          });
         });
-        return new Promise((resolve) => stream.on('close', resolve).on('error', resolve));
-      });
-      return Promise.all(closings);
+      return Promise.all([pump(stdout, out), pump(stderr, errors)]);
     },
     finish({ exitCode, refusal }) {
-      if (refusal) err.add(Buffer.from(refusal));
+      if (refusal) errors.add(Buffer.from(refusal));
       out.end();
-      err.end();
-      const stderrTail = lastLines(readable(complaints.text(), secrets));
-      const report = agent && reader?.finish({ exitCode, stderrTail, result: readResult(agent.resultFile) });
-      const hide = (_: string, value: unknown): unknown =>
-        typeof value === 'string' ? hideSecrets(value, secrets) : value;
-      return { tail: log.finish(), report: report && (JSON.parse(JSON.stringify(report, hide)) as unknown) };
+      errors.end();
+      const result = agent && readStart(agent.resultFile);
+      const report = reader?.finish({
+        exitCode,
+        stderrTail: lastLines(readable(recentErrors.text(), secrets)),
+        result: result && hideSecrets(result, distinctive),
+      });
+      return { tail: log.finish(), report: hideWithin(report, secrets) };
     },
     fault: () => log.fault,
     close: () => log.close(),
   };
 }
 
-/** Bounded, and never waits: the agent may have put anything there. */
-function readResult(path: string): string | undefined {
+/** Each event by itself. The lines between events stay together, which keeps a flood of them cheap. */
+function splitEvents(lines: string): string[] {
+  const parts: string[] = [];
+  for (let start = 0; start < lines.length;) {
+    const found = lines.indexOf(lines[start] === '{' ? '\n' : '\n{', start);
+    const end = found < 0 ? lines.length - 1 : found;
+    parts.push(lines.slice(start, end));
+    start = end + 1;
+  }
+  return parts;
+}
+
+/** The agent may have put anything there: a huge file, a folder, a pipe that never opens. */
+function readStart(path: string): string | undefined {
   let file: number | undefined;
   try {
     file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    const content = Buffer.allocUnsafe(LARGEST_RESULT);
+    const content = Buffer.alloc(Math.min(fstatSync(file).size, RESULT_FILE_BYTES));
     return content.toString('utf8', 0, readSync(file, content));
   } catch {
     return undefined;
@@ -74,9 +92,9 @@ function readResult(path: string): string | undefined {
   }
 }
 
-/** A command's lines are logged as they are, so a whole block can pass as one. That keeps a flood cheap. */
-function readAll(reader: Reader, lines: string, isPlain: boolean): string {
-  const block = lines.slice(0, -1);
-  const logged = (isPlain ? [block] : block.split('\n')).flatMap((line) => reader.read(line));
-  return logged.length ? `${logged.join('\n')}\n` : '';
-}
+/** Tags such as `outcome` are our own words, and stay. */
+const hideWithin = (report: unknown, secrets: string[]): unknown =>
+  report &&
+  JSON.parse(JSON.stringify(report), (key, value: unknown) =>
+    typeof value === 'string' && key !== 'outcome' && key !== 'kind' ? hideSecrets(value, secrets) : value,
+  );

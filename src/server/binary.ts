@@ -1,6 +1,6 @@
-import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, isAbsolute, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import which from 'which';
 import { homePath } from '../config/home.js';
 import type { Settings } from '../config/schema.js';
 import { UsageError } from '../support/errors.js';
@@ -14,9 +14,9 @@ export const cachedBinary = (cache = homePath('bin')): string => join(cache, `te
 
 /** The Temporal CLI, if it is on this machine. Downloads nothing. */
 export function findBinary({ temporal_path }: BinarySettings, cache?: string): string | undefined {
-  if (!temporal_path) return onPath('temporal') ?? [cachedBinary(cache)].find(isProgram);
+  if (!temporal_path) return findProgram('temporal') ?? findProgram(cachedBinary(cache));
   const path = resolve(temporal_path.replace(/^~(?=\/)/, homedir()));
-  if (isProgram(path)) return path;
+  if (findProgram(path)) return path;
   throw new UsageError(`temporal_path: ${path} is not a program. Point it at the Temporal CLI, or remove the setting.`);
 }
 
@@ -24,19 +24,7 @@ export async function ensureBinary(settings: BinarySettings, cache?: string): Pr
   return findBinary(settings, cache) ?? (await import('./install.js')).installBinary(cachedBinary(cache));
 }
 
-/** Relative entries are skipped: they would run a file of whichever repository we are in. */
-export const onPath = (name: string): string | undefined =>
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .filter(isAbsolute)
-    .map((folder) => join(folder, name))
-    .find(isProgram);
-
-export function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+export function findProgram(nameOrPath: string): string | undefined {
+  const path = which.sync(nameOrPath, { nothrow: true });
+  return path ? resolve(path) : undefined;
 }

@@ -6,7 +6,7 @@ import { messageOf, UsageError } from '../support/errors.js';
 import { privateFolder } from '../support/files.js';
 import { withLock } from '../support/lock.js';
 import { oneLine } from '../support/text.js';
-import { CLI_VERSION, isProgram, onPath } from './binary.js';
+import { CLI_VERSION, findProgram } from './binary.js';
 
 const TIMEOUT_MS = 10 * 60_000;
 
@@ -19,7 +19,7 @@ interface Source {
 /** The binary appears at `target` whole and tried, or not at all. */
 export function installBinary(target: string, site = 'https://temporal.download'): Promise<string> {
   return withLock(`${target}.lock`, async () => {
-    if (isProgram(target)) return target;
+    if (findProgram(target)) return target;
     const work = `${target}.partial`;
     // An install that was killed may have left its tool running.
     await endProcesses(work);
@@ -50,7 +50,7 @@ export function installBinary(target: string, site = 'https://temporal.download'
 
 const condaSources = (env: NodeJS.ProcessEnv): Source[] =>
   ['micromamba', 'mamba', 'conda']
-    .flatMap((name) => onPath(name) ?? [])
+    .flatMap((name) => findProgram(name) ?? [])
     .map((tool) => ({
       name: `conda-forge with ${basename(tool)}`,
       async fetch(folder) {

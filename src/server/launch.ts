@@ -10,6 +10,7 @@ import { choosePorts } from './ports.js';
 import { SEARCH_ATTRIBUTES } from './search-attributes.js';
 import * as state from './state.js';
 
+const TRIES = 4;
 const START_MS = 60_000;
 const RETENTION_SECONDS = 365 * 24 * 3600;
 const PORT_TAKEN = /address already in use|can't set .*port/;
@@ -36,20 +37,22 @@ export async function launchServer(binary: string, last?: state.Ports): Promise<
     await endServer(0);
     const isNew = state.prepareDatabase();
     const ports = await choosePorts(last);
+    const child = spawnServer(binary, ports);
+    const identity = child.pid && identify(child.pid);
     try {
-      const child = spawnServer(binary, ports);
       await untilReady(child, ports, isNew);
-      const [identity, databaseInode] = [child.pid && identify(child.pid), state.databaseInode()];
-      if (!identity || !databaseInode) throw new Error('it ended at once');
+      const databaseInode = state.databaseInode();
+      if (!identity || !databaseInode) throw new Error('it has no database');
       const server = { ...ports, process: identity, databaseInode };
       state.finishDatabase();
       state.saveServer(server);
       return server;
     } catch (error) {
+      const wasKilled = child.signalCode !== null;
       await endServer(0);
       const log = readFileSync(state.logPath(), 'utf8').trim();
-      // Another program took a port after we chose it, or the server was killed before it could say anything.
-      if (tries < 3 && (PORT_TAKEN.test(log) || !/^(Error|panic)/m.test(log))) continue;
+      // Another program may have taken a port since we chose it.
+      if (tries < TRIES && (wasKilled || PORT_TAKEN.test(log))) continue;
       throw new UsageError(
         `The Temporal server (${binary}) did not start: ${oneLine(log.split('\n').at(-1) || messageOf(error), 400)}\n` +
           `Its log is ${state.logPath()}.` +

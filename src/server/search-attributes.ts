@@ -4,7 +4,7 @@ export const SEARCH_ATTRIBUTES = ['RalphRepository', 'RalphBranch', 'RalphState'
 
 /** INDEXED_VALUE_TYPE_KEYWORD, without loading the protocol's definitions. */
 const KEYWORD = 2;
-const DEADLINE_MS = 1500;
+const DEADLINE_MS = 3000;
 
 /**
  * Whether runs in this namespace may carry our search attributes. Registers them where that is allowed.
