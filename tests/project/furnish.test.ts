@@ -132,6 +132,7 @@ test("the environment leads into the lane and says nothing of the user's reposit
   expect(env).toEqual({
     PATH: `${site.lane}/node_modules/.bin:${checkout}/tools:${checkout}-other:/bin`,
     PYTHONPATH: `${site.lane}/src`,
+    PYTHONDONTWRITEBYTECODE: '1',
     GIT_AUTHOR_NAME: 'Test',
     npm_config_registry: 'mine',
   });

@@ -113,6 +113,12 @@ describe('Python', () => {
     expect(git(site.lane, 'status', '--porcelain')).toBe('');
   });
 
+  test('an edit of the same size in the same second is what gets imported', () => {
+    const write = (value: number) => `echo "A = ${value}" > app.py; touch -t 202001010000 app.py`;
+    const print = 'python3 -c "import app; print(app.A)"';
+    expect(shell(laneOf(repository({})), [write(1), print, write(2), print].join('; '))).toBe('1\n2');
+  });
+
   test('a requirement that cannot be installed fails the set-up', () => {
     const site = laneOf(repository({ 'requirements.txt': './missing.whl' }));
     expect(() => setUp(site)).toThrow(/missing\.whl/);

@@ -27,6 +27,8 @@ export function laneEnv(site: LaneSite, env: NodeJS.ProcessEnv): NodeJS.ProcessE
     const entries = result[name]?.split(delimiter);
     if (entries) result[name] = entries.map((entry) => inLane(site, entry)).join(delimiter);
   }
+  // Python trusts its cache for a file of the same size and second, and a lane changes commits faster than that.
+  result.PYTHONDONTWRITEBYTECODE = '1';
   const virtualenvs = virtualenvsOf(site, env).map(({ path }) => path);
   if (!virtualenvs.length) return result;
   const path = [...virtualenvs.map((each) => join(each, 'bin')), ...(result.PATH ? [result.PATH] : [])];

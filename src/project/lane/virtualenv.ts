@@ -9,7 +9,7 @@ import type { LaneSite } from './site.js';
 
 // Each installs into the active virtualenv, or else makes `.venv`.
 const LOCK_TOOLS: Record<string, string> = {
-  'uv.lock': 'UV_PROJECT_ENVIRONMENT="${VIRTUAL_ENV:-.venv}" uv sync --frozen',
+  'uv.lock': 'UV_PROJECT_ENVIRONMENT="${VIRTUAL_ENV:-.venv}" uv sync --frozen --compile-bytecode',
   'poetry.lock': 'POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction',
   'Pipfile.lock': 'PIPENV_VENV_IN_PROJECT=1 pipenv sync --dev',
 };
