@@ -35,6 +35,9 @@ export async function attend(
     return 0;
   }
 
+  if (!ended && run.journal.entries.length === from) {
+    print([json ? JSON.stringify({ type: 'watching', at: Date.now(), run: run.id }) : `Run ${run.id} is under way already, so this only watches it.`]);
+  }
   const over = new AbortController();
   const interrupt = stop ?? ((): void => over.abort());
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);

@@ -32,13 +32,8 @@ export async function findPapers(
 
   const all = [plan.path, progress, ...(prompt ? [prompt] : []), ...others];
   const placeOf = await placer(repository, all);
-  const papers = { plan: placeOf(plan.path), prompt: prompt && placeOf(prompt) };
   return {
-    ...papers,
-    progress:
-      isAbsolute(papers.plan) && !(await repository.resolve(`HEAD:${placeOf(progress)}`))
-        ? progress
-        : placeOf(progress),
+ plan: placeOf(plan.path), progress: placeOf(progress), prompt: prompt && placeOf(prompt),
     belongings: [...new Set(all.map(placeOf))].filter((path) => !isAbsolute(path)),
   };
 }

@@ -153,7 +153,7 @@ async function readyLane(
   try {
     const failure = await prepareLane(run, lane, preparation, signal);
     // Where work that has not landed broke the set-up, an agent can mend it.
-    if (!failure || preparation.files !== run.ledger.tip) return true;
+    if (!failure || preparation.files !== (run.ledger.tip ?? run.manifest.base)) return true;
     run.note({
       type: 'halted',
       message: `${failure.message} Its output is in ${run.stored.path(preparation.log)}. Mend it, or name another as \`setup\` in .ralph.toml.`,

@@ -118,7 +118,7 @@ function forImplementer(run: OpenRun, { record, conflicts }: Assignment, checks:
     section('Earlier attempts', [
       work &&
         work.commit !== work.base &&
-        'The files of the last attempt are here, as uncommitted changes. Go on from them.',
+        'The files of the last attempt are here, and `git diff HEAD` shows them. Go on from them.',
       failure && `What went wrong: ${failure.message}`,
       failure?.log && `Read its output first: ${run.stored.path(failure.log)}`,
       conflicts.length > 0 &&

@@ -19,7 +19,7 @@ test('a new project gains checks as it grows', async () => {
 test('a found check that was already red binds from the first time that it passes', async () => {
   const project = new Project({ 'prd.json': planOf(3), 'package.json': { scripts: { test: 'test -e T2.txt' } } });
   const { exitCode, stdout } = await project.start(
-    agentThat({ 'T3:1': 'rm T2.txt', 'T3:2': `git checkout T2.txt; ${HONEST}` }),
+    agentThat({ 'T3:1': 'rm T2.txt', 'T3:2': `git checkout HEAD T2.txt; ${HONEST}` }),
   );
   expect(exitCode).toBe(0);
   expect(stdout).toMatch(/already/);

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
@@ -97,7 +98,7 @@ test('a second start watches the live run, and --detach leaves it running', asyn
   expect((await project.start(agent, '--detach')).exitCode).toBe(0);
   await until(() => project.note('at-work'));
   const second = project.start(agent, '--json');
-  await project.cli(['steer', 'Only so that the watcher has begun']);
+  await once(second.stdout, 'data');
   project.leaveNote('go');
   const { exitCode, stdout } = await second;
   expect(exitCode).toBe(0);
@@ -107,7 +108,7 @@ test('a second start watches the live run, and --detach leaves it running', asyn
 });
 
 test('a plan that git ignores is ticked in place, where no agent can tick it', async () => {
-  const project = new Project({ 'prd.json': planOf(2), '.gitignore': 'prd.json\n' });
+  const project = new Project({ 'prd.json': planOf(2), '.gitignore': 'prd.json\nprogress.txt\n' });
   const { exitCode } = await project.start(agentThat({ 'T1:1': `${HONEST}; sed -i.old s/false/true/ "$RALPH_PLAN"` }));
   expect(exitCode).toBe(0);
   expect(project.landed()).toEqual(['T1', 'T2']);

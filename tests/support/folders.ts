@@ -10,6 +10,7 @@ export const tempFolder = (): string =>
 
 /** Objects are written as JSON, and files that begin with `#!` are made executable. */
 export function writeFiles(folder: string, files: Files): string {
+  mkdirSync(folder, { recursive: true });
   for (const [name, content] of Object.entries(files)) {
     const data =
       typeof content === 'string' || Buffer.isBuffer(content) ? content : `${JSON.stringify(content, null, 2)}\n`;
