@@ -36,7 +36,11 @@ export async function attend(
   }
 
   if (!ended && run.journal.entries.length === from) {
-    print([json ? JSON.stringify({ type: 'watching', at: Date.now(), run: run.id }) : `Run ${run.id} is under way already, so this only watches it.`]);
+    print([
+      json
+        ? JSON.stringify({ type: 'watching', at: Date.now(), run: run.id })
+        : `Run ${run.id} is under way already, so this only watches it.`,
+    ]);
   }
   const over = new AbortController();
   const interrupt = stop ?? ((): void => over.abort());

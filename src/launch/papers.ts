@@ -33,7 +33,9 @@ export async function findPapers(
   const all = [plan.path, progress, ...(prompt ? [prompt] : []), ...others];
   const placeOf = await placer(repository, all);
   return {
- plan: placeOf(plan.path), progress: placeOf(progress), prompt: prompt && placeOf(prompt),
+    plan: placeOf(plan.path),
+    progress: placeOf(progress),
+    prompt: prompt && placeOf(prompt),
     belongings: [...new Set(all.map(placeOf))].filter((path) => !isAbsolute(path)),
   };
 }

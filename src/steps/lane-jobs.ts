@@ -75,7 +75,7 @@ export async function prepareLane(
   if (!setup || setup.fingerprint === lane.furnishings?.setupDone) return undefined;
 
   lane.remember({ setupDone: undefined });
-  run.tellOnce(`Setting up lanes with: ${setup.command}`);
+  run.tellOnce(`Setting up lanes with: ${setup.label}`);
   const chore: Chore = {
     argv: ['sh', '-c', setup.command],
     cwd: setup.cwd,
@@ -92,5 +92,5 @@ export async function prepareLane(
     });
   }
   await lane.open(files, head);
-  return hasPassed(result) ? undefined : failureOf('check', `The set-up \`${setup.command}\``, log, result);
+  return hasPassed(result) ? undefined : failureOf('check', `The set-up \`${setup.label}\``, log, result);
 }

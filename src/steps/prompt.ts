@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import type { AgentStep } from '../contract.js';
 import type { Plan, Task } from '../plan/types.js';
@@ -101,7 +101,7 @@ function pathFor(paper: string, { lane, notes }: Assignment): string {
   return join(notes, basename(paper));
 }
 
-function forImplementer(run: OpenRun, { record, conflicts }: Assignment, checks: string[]): string[] {
+function forImplementer(run: OpenRun, { record, conflicts, lane }: Assignment, checks: string[]): string[] {
   const { lastFailure: failure, approach, work } = record;
   const listed = checks.map(
     (name) => `- \`${name}\`${run.ledger.redAtBase.get(name) ? ' (it already failed before this run)' : ''}`,
@@ -113,6 +113,9 @@ function forImplementer(run: OpenRun, { record, conflicts }: Assignment, checks:
         : 'The project has no checks yet. The loop runs those that it gains.',
       ...listed,
       run.settings.protect.length > 0 && `These paths may not change: ${run.settings.protect.join(', ')}`,
+    ]),
+    section('Submodules', [
+      existsSync(join(lane.root, '.gitmodules')) && 'A change inside a submodule counts only if you commit it there.',
     ]),
     section('The approved approach', [approach?.approved && approach.text]),
     section('Earlier attempts', [

@@ -46,7 +46,7 @@ export function taskStatuses(run: StoredRun, isLive: boolean): TaskStatus[] {
   return Array.from(tasks.values(), (task) => {
     const record = records.get(task.key);
     const state = stateOf(task, record, open.get(task.key), isLive);
-    const blockedBy = state === 'pending' ? blockers.get(task.key) : undefined;
+    const blockedBy = state === 'pending' || (state === 'queued' && !isLive) ? blockers.get(task.key) : undefined;
     return {
       id: task.id,
       key: task.key,

@@ -1,7 +1,7 @@
 // Records histories for the replay test: `npx tsx tests/replay/record.ts NAME`. Those of a release are never replaced.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { historyToJSON } from '@temporalio/common/lib/proto-utils.js';
+import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { ownTemporal } from '../support/own-temporal.js';
 import { HONEST, planOf, Project, until } from '../support/project.js';
 import { agentThat, CLAUDE_DONE, claudeResult, claudeSays, installClaude } from '../support/scripts.js';

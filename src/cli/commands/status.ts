@@ -11,11 +11,11 @@ export function registerStatus(program: Command): void {
 }
 
 async function showStatus(id: string | undefined, { json, watch }: { json?: boolean; watch?: boolean }): Promise<void> {
-  const { findStoredRun, refreshRun, statusOf } = await import('../../client.js');
+  const { findStoredRun, fleetWorkers, refreshRun, statusOf } = await import('../../client.js');
   const { print, safeJson, untilUnwanted } = await import('../view/output.js');
   const run = await findStoredRun(process.cwd(), id);
   await refreshRun(run);
-  const status = statusOf(run);
+  const status = statusOf(run, run.manifest.fleet ? await fleetWorkers(run) : undefined);
   if (json && !watch) return print([safeJson(status, 2)]);
 
   const { followRun } = await import('../view/follow.js');
