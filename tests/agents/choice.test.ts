@@ -60,7 +60,7 @@ describe('refused before anything is spent:', () => {
 });
 
 describe('the command', () => {
-  const invocation = { role: 'implement' as const, cwd: '/lane', attemptId: 'a1', readable: [] };
+  const invocation = { role: 'implement' as const, settings: settings(), cwd: '/lane', attemptId: 'a1', readable: [] };
 
   test('of the user is run by sh, in the lane', () => {
     expect(commandFor({ tool: 'command', command: 'a | b' }, invocation)).toEqual({

@@ -1,0 +1,51 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { execa } from 'execa';
+import { askAgent } from '../../src/agents/ask.js';
+import { homePath } from '../../src/config/home.js';
+import { settingsSchema } from '../../src/config/schema.js';
+import { tempFolder, writeFiles } from '../support/folders.js';
+import { until } from '../support/project.js';
+
+const ask = (command: string, cwd = tempFolder(), settings = {}) =>
+  askAgent(
+    { tool: 'command', command },
+    { prompt: 'Say it.', cwd, settings: settingsSchema.parse(settings), role: 'plan' },
+  );
+
+test('the agent gets the prompt, its role and a result file, and nothing is left behind', async () => {
+  const cwd = tempFolder();
+  const report = await ask(
+    'echo "$(cat) $RALPH_ROLE $RALPH_ATTEMPT $PWD"; echo \'{"tokens":7}\' > "$RALPH_RESULT"',
+    cwd,
+  );
+
+  expect(report).toMatchObject({ finalText: `Say it. plan 1 ${cwd}`, usage: { tokens: 7 } });
+  expect(report.trouble).toBeUndefined();
+  expect(readdirSync(homePath('asks'))).toEqual([]);
+});
+
+test('an answer that was cut short is trouble', async () => {
+  const { trouble } = await ask('echo half; sleep 60', tempFolder(), { timeout: '300ms' });
+
+  expect(trouble).toEqual({ kind: 'error', message: expect.stringContaining('ran out of time') });
+});
+
+test('Ctrl-C ends the agent, and then its caller', async () => {
+  const folder = writeFiles(tempFolder(), {
+    'caller.mts': `
+      import { askAgent } from ${JSON.stringify(resolve('src/agents/ask.ts'))};
+      const command = 'echo $$ > pid.new; mv pid.new pid; exec sleep 60';
+      await askAgent({ tool: 'command', command }, { prompt: '', cwd: import.meta.dirname, settings: { timeout: 60_000 }, role: 'plan' });`,
+  });
+  const caller = execa(process.execPath, ['--import', 'tsx', join(folder, 'caller.mts')], {
+    env: { RALPH_HOME: tempFolder() },
+    reject: false,
+  });
+  await until(() => existsSync(join(folder, 'pid')));
+  caller.kill('SIGINT');
+
+  expect((await caller).signal).toBe('SIGINT');
+  expect(() => process.kill(Number(readFileSync(join(folder, 'pid'), 'utf8')), 0)).toThrow('ESRCH');
+});

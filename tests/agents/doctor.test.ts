@@ -1,0 +1,63 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { writeFiles } from '../support/folders.js';
+import { Project } from '../support/project.js';
+
+/** With only git and the given agents on PATH, whatever this machine has. */
+async function doctor(project: Project, tools: string[], env = {}, args = ['--json']) {
+  const programs = Object.fromEntries(tools.map((tool) => [tool, '#!/bin/sh\necho ran >> "$NOTES/calls"\n']));
+  const git = `#!/bin/sh\nPATH='${project.env.PATH}' exec git "$@"\n`;
+  const PATH = writeFiles(join(project.notes, 'tools'), { ...programs, git });
+  return project.cli(['doctor', ...args], { env: { PATH, ...env } });
+}
+
+const bySubject = (stdout: string) =>
+  Object.fromEntries(JSON.parse(stdout).findings.map(({ subject, state, detail }) => [subject, `${state}: ${detail}`]));
+
+test('a sound project passes, and nothing is run', async () => {
+  const project = new Project({ 'package.json': { scripts: { test: 'echo ran >> "$NOTES/calls"' } } });
+  const { exitCode, stdout } = await doctor(project, ['gemini', 'codex']);
+
+  expect(bySubject(stdout)).toEqual({
+    settings: 'ok: valid',
+    git: expect.stringMatching(/^ok: git version/),
+    temporal: `ok: the namespace default at ${project.env.TEMPORAL_ADDRESS}`,
+    agent: 'ok: codex',
+    installed: 'ok: codex, gemini',
+    checks: expect.stringMatching(/^ok: npm (run )?test/),
+  });
+  expect([exitCode, JSON.parse(stdout).ok, project.calls()]).toEqual([0, true, []]);
+});
+
+test('a missing Temporal CLI and missing checks are notes, and nothing is downloaded', async () => {
+  const project = new Project({ 'README.md': '' });
+  const { exitCode, stdout } = await doctor(project, ['pi'], { TEMPORAL_ADDRESS: '' }, []);
+
+  expect(stdout).toMatch(/^note +temporal +The Temporal CLI is not on this machine/m);
+  expect(stdout).toMatch(/^note +checks +None found/m);
+  expect([exitCode, existsSync(project.home)]).toEqual([0, false]);
+});
+
+test('every problem is named at once, each with its cure', async () => {
+  const project = new Project({ '.ralph.toml': 'colour = true\n' });
+  rmSync(join(project.root, '.git'), { recursive: true });
+  const { exitCode, stdout } = await doctor(project, [], { TEMPORAL_NAMESPACE: 'missing' });
+
+  expect(bySubject(stdout)).toMatchObject({
+    settings: expect.stringMatching(/^problem: .*colour is not a setting/),
+    git: expect.stringMatching(/^problem: .*git init/),
+    temporal: expect.stringMatching(/^problem: .*Create the namespace missing/s),
+    agent: expect.stringMatching(/^problem: No coding agent is installed/),
+  });
+  expect([exitCode, JSON.parse(stdout).ok]).toEqual([2, false]);
+});
+
+test('the reviewer and the fallback are checked too', async () => {
+  const project = new Project({ '.ralph.toml': 'tool = "pi"\nreviewer_tool = "gemini"\nfallback = "codex"\n' });
+
+  expect(bySubject((await doctor(project, ['pi', 'gemini'])).stdout)).toMatchObject({
+    reviewer: 'ok: gemini',
+    fallback: expect.stringContaining('problem: codex is not installed'),
+  });
+});
