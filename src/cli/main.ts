@@ -6,6 +6,9 @@ import { printable } from '../support/text.js';
 import { registerLogs } from './commands/logs.js';
 import { registerClean } from './commands/clean.js';
 import { registerDoctor } from './commands/doctor.js';
+import { registerAgent } from './commands/agent.js';
+import { registerCheckpoint } from './commands/checkpoint.js';
+import { registerSessions } from './commands/sessions.js';
 import { registerPlan } from './commands/plan.js';
 import { registerReport } from './commands/report.js';
 import { registerRuns } from './commands/runs.js';
@@ -32,6 +35,9 @@ registerDoctor(program);
 registerServer(program);
 registerClean(program);
 registerWorker(program);
+registerAgent(program);
+registerSessions(program);
+registerCheckpoint(program);
 
 try {
   await program.parseAsync();

@@ -1,0 +1,34 @@
+import type { Settings } from '../../config/schema.js';
+import { findSecret, hideSecrets } from '../../process/secrets.js';
+import { KEY_VARIABLES } from '../model/choice.js';
+import { Refusal } from './refusal.js';
+
+const HIDDEN = '[hidden]';
+// Unlike the key's id, its secret half has no shape of its own.
+const AWS_SECRET = /aws_?secret_?(?:access_?)?key\W{1,6}[A-Za-z0-9/+]{40}\b/gi;
+
+const count = (text: string, part: string): number => text.split(part).length - 1;
+const keysIn = (text: string): number =>
+  count(hideSecrets(text.replace(AWS_SECRET, HIDDEN), []), HIDDEN) - count(text, HIDDEN);
+
+/** A key that is in the file already does not stand in the way of other changes. */
+export function refuseNewSecrets(before: string, after: string, secrets: string[]): void {
+  if (keysIn(after) > keysIn(before) || findSecret(after, secrets).some((secret) => !before.includes(secret)))
+    throw new Refusal('That holds an API key or a private key, and is refused. Read keys from the environment.');
+  if (count(after, HIDDEN) > count(before, HIDDEN) && hideSecrets(before, secrets) !== before)
+    throw new Refusal(`${HIDDEN} stands for a secret in this file, which would be lost. Use edit_file around it.`);
+}
+
+/** The values of the keys that the agent itself uses. */
+export function serviceKeys(env: NodeJS.ProcessEnv, search: Settings['search']): string[] {
+  const names = [...Object.values(KEY_VARIABLES).flat(), 'BRAVE_API_KEY', 'SERP_API_KEY', ...Object.values(search)];
+  return names.flatMap((name) => env[name] || []);
+}
+
+/** By value, so that a copy under another name goes too. A dummy key such as "1" takes only keys with it. */
+export const withoutKeys = (env: NodeJS.ProcessEnv, keys: string[]): NodeJS.ProcessEnv =>
+  Object.fromEntries(
+    Object.entries(env).filter(
+      ([name, value = '']) => !keys.includes(value) || (value.length < 12 && !/KEY/i.test(name)),
+    ),
+  );

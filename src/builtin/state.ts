@@ -1,0 +1,142 @@
+import type { Usage } from '../agents/types.js';
+import type { Ending, Entry, Intent, Message, ToolCall, Turn } from './types.js';
+
+/** What the entries of a conversation add up to. */
+export interface State {
+  messages: Message[];
+  briefing?: string;
+  /** The latest prompt. */
+  task?: string;
+  /** Undefined while the task is open. */
+  ending?: Ending;
+  /** The latest turn, and those of its calls that have no result yet. */
+  turn?: Turn;
+  pending: ToolCall[];
+  /** Set once the first pending call has begun to act. */
+  intent?: Intent;
+  commandsAllowed: boolean;
+  /** The provider's count of the first `messages` messages. Unknown after a summary. */
+  counted?: { tokens: number; messages: number };
+  /** How often the model has refused the conversation as too long since it last replied. */
+  overflows: number;
+  needsRoom: boolean;
+  /** Replies in a row that called no tool. */
+  silentTurns: number;
+  /** The latest reply reached the output limit. */
+  truncated: boolean;
+}
+
+export const emptyState = (): State => ({
+  messages: [],
+  pending: [],
+  commandsAllowed: false,
+  overflows: 0,
+  needsRoom: false,
+  silentTurns: 0,
+  truncated: false,
+});
+
+export const isOpen = (state: State): boolean => state.task !== undefined && !state.ending;
+
+export const callsOf = ({ parts }: Pick<Turn, 'parts'>): ToolCall[] =>
+  parts.filter((part) => part.type === 'tool-call');
+
+export const textOf = ({ parts }: Pick<Turn, 'parts'>): string =>
+  parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+
+export function stateOf(entries: Entry[]): State {
+  let state = emptyState();
+  for (const entry of entries) {
+    if (entry.type !== 'rewind') advance(state, entry);
+    else {
+      state = stateOf(entries.slice(0, entry.to));
+      if (isOpen(state)) close(state, { outcome: 'cancelled', summary: 'Reverted to a checkpoint.' });
+    }
+  }
+  return state;
+}
+
+export function advance(state: State, entry: Exclude<Entry, { type: 'rewind' }>): void {
+  switch (entry.type) {
+    case 'prompt':
+      state.briefing = entry.briefing ?? state.briefing;
+      Object.assign(state, { task: entry.text, ending: undefined, overflows: 0, silentTurns: 0 });
+      state.messages.push({ role: 'user', text: paragraphs(entry.briefing, entry.text) });
+      break;
+    case 'note':
+      state.messages.push({ role: 'user', text: entry.text });
+      break;
+    case 'reply': {
+      state.turn = { role: 'assistant', parts: entry.parts, results: [] };
+      state.messages.push(state.turn);
+      state.pending = callsOf(entry);
+      state.counted = entry.usage.tokens
+        ? { tokens: entry.usage.tokens, messages: state.messages.length }
+        : state.counted;
+      state.overflows = 0;
+      state.silentTurns = state.pending.length ? 0 : state.silentTurns + 1;
+      state.truncated = entry.truncated ?? false;
+      break;
+    }
+    case 'intent':
+      state.intent = entry.intent;
+      break;
+    case 'result':
+      answer(state, entry.output, entry.failed);
+      if (entry.ending) close(state, entry.ending);
+      break;
+    case 'end':
+      close(state, entry.ending);
+      break;
+    case 'commands-allowed':
+      state.commandsAllowed = true;
+      break;
+    case 'overflow':
+      state.overflows++;
+      state.needsRoom = true;
+      break;
+    case 'summary': {
+      const kept = state.messages.slice(entry.replaces);
+      const keepsTask = kept.some((message) => message.role === 'user' && message.text === state.task);
+      const text = paragraphs(
+        state.briefing,
+        `# Summary of the conversation so far\n\n${entry.text}`,
+        keepsTask ? undefined : `# The task in hand\n\n${state.task}`,
+      );
+      Object.assign(state, {
+        messages: [{ role: 'user', text }, ...kept],
+        turn: undefined,
+        counted: undefined,
+        needsRoom: false,
+      });
+      break;
+    }
+  }
+}
+
+function answer(state: State, output: string, failed?: boolean): void {
+  state.turn?.results.push({ output, failed });
+  state.pending = state.pending.slice(1);
+  state.intent = undefined;
+}
+
+/** Providers refuse a conversation in which a call has no result. */
+function close(state: State, ending: Ending): void {
+  while (state.pending.length) {
+    const what = state.intent ? 'This call was cut off, and may have had some effect' : 'This call was not run';
+    answer(state, `${what}: the task ended (${ending.outcome}).`, true);
+  }
+  state.ending = ending;
+}
+
+const paragraphs = (...texts: (string | undefined)[]): string => texts.filter(Boolean).join('\n\n');
+
+/** One unknown price makes the total unknown. */
+export function totalUsage(entries: Entry[]): Usage {
+  const usages = entries.flatMap((entry) => ('usage' in entry ? entry.usage : []));
+  const sum = (key: keyof Usage): number | undefined =>
+    usages.some((usage) => usage[key] === undefined)
+      ? undefined
+      : usages.reduce((total, usage) => total + (usage[key] ?? 0), 0);
+  return { tokens: sum('tokens'), costUsd: sum('costUsd') };
+}

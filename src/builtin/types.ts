@@ -1,0 +1,98 @@
+import type { LanguageModelV3ReasoningPart, LanguageModelV3TextPart, SharedV3ProviderOptions } from '@ai-sdk/provider';
+import type { Statement, Trouble, Usage } from '../agents/types.js';
+
+export interface ToolCall {
+  type: 'tool-call';
+  id: string;
+  name: string;
+  /** As the model sent it, which need not be JSON. */
+  arguments: string;
+  providerOptions?: SharedV3ProviderOptions;
+}
+
+export type ReplyPart = LanguageModelV3TextPart | LanguageModelV3ReasoningPart | ToolCall;
+
+export interface Reply {
+  parts: ReplyPart[];
+  usage: Usage;
+  /** It reached the model's output limit. */
+  truncated?: boolean;
+}
+
+export interface ToolResult {
+  output: string;
+  failed?: boolean;
+}
+
+/** One message as the model sees it. A turn holds its own results, so nothing can part a call from its result. */
+export type Message = { role: 'user'; text: string } | Turn;
+
+export interface Turn {
+  role: 'assistant';
+  parts: ReplyPart[];
+  /** In the order of the calls. */
+  results: ToolResult[];
+}
+
+/** How a task ended. `answered`: the model replied in words and declared nothing. */
+export interface Ending extends Partial<Pick<Statement, 'learnings' | 'patterns' | 'approves'>> {
+  outcome: 'done' | 'failed' | 'question' | 'answered' | 'cancelled';
+  summary: string;
+  /** Done, because nothing needed changing. */
+  unchanged?: boolean;
+  /** Failed, because the rest needs a fresh start. */
+  handoff?: boolean;
+}
+
+/** Why work stopped on a task that stays open. */
+export type Pause =
+  { outcome: 'turns' | 'interrupted'; summary: string } | { outcome: 'trouble'; summary: string; trouble: Trouble };
+
+/** What a call was about to do, recorded first so that a crash leaves no doubt. */
+export type Intent =
+  { kind: 'change'; file: string; digest: string; output: string } | { kind: 'command'; job: string };
+
+/** A line of the conversation's file. */
+export type Entry =
+  | { type: 'prompt'; text: string; briefing?: string }
+  | { type: 'note'; text: string }
+  | ({ type: 'reply' } & Reply)
+  | { type: 'intent'; intent: Intent }
+  | ({ type: 'result'; ending?: Ending } & ToolResult)
+  | { type: 'end'; ending: Ending }
+  | { type: 'commands-allowed' }
+  | { type: 'overflow' }
+  | { type: 'summary'; text: string; replaces: number; usage: Usage }
+  /** The conversation is again what it was when it had this many entries. */
+  | { type: 'rewind'; to: number };
+
+/** All that Temporal's history learns of a session: what is due, and at which entry of the conversation. */
+export interface Step {
+  kind: 'model' | 'tool' | 'compact' | 'end';
+  entry: number;
+  /** One of our own tool names, never the model's text. */
+  tool?: string;
+}
+
+export type Phase = 'observe' | 'plan' | 'act' | 'verify';
+
+/** What `agent --json` prints, one to a line. */
+export type SessionEvent =
+  | { type: 'session'; id: string; provider: string; model: string; workspace: string; resumed: boolean }
+  | { type: 'thinking' }
+  | { type: 'delta'; text: string }
+  | { type: 'text'; text: string }
+  | ({ type: 'usage' } & Usage)
+  | { type: 'tool'; name: string; phase: Phase; detail: string }
+  | { type: 'diff'; path: string; diff: string }
+  | ({ type: 'result'; name: string } & ToolResult)
+  | { type: 'notice'; text: string }
+  | ({ type: 'end'; usage: Usage } & (Ending | Pause));
+
+export type Emit = (event: SessionEvent) => void;
+
+/** Whoever sits at the terminal. Both reject when `signal` aborts. */
+export interface Person {
+  confirm(question: string, signal: AbortSignal): Promise<boolean>;
+  ask(question: string, signal: AbortSignal): Promise<string | undefined>;
+}

@@ -1,0 +1,104 @@
+import { text as readAll } from 'node:stream/consumers';
+import { INVOCATION_VARIABLE } from '../../agents/builtin.js';
+import { checkName, Checkpoints } from '../../builtin/checkpoints.js';
+import { readEntries } from '../../builtin/conversation.js';
+import {
+  cleanSessions,
+  findSession,
+  isRunning,
+  latestSession,
+  listSessions,
+  summarise,
+  type StoredSession,
+} from '../../builtin/sessions.js';
+import { settingsIn, setUpSession, workspaceAt, type SessionFlags } from './setup.js';
+import { isOpen, stateOf } from '../../builtin/state.js';
+import { readText } from '../../builtin/tools/text-file.js';
+import { messageOf, UsageError } from '../../support/errors.js';
+import { oneLine } from '../../support/text.js';
+import { isTerminal } from '../view/output.js';
+import { runAttempt } from './attempt.js';
+import { chat } from './chat.js';
+import { exitCodeOf, withSeat } from './seat.js';
+import { confirm, personAt } from './terminal.js';
+import { jsonView, terminalView } from './view.js';
+
+export interface AgentFlags extends SessionFlags {
+  workspace?: string;
+  resume?: string | true;
+  newSession?: boolean;
+  checkpoint?: string;
+  context?: string[];
+  json?: boolean;
+}
+
+/** `ralph-temporal agent`. Returns the exit code. */
+export async function openDoor(given: string | undefined, flags: AgentFlags): Promise<number> {
+  const invocation = process.env[INVOCATION_VARIABLE];
+  if (invocation) return runAttempt(invocation);
+  // In `--resume "and now the tests"`, the words are the prompt.
+  if (given === undefined && typeof flags.resume === 'string' && /\s/.test(flags.resume))
+    return openDoor(flags.resume, { ...flags, resume: true });
+
+  const hasPerson = Boolean(process.stdin.isTTY && process.stderr.isTTY);
+  const isChat = given === undefined && hasPerson && isTerminal && !flags.json;
+  const context = (flags.context ?? []).map(contextFrom);
+  if (flags.checkpoint !== undefined) checkName(flags.checkpoint);
+  const resumed = flags.resume ? sessionToResume(flags.resume, flags) : isChat ? await offerLatest(flags) : undefined;
+  const workspace = workspaceAt(flags.workspace ?? resumed?.workspace);
+  const view = flags.json ? jsonView() : terminalView();
+  const door = { acceptsAnswer: isChat, person: hasPerson ? personAt(view) : undefined, emit: view.show };
+  const { record, setup } = await setUpSession(workspace, flags, resumed, door);
+
+  const state = stateOf(resumed ? readEntries(resumed.folder).entries : []);
+  const prompt = given ?? (process.stdin.isTTY || isOpen(state) ? undefined : await readAll(process.stdin));
+  if (!isChat && state.task === undefined && !prompt?.trim())
+    throw new UsageError('There is no task. Give one as an argument or on stdin, or run this in a terminal to chat.');
+
+  return withSeat(record, setup, async (seat) => {
+    const days = setup.settings.session.clean_after_days;
+    if (days && !flags.dryRun)
+      cleanSessions(
+        days,
+        listSessions().filter((old) => old.workspace === workspace),
+      );
+    if (flags.checkpoint !== undefined) {
+      const { number } = await new Checkpoints(seat.session.folder, workspace).create(flags.checkpoint);
+      view.show({ type: 'notice', text: `Saved checkpoint ${number}.` });
+      view.rest();
+    }
+    const give = (text: string): Promise<void> => seat.hosted.prompt([...context.splice(0), text].join('\n\n'));
+    if (isChat) return chat(seat, give);
+    if (prompt?.trim()) await give(prompt);
+    return exitCodeOf(await seat.work());
+  });
+}
+
+function contextFrom(path: string): string {
+  try {
+    return `<file path=${JSON.stringify(path)}>\n${readText(path, path).text}\n</file>`;
+  } catch (error) {
+    throw new UsageError(`--context: ${messageOf(error)}`);
+  }
+}
+
+function sessionToResume(id: string | true, flags: AgentFlags): StoredSession {
+  const session = id === true ? latestSession(workspaceAt(flags.workspace)) : findSession(id);
+  if (!session) throw new UsageError('This workspace has no session to resume. Leave out --resume to start one.');
+  if (session.kind !== 'user')
+    throw new UsageError(
+      `Session ${session.id} belongs to a ${session.kind === 'loop' ? 'run' : 'dry run'}, and cannot be resumed here.`,
+    );
+  return session;
+}
+
+async function offerLatest(flags: AgentFlags): Promise<StoredSession | undefined> {
+  const workspace = workspaceAt(flags.workspace);
+  const latest = flags.newSession || flags.dryRun ? undefined : latestSession(workspace);
+  if (!latest || isRunning(latest.id)) return undefined;
+  const { task, state } = summarise(latest);
+  if (task === undefined) return latest;
+  const { auto_resume: isAutomatic } = (await settingsIn(workspace)).session;
+  const question = `Resume session ${latest.id} (${state}: ${oneLine(task, 60)})?`;
+  return isAutomatic || (await confirm(question)) ? latest : undefined;
+}
