@@ -2,26 +2,19 @@ import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { planOf, Project } from '../tests/support/project.js';
 import { Recording } from '../tests/views/recording.js';
-
-interface Figure {
-  name: string;
-  value: string;
-  target?: string;
-  met?: boolean;
-}
+import { medianOf } from './measure.js';
+import type { Row } from './row.js';
 
 const ROUNDS = 5;
 const USAGE = { costUsd: 0.4, tokens: 90_000 };
 
 /** The median time of a whole command, Node's start included. */
-async function time(name: string, project: Project, args: string[], targetSeconds?: number): Promise<Figure> {
-  const times: number[] = [];
-  for (let round = 0; round < ROUNDS; round++) {
+async function time(name: string, project: Project, args: string[], targetSeconds?: number): Promise<Row> {
+  const seconds = await medianOf(ROUNDS, async () => {
     const { durationMs, failed, all } = await project.cli(args);
     if (failed) throw new Error(`${args.join(' ')} failed: ${all}`);
-    times.push(durationMs / 1000);
-  }
-  const seconds = times.sort((a, b) => a - b)[Math.floor(ROUNDS / 2)] ?? NaN;
+    return durationMs / 1000;
+  });
   const verdict = targetSeconds && { target: `under ${targetSeconds} s`, met: seconds < targetSeconds };
   return { name, value: `${seconds.toFixed(2)} s`, ...verdict };
 }
@@ -33,7 +26,7 @@ function record(project: Project, tasks: number, landed: number): Recording {
 }
 
 /** The journals are written directly: what is timed is reading them. */
-export async function benchViews(): Promise<Figure[]> {
+export async function benchViews(): Promise<Row[]> {
   const { RALPH_HOME } = process.env;
   const project = new Project({ 'small.json': planOf(100), 'large.json': planOf(10_000) });
   try {

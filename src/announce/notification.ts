@@ -1,4 +1,5 @@
 import { hideSecrets } from '../process/secrets.js';
+import type { Ending } from '../run/events.js';
 import type { StoredRun } from '../run/store.js';
 import { oneLine, printable } from '../support/text.js';
 import { spendingText } from '../views/format.js';
@@ -8,10 +9,13 @@ import { statusOf, type RunStatus } from '../views/status.js';
 export interface Occasion {
   kind: 'ended' | 'limit' | 'needs-person';
   message: string;
+  /** With `ended`. The journal cannot tell: the ending is recorded last, so that a crash loses no announcement. */
+  ending?: Ending['kind'];
 }
 
-export interface Notification extends Pick<RunStatus, 'run' | 'branch' | 'state' | 'done' | 'total' | 'costUsd'> {
+export interface Notification extends Pick<RunStatus, 'run' | 'branch' | 'done' | 'total' | 'costUsd'> {
   event: Occasion['kind'];
+  ending: Occasion['ending'];
   message: string;
   /** A few lines for a person: the message, where the run stands, and the commands that it needs. */
   text: string;
@@ -23,7 +27,7 @@ const DISCORD_LENGTH = 2000;
 
 export function notificationOf(run: StoredRun, occasion: Occasion, secrets: string[]): Notification {
   const status = statusOf(run);
-  const { branch, state, done, total, costUsd, needsPerson } = status;
+  const { branch, done, total, costUsd, needsPerson } = status;
   const repository = run.manifest.repositoryName;
   const line = (text: string): string => oneLine(hideSecrets(printable(text), secrets), 1000);
   const needs = needsPerson.slice(0, MOST_NEEDS).map(({ task, headline, message, remedies }) => {
@@ -33,7 +37,8 @@ export function notificationOf(run: StoredRun, occasion: Occasion, secrets: stri
   const text = [`${repository} (${branch}): ${message}`, `${tally(status)}; ${spendingText(status)}`, ...needs]
     .map(line)
     .join('\n');
-  return { event: occasion.kind, message, text, run: run.id, repository, branch, state, done, total, costUsd };
+  const { kind: event, ending } = occasion;
+  return { event, ending, message, text, run: run.id, repository, branch, done, total, costUsd };
 }
 
 /** No shape lets a task's title or an agent's question call on a whole channel. */

@@ -55,7 +55,7 @@ async function runCommand(
   notification: Notification,
   secrets: string[],
 ): Promise<string | undefined> {
-  const { event, message, text, branch, state } = notification;
+  const { event, message, text, branch, ending } = notification;
   const folder = run.path('notify', randomUUID());
   const log = run.path('notify.log');
   const { end, exitCode } = await runJob({
@@ -70,7 +70,7 @@ async function runCommand(
       RALPH_TEXT: text,
       RALPH_RUN: run.id,
       RALPH_BRANCH: branch,
-      RALPH_STATE: state,
+      RALPH_ENDING: ending,
     },
     input: `${JSON.stringify(notification)}\n`,
     timeoutMs: TIMEOUT_MS,

@@ -1,18 +1,18 @@
-import { join } from 'node:path';
-import { StoredRun } from '../run/store.js';
+import type { StoredRun } from '../run/store.js';
 import { UsageError } from '../support/errors.js';
 import { listingOf, type RunListing } from '../views/runs.js';
-import { refreshRun, runsAt } from './find.js';
+import { allRuns, refreshRun, runsAt } from './find.js';
 
 /** Newest first: the runs of the repository that holds `cwd`, or else of every repository. */
 export const listRuns = (cwd?: string): RunListing[] =>
-  (cwd === undefined ? StoredRun.all() : runsAt(cwd)).map(listingOf);
+  (cwd === undefined ? allRuns() : runsAt(cwd)).map(listingOf);
 
 /** A run's report, as one self-contained page or as Markdown. */
 export async function reportOf(run: StoredRun, format: 'html' | 'markdown'): Promise<string> {
   await refreshRun(run);
   const { secretValues } = await import('../process/secrets.js');
-  const secrets = secretValues(process.env, [join(run.manifest.root, '.env')]);
+  const { envFiles } = await import('../project/paths.js');
+  const secrets = secretValues(process.env, envFiles(run.manifest.root, run.manifest.folder));
   const report = await (await import('../views/report/report.js')).gatherReport(run, secrets);
   return format === 'html'
     ? (await import('../views/report/page.js')).reportPage(report)

@@ -2,7 +2,8 @@ import type { Statement } from '../agents/types.js';
 import type { AgentStep } from '../contract.js';
 import type { CheckResult, Doubt, Failure, RunEvent } from '../run/events.js';
 import type { Journal } from '../run/journal.js';
-import { addUsage, type Spending } from '../run/task-record.js';
+import { Ledger } from '../run/ledger.js';
+import { addUsage, isStale, type Spending } from '../run/task-record.js';
 
 /** One agent process or one check, in one lane. */
 export interface Span {
@@ -44,11 +45,14 @@ export class History {
   /** The time for which some lane was busy, up to the last landing. Pauses and limits do not count. */
   pace = { landings: 0, busyMs: 0 };
 
-  private readonly jobs = new Map<string, string>();
+  /** As it was at each event, to tell which are stale. */
+  private readonly ledger = new Ledger();
   private busyMs = 0;
   private lastAt = 0;
 
   apply(event: RunEvent): void {
+    if ('job' in event && isStale(this.ledger.record(event.task), event)) return;
+    this.ledger.apply(event);
     // Guidance may come days after a worker died.
     if (!('job' in event) && event.type !== 'run-started' && event.type !== 'run-ended') return;
     if (event.type === 'run-started') this.beginSitting(event.at);
@@ -72,12 +76,10 @@ export class History {
   }
 
   private applyTaskEvent(event: TaskEvent): void {
-    if (event.type === 'agent-started') {
-      this.jobs.set(event.task, event.job);
+    if (event.type === 'agent-started')
       return this.begin(event, { attempt: event.attempt, step: event.step, name: event.tool });
-    }
     const attempt = this.attempts.get(event.task)?.at(-1);
-    if (!attempt || event.job !== this.jobs.get(event.task)) return;
+    if (!attempt) return;
 
     switch (event.type) {
       case 'agent-ended': {
@@ -89,7 +91,7 @@ export class History {
       case 'check-started':
         return this.begin(event, { attempt: attempt.number, step: 'check', name: event.command });
       case 'checked':
-        if (this.open.get(event.task)?.step === 'check') this.close(event.task);
+        if (event.commit === this.ledger.record(event.task).candidate?.commit) this.close(event.task);
         for (const { log, outcome } of event.results) {
           const span = attempt.spans.findLast((span) => span.log === log);
           if (span) span.outcome = outcome;

@@ -34,6 +34,9 @@ const BYTES_PER_LOG = 1_000_000;
 const LOGS_OF_A_WHOLE_RUN = 50;
 const POLL_MS = 100;
 
+/** A check that runs again on the same commit adds to the same file. */
+const nameOfLog = ({ log, at }: Log): string => `${at} ${log}`;
+
 /** Oldest first. Of a huge log it gives the end, and of a whole run the latest logs. */
 export async function* readLogPieces(
   run: StoredRun,
@@ -47,21 +50,22 @@ export async function* readLogPieces(
     const made = historyOf(run.journal).attempts.get(key)?.at(-1)?.number ?? 0;
     throw new UsageError(`${task} has no attempt ${attempt}: it has had ${plural(made, 'attempt')}.`);
   }
-  const finished = new Set(first.slice(0, key === undefined ? -LOGS_OF_A_WHOLE_RUN : 0).map(({ log }) => log));
+  const finished = new Set(first.slice(0, key === undefined ? -LOGS_OF_A_WHOLE_RUN : 0).map(nameOfLog));
   const tails = new Map<string, Tail>();
 
   for (let logs = first, read = run.journal.entries.length; ;) {
     const isLast = !follow || Boolean(signal?.aborted) || !mayGrow(run, key, attempt);
     await refresh(run);
     if (read < run.journal.entries.length) [logs, read] = [logsOf(run, key, attempt), run.journal.entries.length];
-    for (const { log, title, isClosed } of logs) {
-      if (finished.has(log)) continue;
+    for (const entry of logs) {
+      if (finished.has(nameOfLog(entry))) continue;
+      const { log, title, isClosed } = entry;
       const path = run.path(log);
       const tail = tails.get(log) ?? new Tail(path, BYTES_PER_LOG);
       const piece = tail.latest(isClosed || isLast);
       if (piece.lines.length || !tails.has(log)) yield { ...piece, path, title };
       tails.set(log, tail);
-      if (isClosed) finished.add(log);
+      if (isClosed) finished.add(nameOfLog(entry));
     }
     if (isLast) return;
     await sleep(POLL_MS, undefined, { signal }).catch(() => undefined);
@@ -89,7 +93,7 @@ function logsOf(run: StoredRun, key?: string, number?: number): Log[] {
 
 function attemptLogs({ number, spans, failure }: Attempt, handle: string): Log[] {
   const lead = `${handle}, attempt ${number}`;
-  const logs = spans.map((span) => ({
+  const logs = Array.from(new Map(spans.map((span) => [span.log, span])).values(), (span) => ({
     log: span.log,
     title: `${lead}, ${spanTitle(span)}`,
     at: span.startedAt,

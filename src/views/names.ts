@@ -1,5 +1,6 @@
 import type { TaskOutline } from '../run/events.js';
 import type { Ledger } from '../run/ledger.js';
+import { StoredRun } from '../run/store.js';
 import { UsageError } from '../support/errors.js';
 
 const repeatedIds = new WeakMap<Ledger['tasks'], Set<string>>();
@@ -12,11 +13,11 @@ function repeatsIn(tasks: Ledger['tasks']): Set<string> {
   return repeats;
 }
 
-/** What to type for a task: its id, unless that repeats or would need quoting. */
+/** What to type for a task: its id, unless that repeats, is another's key or would need quoting. */
 export function handleOf({ tasks }: Ledger, key: string): string {
   const id = tasks.get(key)?.id;
   const repeats = repeatedIds.get(tasks) ?? repeatsIn(tasks);
-  return id !== undefined && /^\w[\w.-]*$/.test(id) && !repeats.has(id) ? id : key;
+  return id !== undefined && /^\w[\w.-]*$/.test(id) && !repeats.has(id) && !tasks.has(id) ? id : key;
 }
 
 /** A task that has left the plan is known by its key alone. */
@@ -27,11 +28,19 @@ export function nameOf({ tasks }: Ledger, key: string): Pick<TaskOutline, 'id' |
 
 export const command = (...words: string[]): string => ['ralph-temporal', ...words].join(' ');
 
+/** Commands act on the repository's latest run unless they are given another. */
+export const isLatest = ({ id, manifest }: StoredRun): boolean =>
+  StoredRun.all().find((other) => other.manifest.root === manifest.root)?.id === id;
+
+/** The words that aim a command at a task. */
+export const aimAt = ({ id, journal }: StoredRun, key: string, latest: boolean): string =>
+  `${handleOf(journal.ledger, key)}${latest ? '' : ` --run ${id}`}`;
+
 /** The key of the task that the user named. */
 export function keyOf({ tasks, records }: Ledger, handle: string): string {
+  if (tasks.has(handle) || records.has(handle)) return handle;
   const keys = [...tasks.values()].filter(({ id }) => id === handle).map(({ key }) => key);
   if (keys[0] !== undefined && keys.length === 1) return keys[0];
-  if (tasks.has(handle) || records.has(handle)) return handle;
   throw new UsageError(
     keys.length
       ? `${keys.length} tasks have the id "${handle}". Name one of them: ${keys.join(', ')}.`

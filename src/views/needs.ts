@@ -1,7 +1,7 @@
-import type { Ledger } from '../run/ledger.js';
+import type { StoredRun } from '../run/store.js';
 import type { TaskRecord } from '../run/task-record.js';
 import { plural } from '../support/text.js';
-import { command, handleOf, nameOf } from './names.js';
+import { aimAt, command, isLatest, nameOf } from './names.js';
 
 export interface Remedy {
   command: string;
@@ -22,31 +22,39 @@ export interface Need {
   remedies: Remedy[];
 }
 
-export function needsOf(ledger: Ledger): Need[] {
-  const needs: Need[] = [];
-  for (const record of ledger.records.values()) {
-    const { key, rest, candidate, work } = record;
-    if (ledger.tasks.get(key)?.done !== false || rest === 'skipped' || !(rest || candidate?.awaitsApproval)) continue;
-    needs.push({ ...needOf(record, handleOf(ledger, key)), task: { ...nameOf(ledger, key), key }, ref: work?.ref });
-  }
+export function needsOf(run: StoredRun): Need[] {
+  const { ledger } = run.journal;
+  const stuck = [...ledger.records.values()].filter(
+    ({ key, rest, candidate }) =>
+      ledger.tasks.get(key)?.done === false && rest !== 'skipped' && (rest || candidate?.awaitsApproval),
+  );
+  const latest = !stuck.length || isLatest(run);
+  const needs = stuck.map((record): Need => {
+    const { key, work } = record;
+    return {
+      ...needOf(record, aimAt(run, key, latest)),
+      task: { ...nameOf(ledger, key), key },
+      ref: work?.files.length ? work.ref : undefined,
+    };
+  });
   if (ledger.lagging)
     needs.push({ kind: 'lagging', headline: 'The branch lags behind the run', message: ledger.lagging, remedies: [] });
   return needs;
 }
 
-export function approvalRemedies(handle: string): Remedy[] {
+export function approvalRemedies(aim: string): Remedy[] {
   return [
-    { command: command('approve', handle), purpose: 'land it' },
-    { command: command('retry', handle), purpose: 'have it done again' },
+    { command: command('approve', aim), purpose: 'land it' },
+    { command: command('retry', aim), purpose: 'have it done again' },
   ];
 }
 
-function needOf({ rest, approach, question, lastFailure, attempts, work }: TaskRecord, handle: string): Need {
-  const act = (verb: string, purpose: string): Remedy => ({ command: command(verb, handle), purpose });
-  const steer = (purpose: string): Remedy => ({ command: command('steer', '"..."', '--task', handle), purpose });
+function needOf({ rest, approach, question, lastFailure, attempts, work }: TaskRecord, aim: string): Need {
+  const act = (verb: string, purpose: string): Remedy => ({ command: command(verb, aim), purpose });
+  const steer = (purpose: string): Remedy => ({ command: command('steer', '"..."', '--task', aim), purpose });
   const skip = act('skip', 'go on without it');
 
-  if (!rest) return { kind: 'approval', headline: 'awaits approval', message: '', remedies: approvalRemedies(handle) };
+  if (!rest) return { kind: 'approval', headline: 'awaits approval', message: '', remedies: approvalRemedies(aim) };
   if (rest === 'waiting' && approach?.approved === false) {
     const remedies = [steer('say how to go about it'), act('approve', 'accept the approach'), skip];
     return { kind: 'approach', headline: 'has no accepted approach', message: approach.reasons ?? '', remedies };
@@ -59,7 +67,9 @@ function needOf({ rest, approach, question, lastFailure, attempts, work }: TaskR
     const remedies = [act('retry', 'try it as it is'), skip];
     return { kind: 'too-large', headline: 'is too large: split it in the plan', message, remedies };
   }
-  const approve = work ? [act('approve', 'take its work; the checks still run')] : [];
+  // Work with no files is a claim that nothing needed changing, which only a reviewer can have refused.
+  const isWorthTaking = work && !work.conflicts.length && (work.files.length || lastFailure?.cause === 'review');
+  const approve = isWorthTaking ? [act('approve', 'take its work; the checks still run')] : [];
   const remedies = [act('retry', 'try again from its files'), ...approve, skip];
   return { kind: 'failed', headline: `failed after ${plural(attempts, 'attempt')}`, message, remedies };
 }

@@ -59,7 +59,7 @@ export function statusOf(run: StoredRun, workers?: number): RunStatus {
   const now = Date.now();
   const live = isLive(run);
   const tasks = taskStatuses(run, live);
-  const needsPerson = needsOf(ledger);
+  const needsPerson = needsOf(run);
   const waitingFor = ledger.ending ? [] : waitsOf(ledger, needsPerson, workers, now);
   const lanes = live ? Array.from(open.values(), (span) => ({ ...span, ...nameOf(ledger, span.task) })) : [];
   const isWaiting = workers === 0 || (waitingFor.length > 0 && !lanes.length);

@@ -1,3 +1,5 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Failure, TaskOutline } from '../run/events.js';
 import type { StoredRun } from '../run/store.js';
 import type { TaskRecord } from '../run/task-record.js';
@@ -46,7 +48,7 @@ export function taskStatuses(run: StoredRun, isLive: boolean): TaskStatus[] {
   return Array.from(tasks.values(), (task) => {
     const record = records.get(task.key);
     const state = stateOf(task, record, open.get(task.key), isLive);
-    const blockedBy = state === 'pending' || (state === 'queued' && !isLive) ? blockers.get(task.key) : undefined;
+    const blockedBy = state === 'pending' || state === 'queued' ? blockers.get(task.key) : undefined;
     return {
       id: task.id,
       key: task.key,
@@ -86,15 +88,27 @@ function blockersIn(run: StoredRun): Map<string, string> {
   const blockers = new Map(resting.map(({ key, id }) => [key, id]));
   if (!resting.length) return blockers;
 
-  if (!declaresOrder) {
-    const { keep_going, independent } = run.readSettings().settings;
-    const stuck = resting.find(({ key }) => records.get(key)?.rest !== 'skipped');
-    return new Map(stuck && !keep_going && !independent ? open.map(({ key }) => [key, stuck.id]) : []);
-  }
+  const stuck = resting.find(({ key }) => records.get(key)?.rest !== 'skipped');
+  const endOfChain = !declaresOrder && !goesOnAfterFailure(run) ? stuck : undefined;
   const dependents = new Map<string, string[]>(open.map(({ key }) => [key, []]));
-  for (const { key, dependsOn } of open) for (const needed of dependsOn) dependents.get(needed)?.push(key);
+  for (const { key, dependsOn } of open) {
+    const { finished, work } = records.get(key) ?? {};
+    // Finished work is held up only by what it was built on.
+    const before = finished
+      ? (work?.needs ?? []).filter((need) => need === endOfChain?.key || !blockers.has(need))
+      : [];
+    if (!finished && endOfChain) before.push(endOfChain.key);
+    for (const needed of [...dependsOn, ...before]) dependents.get(needed)?.push(key);
+  }
   // A map's iteration reaches what is added on the way.
   for (const [key, id] of blockers)
     for (const dependent of dependents.get(key) ?? []) if (!blockers.has(dependent)) blockers.set(dependent, id);
   return blockers;
+}
+
+function goesOnAfterFailure(run: StoredRun): boolean {
+  const { keep_going, independent } = { ...run.readSettings().settings, ...run.journal.ledger.rules };
+  const { root, papers } = run.manifest;
+  const isSpecFolder = statSync(resolve(root, papers.plan), { throwIfNoEntry: false })?.isDirectory() ?? false;
+  return keep_going || independent || isSpecFolder;
 }

@@ -41,6 +41,8 @@ const TONES: Record<string, Tone> = {
 /** The tone of a run's state, a task's status or a check's outcome. */
 export const toneOf = (word: string): Tone => TONES[word] ?? 'warning';
 
+export const agentName = (tool: string): string => (tool === 'command' ? 'your own command' : tool);
+
 const say = (tone: Tone, text: string): Sentence => ({ tone, text });
 
 /** An event in words, without its task's id. Undefined for what only the loop cares about. */
@@ -48,10 +50,7 @@ export function sentenceOf(event: WatchEvent): Sentence | undefined {
   switch (event.type) {
     case 'run-started': {
       const lanes = event.parallel > 1 ? `, ${event.parallel} at a time` : '';
-      return say(
-        'plain',
-        `Agent: ${oneLine(event.agent, 200)}${lanes}${event.uiUrl ? `\nWeb UI: ${event.uiUrl}` : ''}`,
-      );
+      return say('plain', `Agent: ${agentName(event.agent)}${lanes}${event.uiUrl ? `\nWeb UI: ${event.uiUrl}` : ''}`);
     }
     case 'plan-read': {
       const tasks = event.tasks.filter(({ done, leftOut }) => done || !leftOut);
@@ -97,8 +96,9 @@ export function sentenceOf(event: WatchEvent): Sentence | undefined {
     case 'tip-moved':
       return event.cause === 'others' ? say('warning', event.message) : undefined;
     case 'lagging':
-    case 'notice':
       return say('warning', event.message);
+    case 'notice':
+      return say('plain', event.message);
     case 'halted':
       return say('bad', event.message);
     case 'paused':

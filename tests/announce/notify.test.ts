@@ -22,8 +22,8 @@ async function webhook(status) {
 }
 
 async function tell(settings, message = 'Work remains.') {
-  const { run, project } = new Recording(2, { settings: { notify: settings } }).fail('T1').end('incomplete');
-  await notify(run, run.readSettings().settings, ['hunter2-secret'], { kind: 'ended', message });
+  const { run, project } = new Recording(2, { settings: { notify: settings } }).fail('T1');
+  await notify(run, run.readSettings().settings, ['hunter2-secret'], { kind: 'ended', ending: 'incomplete', message });
   const events = run.journal.entries.flatMap(({ events }) => events);
   return { project, notices: events.filter(({ type }) => type === 'notice').map(({ message }) => message) };
 }
@@ -35,7 +35,7 @@ test('posts the occasion, the standing and the commands, without secrets', async
   expect(requests).toMatchObject([
     {
       headers: { authorization: `Basic ${btoa('me:p@ss')}` },
-      body: { event: 'ended', message: 'Saw [hidden].', state: 'incomplete', done: 0, total: 2, costUsd: null },
+      body: { event: 'ended', message: 'Saw [hidden].', ending: 'incomplete', done: 0, total: 2, costUsd: null },
     },
   ]);
   expect(requests[0].body.text).toContain('T1 failed after 1 attempt: ralph-temporal retry T1');

@@ -62,7 +62,7 @@ export class Recording {
 
   begin(task: string, output: string | Buffer = '', lane = 1): this {
     const attempt = this.run.journal.ledger.record(task).attempts + 1;
-    this.jobs.set(task, `${task}-${attempt}`);
+    this.jobs.set(task, String(attempt));
     const start = { base: NOWHERE, files: '', needs: [], builtOn: [], conflicts: [] };
     const place = { tool: 'claude', machine: 'here', lane, log: this.log(task) };
     return this.about(task, { type: 'agent-started', step: 'implement', attempt, ...place, ...start }).say(
@@ -77,7 +77,8 @@ export class Recording {
   }
 
   finish(task: string, usage: Usage = {}, summary = 'Did it.'): this {
-    const work = { commit: NOWHERE, base: NOWHERE, ref: this.run.ref(task), needs: [], builtOn: [], conflicts: [] };
+    const where = { commit: NOWHERE, base: NOWHERE, ref: this.run.ref(task) };
+    const work = { ...where, files: ['a.js'], needs: [], builtOn: [], conflicts: [] };
     const statement = { outcome: 'finished' as const, summary, learnings: [], patterns: [] };
     this.about(task, { type: 'agent-ended', log: this.log(task), usage, elapsedMs: 1000, work });
     return this.about(task, { type: 'attempt-finished', statement, doubts: [] });
@@ -122,6 +123,6 @@ export class Recording {
   }
 
   private log(task: string, what = 'agent'): string {
-    return `logs/${this.jobs.get(task)}.${what}.log`;
+    return `logs/${task}-${this.jobs.get(task)}.${what}.log`;
   }
 }

@@ -87,7 +87,7 @@ test('draws no arrow that others imply', async () => {
 test('--output takes a file, and a bad one is a usage error', async () => {
   const { project } = new Recording(1);
   await project.cli(['report', '--md', '--output', 'out.md']);
-  expect(project.read('out.md')).toMatch(/^# Sample\n/);
+  expect(project.read('out.md')).toMatch(/^# Sample: interrupted\n/);
   expect(await project.cli(['report', '--output', 'no/such/folder.html'])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('Cannot write the report'),

@@ -67,9 +67,19 @@ test('a failed task blocks all that depends on it, and nothing else', () => {
   expect(statusOf(recording.run)).toMatchObject({ total: 4, tasks: { 0: { blockedBy: 'T3' } } });
 });
 
-test('a failed task blocks a chain, unless the run keeps going', () => {
+test('a failed task blocks a chain, unless the run keeps going, as it does in a spec folder', () => {
   expect(statuses(new Recording(2).fail('T1'))).toEqual(['failed', 'blocked']);
   expect(statuses(new Recording(2, { settings: { keep_going: true } }).fail('T1'))).toEqual(['failed', 'pending']);
+  const specs = new Recording(2, { manifest: { papers: { plan: 'specs' } } });
+  specs.project.write({ 'specs/one.md': '# One' });
+  expect(statuses(specs.fail('T1'))).toEqual(['failed', 'pending']);
+});
+
+test('in a chain, finished work is blocked only if it was built on the task that failed', () => {
+  const recording = new Recording(4).begin('T1').finish('T1').fail('T2');
+  for (const [task, need] of Object.entries({ T3: 'T2', T4: 'T3' }))
+    recording.begin(task).finish(task).run.journal.ledger.record(task).work.needs.push(need);
+  expect(statuses(recording)).toEqual(['queued', 'failed', 'blocked', 'blocked']);
 });
 
 test('a command takes the key where the id repeats or would mean something to a shell', () => {
@@ -78,6 +88,20 @@ test('a command takes the key where the id repeats or would mean something to a 
   expect(commands(recording).filter((command) => command.includes('retry'))).toEqual(
     ['A', 'T3', 'T4'].map((handle) => `ralph-temporal retry ${handle}`),
   );
+});
+
+test('a command names its run once a newer one would take it', () => {
+  const older = new Recording(1).fail('T1');
+  expect(commands(older)).toContain('ralph-temporal retry T1');
+  new Recording(1, { project: older.project });
+  expect(commands(older)).toContain(`ralph-temporal retry T1 --run ${older.run.id}`);
+});
+
+test('a machine that reports late does not put a task back to work', () => {
+  const recording = new Recording(1, { manifest: { fleet: true } }).begin('T1');
+  const [started] = recording.run.journal.entries.at(-1).events;
+  recording.finish('T1').add({ ...started, job: '1-late' });
+  expect(statusOf(recording.run)).toMatchObject({ lanes: [], tasks: [{ status: 'queued' }] });
 });
 
 test('lists each thing that needs a person', async () => {

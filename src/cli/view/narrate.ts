@@ -1,7 +1,7 @@
 import type { StoredRun } from '../../run/store.js';
 import { oneLine } from '../../support/text.js';
 import { byteText } from '../../views/format.js';
-import { handleOf } from '../../views/names.js';
+import { aimAt, isLatest } from '../../views/names.js';
 import { approvalRemedies } from '../../views/needs.js';
 import { lastLines } from '../../views/tail.js';
 import type { WatchEvent } from '../../views/watch.js';
@@ -35,7 +35,7 @@ export async function narrate(run: StoredRun, event: WatchEvent): Promise<string
   if (event.type === 'approval-wanted') {
     const { diffOf } = await import('../../views/changes.js');
     const diff = (await diffOf(run, event.commit)).map((line) => `  ${paintDiff(safe(line).slice(0, 500))}`);
-    return [...diff, ...lines, ...remedyLines(approvalRemedies(handleOf(run.journal.ledger, event.task)), '  ')];
+    return [...diff, ...lines, ...remedyLines(approvalRemedies(aimAt(run, event.task, isLatest(run))), '  ')];
   }
   return lines;
 }

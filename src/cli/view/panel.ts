@@ -29,7 +29,7 @@ function progressLine({ state, done, total, elapsedMs, remainingMs }: RunStatus)
 function laneLines({ id, title, step, attempt, startedAt }: LaneStatus, action: string, isRoomy: boolean): string[] {
   const phase = `${PHASES[step]}${attempt > 1 ? ` #${attempt}` : ''}`;
   const time = duration(Date.now() - startedAt);
-  const lead = `  ${colors.cyan(safe(oneLine(id, 16)).padEnd(7))} ${phase.padEnd(11)} ${time.padStart(7)}  `;
+  const lead = `  ${colors.cyan(safe(oneLine(id, 16)).padEnd(7))} ${phase.padEnd(14)} ${time.padStart(7)} `;
   if (isRoomy) return [lead + safe(oneLine(title, 300)), colors.dim(`    ${action}`)];
   return [`${lead}${safe(oneLine(title, 20))}  ${colors.dim(action)}`];
 }

@@ -10,7 +10,8 @@ import type { Bar } from './timeline.js';
 
 const NODE = { width: 150, height: 44 };
 const SMALLEST_SCALE = 0.75;
-const LABELLED_SHARE = 0.035;
+/** About how much of the timeline's width a letter takes. */
+const LETTER_SHARE = 0.009;
 
 const percent = (share: number): string => `${(share * 100).toFixed(3)}%`;
 const tooltip = (task: TaskReport): string => `${task.id} ${oneLine(task.title, 120)}: ${statusWord(task)}`;
@@ -32,7 +33,7 @@ export function timelineFigure({ timeline: { lanes, lengthMs }, tasks }: Report)
     const title = `${id}, attempt ${span.attempt}, ${spanTitle(span)}, ${duration((to - from) * lengthMs)}`;
     const kind = span.outcome ?? (span.step === 'check' ? 'passed' : 'agent');
     const place = `left:${percent(from)};width:${percent(to - from)}`;
-    return markup`<a class="${kind}" style="${place}" href="#${anchorOf(span.task)}" title="${title}">${to - from > LABELLED_SHARE && id}</a>`;
+    return markup`<a class="${kind}" style="${place}" href="#${anchorOf(span.task)}" title="${title}">${to - from > id.length * LETTER_SHARE && id}</a>`;
   };
   const ticks = [0.25, 0.5, 0.75, 1].map((share) => markup`<span>${duration(share * lengthMs)}</span>`);
   return markup`<div class="card timeline">

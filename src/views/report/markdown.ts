@@ -1,7 +1,7 @@
 import { oneLine, printable } from '../../support/text.js';
 import { costOf, costText, duration, shortCommit, spendingText, tokenText } from '../format.js';
 import type { Need } from '../needs.js';
-import { stateTitle, tally } from '../outcome.js';
+import { tally } from '../outcome.js';
 import { statusWord } from '../task-status.js';
 import { graphOf, leftOutText } from './graph.js';
 import { remarksOf, sizeText, type Report, type TaskReport } from './report.js';
@@ -24,8 +24,11 @@ function fenced(text: string, language = 'text'): string {
 const section = (title: string, blocks: string[]): string[] => (blocks.length ? [`## ${title}`, ...blocks] : []);
 
 export function markdownReport(report: Report): string {
+  const { state, message, waitingFor } = report;
   const blocks = [
-    `# ${inline(report.name)}`,
+    `# ${inline(report.name)}: ${state}`,
+    ...(message && state !== 'complete' ? [fenced(message)] : []),
+    ...waitingFor.map((wait) => inline(wait.message)),
     ...summaryBlocks(report),
     ...section('Timeline', timelineBlocks(report)),
     ...section('Dependencies', graphBlocks(report)),
@@ -34,7 +37,7 @@ export function markdownReport(report: Report): string {
   return `${blocks.join('\n\n')}\n`;
 }
 
-/** The report's first part, without any log, in at most `longest` characters. It is never cut inside a fence. */
+/** What holds of the branch, whatever state the run is in: no logs, at most `longest` characters, no fence cut. */
 export function markdownSummary(report: Report, longest: number): string {
   const notice = '\n\nThe rest did not fit. `ralph-temporal report` has all of it.';
   let summary = '';
@@ -48,14 +51,12 @@ export function markdownSummary(report: Report, longest: number): string {
 }
 
 function summaryBlocks(report: Report): string[] {
-  const { state, message, branch, elapsedMs, budgetUsd, waitingFor, needsPerson, resume, tasks } = report;
+  const { branch, elapsedMs, budgetUsd, needsPerson, resume, tasks } = report;
   const flags = tasks.flatMap(({ id, flags }) =>
     flags.map(({ label, detail }) => `| ${inline(id)} | **${label}** | ${inline(detail)} |`),
   );
   return [
-    `**${stateTitle(report)}**: ${tally(report)}.`,
-    ...(message && state !== 'complete' ? [fenced(message)] : []),
-    ...waitingFor.map((wait) => inline(wait.message)),
+    `**${tally(report)}.**`,
     `Branch ${inline(branch)}, ${duration(elapsedMs)}, ${spendingText(report, budgetUsd)}.`,
     ...section('Needs you', [...needsPerson.flatMap(needBlocks), ...(resume ? [`Carry on with \`${resume}\`.`] : [])]),
     ...section('Read with care', table(['Task', 'Why', 'Detail'], flags)),

@@ -2,7 +2,7 @@ import { costOf, costText, dateTime, dollars, duration, shortCommit, spendingTex
 import type { Need } from '../needs.js';
 import { stateTitle, tally } from '../outcome.js';
 import { statusWord } from '../task-status.js';
-import { toneOf } from '../wording.js';
+import { agentName, toneOf } from '../wording.js';
 import { anchorOf, graphFigure, taskStrip, timelineFigure } from './figures.js';
 import { Markup, markup } from './html.js';
 import { remarksOf, sizeText, type AttemptReport, type Excerpt, type Report, type TaskReport } from './report.js';
@@ -20,7 +20,7 @@ export function reportPage(report: Report): string {
 <style>${new Markup(STYLE)}</style>
 <main>
 <h1>${name} <span class="badge ${toneOf(state)}">${stateTitle(report)}</span></h1>
-<p class="note"><code>${branch}</code> · run ${run} · ${agent && `${agent} · `}started ${dateTime(startedAt)}</p>
+<p class="note"><code>${branch}</code> · run ${run} · ${agent && `${agentName(agent)} · `}started ${dateTime(startedAt)}</p>
 <p class="lead">${tally(report)}.</p>
 ${[state !== 'complete' && message, ...waitingFor.map((wait) => wait.message)].map((text) => text && markup`<p class="text">${text}</p>`)}
 ${taskStrip(report)}
