@@ -2,10 +2,13 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { RawSettings } from '../config/schema.js';
 
 /** Each flag is the setting of the same name, with dashes for underscores. */
-const AGENT_FLAGS = {
+const CHOICE_FLAGS = {
   '--tool <name>': 'claude, amp, codex, pi, opencode, gemini or builtin (default: the first installed)',
   '--model <name>': "the tool's model",
   '--agent-cmd <command>': 'any agent, run by sh with the prompt on stdin',
+};
+
+const AGENT_FLAGS = {
   '--fallback <tool>': 'the agent to use while the first is at its usage limit',
   '--reviewer-tool <name>': 'another tool for reviews',
   '--reviewer-model <name>': 'another model for reviews',
@@ -38,9 +41,12 @@ function addAll(command: Command, flags: Record<string, string>): Command {
   return command;
 }
 
+/** Which agent to use. */
+export const addChoiceFlags = (command: Command): Command => addAll(command, CHOICE_FLAGS);
+
 /** What runs on this machine. */
 export function addAgentFlags(command: Command): Command {
-  return addAll(command, AGENT_FLAGS)
+  return addAll(addChoiceFlags(command), AGENT_FLAGS)
     .option('--check <command>', "a check that each commit must pass; repeatable (default: the project's own)", collect)
     .option('--provider <name>', 'for --tool builtin')
     .option('--base-url <url>', 'for --tool builtin');
