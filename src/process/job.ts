@@ -31,7 +31,11 @@ export async function runJob<Report = unknown>(spec: JobSpec, signal?: AbortSign
     const stopped = new Promise<void>((resolve) => {
       signal?.addEventListener('abort', () => resolve(), { signal: answered.signal });
     }).then(() => awaitJob(folder, signal));
-    const answer = await Promise.race([handOver({ spec, job }), stopped]);
+    const answer = await Promise.race([handOver({ spec, job }), stopped]).catch(async (fault: unknown) => {
+      // On a full disk the record fails too, but only after the processes are gone.
+      await closeForKeeper(job, 'lost').catch(() => {});
+      throw fault;
+    });
     return readResult(folder) ?? (await closeForKeeper(job, answer === 'died' ? 'lost' : 'stopped'));
   } finally {
     answered.abort();

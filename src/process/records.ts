@@ -31,9 +31,20 @@ export const keeperLock = (folder: string): string => join(folder, 'keeper.lock'
 const jobFile = (folder: string) => join(folder, 'job.json');
 const resultFile = (folder: string) => join(folder, 'job-result.json');
 
-export const readJob = (folder: string): JobRecord | undefined => readRecord(jobFile(folder));
+/** Records are not synced, so a power cut can leave one empty. The process that it told of is gone in any case. */
+export function readProcessRecord<T>(path: string): T | undefined {
+  try {
+    return readRecord(path);
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}
+
+export const readJob = (folder: string): JobRecord | undefined => readProcessRecord(jobFile(folder));
 export const saveJob = (job: JobRecord): void => writeRecord(jobFile(job.folder), job);
-export const readResult = <Report>(folder: string): JobResult<Report> | undefined => readRecord(resultFile(folder));
+export const readResult = <Report>(folder: string): JobResult<Report> | undefined =>
+  readProcessRecord(resultFile(folder));
 
 export function openJob({ folder, owner, log, agent }: JobSpec): JobRecord {
   const marker = `job-${randomUUID()}`;

@@ -22,7 +22,7 @@ const SHORTEST = 6;
 export function secretValues(env: Record<string, string | undefined>, envFiles: string[]): string[] {
   const inFiles = envFiles.flatMap((path) => {
     const content = readIfThere(path);
-    return content ? Object.entries(parseEnv(decode(content).text) as Record<string, string>) : [];
+    return content ? assignmentsIn(decode(content).text) : [];
   });
   const values = [
     ...Object.entries(env).flatMap(([name, value = '']) => secretsIn(name, value)),
@@ -33,6 +33,12 @@ export function secretValues(env: Record<string, string | undefined>, envFiles: 
     (line) => line.length >= SHORTEST && !PLAIN_VALUE.test(line) && !/^-----(BEGIN|END) [A-Z ]+-----$/.test(line),
   );
 }
+
+/** Lines are also read one by one, since a value that is commented out or overridden may be a key that still works. */
+const assignmentsIn = (text: string): [string, string][] =>
+  [text, ...(text.match(/\b\w+=.+/g) ?? [])].flatMap((part) =>
+    Object.entries(parseEnv(part) as Record<string, string>),
+  );
 
 function secretsIn(name: string, value: string): string[] {
   const passwords = Array.from(value.matchAll(URL_CREDENTIALS)).flatMap(([, user = '', password]) => {

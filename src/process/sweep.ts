@@ -9,6 +9,8 @@ export const ownerEnv = (owner: string): Record<string, string> => markerEnv(own
 /** Ends all of an owner's processes and records its jobs as stopped. Works from any process. */
 export async function endProcesses(owner: string): Promise<void> {
   // stopJob asks for the stop before it first waits, so no keeper takes the signals below for a stranger's.
-  const stops = jobsOf(owner).map(stopJob);
-  await Promise.all([...stops, endFamily({ marker: ownerMarker(owner) })]);
+  const endings = [...jobsOf(owner).map(stopJob), endFamily({ marker: ownerMarker(owner) })];
+  // A record that cannot be written must not cut the sweep short.
+  await Promise.allSettled(endings);
+  await Promise.all(endings);
 }

@@ -1,8 +1,9 @@
 // What the local server keeps under RALPH_HOME.
 import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { homePath } from '../config/home.js';
+import { readProcessRecord } from '../process/records.js';
 import { isAlive, type Identity } from '../process/table.js';
-import { readRecord, writeRecord } from '../support/files.js';
+import { writeRecord } from '../support/files.js';
 import type { Temporal } from './types.js';
 
 export const HOST = '127.0.0.1';
@@ -25,16 +26,7 @@ export const databasePath = (): string => serverPath('temporal.db');
 export const logPath = (): string => serverPath('server.log');
 export const databaseInode = (): number | undefined => statSync(databasePath(), { throwIfNoEntry: false })?.ino;
 
-export function lastServer(): ServerRecord | undefined {
-  try {
-    return readRecord(serverPath('server.json'));
-  } catch (error) {
-    // Records are not synced, so a power cut can leave this one empty. The server is gone then in any case.
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
-}
-
+export const lastServer = (): ServerRecord | undefined => readProcessRecord(serverPath('server.json'));
 export const saveServer = (server: ServerRecord): void => writeRecord(serverPath('server.json'), server);
 
 export function runningServer(): ServerRecord | undefined {

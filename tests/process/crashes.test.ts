@@ -9,7 +9,8 @@ import { awaitJob, isJobRunning, runJob, stopJob } from '../../src/process/job.j
 import { readJob, saveJob } from '../../src/process/records.js';
 import type { JobSpec } from '../../src/process/types.js';
 import { tempFolder, writeFiles } from '../support/folders.js';
-import { agentJob, isRunning, pidIn, shellJob, startCaller, until } from './support.js';
+import { until } from '../support/project.js';
+import { agentJob, isRunning, pidIn, shellJob, startCaller } from './support.js';
 
 const WAITING = 'echo begun; echo $PPID > keeper; echo $$ > pid; until [ -e go ]; do sleep 0.02; done; echo ended';
 
@@ -101,6 +102,11 @@ describe('when the keeper goes', () => {
     await until(() => !isRunning(keeper));
     expect((await awaitJob(spec.folder)).end).toBe('stopped');
   });
+});
+
+test('a job whose records a power cut left empty is lost', async () => {
+  const folder = writeFiles(tempFolder(), { 'job.json': '', 'job-result.json': '' });
+  expect((await awaitJob(folder)).end).toBe('lost');
 });
 
 test('a job that never was is lost', async () => {

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { identify } from '../../src/process/table.js';
 import type { JobSpec } from '../../src/process/types.js';
 import { packageFile } from '../../src/support/files.js';
 import { tempFolder } from '../support/folders.js';
+import { until } from '../support/project.js';
 
 /** A job that runs a shell script in a new folder. */
 export function shellJob(script: string, changes: Partial<JobSpec> = {}): JobSpec {
@@ -30,14 +30,6 @@ export function agentJob(script: string, changes: Partial<JobSpec> = {}, tool = 
 
 export const logOf = (spec: JobSpec) => readFileSync(spec.log, 'utf8');
 export const isRunning = (pid: number) => Boolean(identify(pid));
-
-export async function until<T>(look: () => T | Promise<T>): Promise<NonNullable<T>> {
-  for (const deadline = Date.now() + 30_000; Date.now() < deadline; await sleep(10)) {
-    const found = await look();
-    if (found) return found;
-  }
-  throw new Error(`Never true: ${look}`);
-}
 
 /** Waits for the number that the job writes to a file. */
 export const pidIn = ({ cwd }: JobSpec, name: string) =>

@@ -5,7 +5,8 @@ import { awaitJob, runJob } from '../../src/process/job.js';
 import { endProcesses, ownerEnv } from '../../src/process/sweep.js';
 import { psTable } from '../../src/process/table-ps.js';
 import { packageFile } from '../../src/support/files.js';
-import { isRunning, pidIn, shellJob, startCaller, until } from './support.js';
+import { until } from '../support/project.js';
+import { isRunning, pidIn, shellJob, startCaller } from './support.js';
 
 /** Starts `sleep` in a session of its own. macOS has no setsid command. */
 const daemon = (env = 'process.env') =>
