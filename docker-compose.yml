@@ -60,8 +60,6 @@ services:
   # Keeps finished runs for a year, and registers the attributes that they can be searched by.
   namespace:
     image: *admin-tools
-    # The server opens its port a moment before it answers, and takes another to learn of a new namespace.
-    restart: on-failure:10
     depends_on:
       temporal: { condition: service_healthy }
     environment:
@@ -69,11 +67,16 @@ services:
     entrypoint: [/bin/sh, -euc]
     command:
       - |
-        temporal operator namespace describe --namespace default > /dev/null 2>&1 ||
-          temporal operator namespace create --namespace default --retention 8760h
-        for name in RalphRepository RalphBranch RalphState; do
-          temporal operator search-attribute create --namespace default --name "$$name" --type Keyword
-        done
+        prepare() {
+          temporal operator namespace describe --namespace default > /dev/null 2>&1 ||
+            temporal operator namespace create --namespace default --retention 8760h
+          for name in RalphRepository RalphBranch RalphState; do
+            temporal operator search-attribute create --namespace default --name "$$name" --type Keyword || return
+          done
+        }
+        # The server opens its port a moment before it answers, and takes another to learn of a new namespace.
+        for _ in $$(seq 60); do prepare && exit; sleep 1; done
+        exit 1
 
   ui:
     image: temporalio/ui:2.49.1
