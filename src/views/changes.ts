@@ -5,11 +5,17 @@ import type { StoredRun } from '../run/store.js';
 
 const DIFF_LINES = 400;
 
+/** The pathspec of a task's own work: all but its tick and its progress entry. */
+function workPaths({ manifest: { papers } }: StoredRun): string[] {
+  const bookkeeping = [papers.plan, papers.progress].filter((path) => !isAbsolute(path));
+  return ['--', '.', ...bookkeeping.map((path) => `:(exclude,literal)${path}`)];
+}
+
 /** What a candidate changes, cut to what a person would read in a terminal. */
 export async function diffOf(run: StoredRun, commit: string): Promise<string[]> {
-  const git = new Git(run.manifest.root);
+  const git = new Git(run.manifest.root, { env: { GIT_LITERAL_PATHSPECS: '0' } });
   const show = ['show', '--format=', '--no-color', '--no-ext-diff', '--no-textconv', commit];
-  const stat = await git.try([...show, '--stat=72', '--stat-count=40']);
+  const stat = await git.try([...show, '--stat=72', '--stat-count=40', ...workPaths(run)]);
   const hint = `See all of it with: git show ${commit}`;
   const changed = [...stat.stdout.matchAll(/(\d+) (?:insertion|deletion)s?\([+-]\)/g)];
   const summary = stat.stdout.split('\n');
@@ -17,7 +23,7 @@ export async function diffOf(run: StoredRun, commit: string): Promise<string[]> 
   if (!stat.ok || changed.reduce((sum, [, count]) => sum + Number(count), 0) > 50 * DIFF_LINES)
     return [...summary, hint];
 
-  const patch = (await git.try(show)).stdout.split('\n');
+  const patch = (await git.try([...show, ...workPaths(run)])).stdout.split('\n');
   return [...summary, ...patch.slice(0, DIFF_LINES), ...(patch.length > DIFF_LINES ? [hint] : [])];
 }
 
@@ -27,14 +33,13 @@ export interface DiffSize {
   removed: number;
 }
 
-/** By commit, without the tick and the progress entry. A commit that is gone has no size. */
+/** By commit. A commit that is gone has no size. */
 export async function diffSizes(run: StoredRun, commits: string[]): Promise<Map<string, DiffSize>> {
-  const { root, papers } = run.manifest;
+  const { root } = run.manifest;
   if (!commits.length || !existsSync(root)) return new Map();
-  const bookkeeping = [papers.plan, papers.progress].filter((path) => !isAbsolute(path));
   const git = await new Git(root).parsers();
   const flags = ['--shortstat', '--no-walk', '--sparse', '--ignore-missing', '--no-show-signature'];
-  const words = [...flags, ...commits, '--', '.', ...bookkeeping.map((path) => `:(exclude,literal)${path}`)];
+  const words = [...flags, ...commits, ...workPaths(run)];
   // Only the hash is asked for, so no commit message can mislead the parser.
   const { all } = await git.log({ format: { hash: '%H' }, ...Object.fromEntries(words.map((word) => [word, null])) });
   return new Map(

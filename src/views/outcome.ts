@@ -14,3 +14,7 @@ export function tally({ tasks, done, total }: RunStatus): string {
 }
 
 export const stateTitle = ({ state }: RunStatus): string => state.charAt(0).toUpperCase() + state.slice(1);
+
+/** Why the run ended, where the tally does not say it. */
+export const reasonOf = ({ state, message, done, total }: RunStatus): string | undefined =>
+  state === 'halted' || (state === 'incomplete' && done === total) ? message : undefined;

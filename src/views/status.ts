@@ -105,7 +105,7 @@ function waitsOf(ledger: Ledger, needs: Need[], workers: number | undefined, now
     if (until > now)
       waits.push({ cause, until, message: `${what} until ${dateTime(until)} (${duration(until - now)})` });
   }
-  const held = needs.flatMap(({ kind, task }) => (kind === 'approval' && task ? task.id : []));
-  if (held.length) waits.push({ cause: 'approval', message: `Awaiting your approval: ${held.join(', ')}` });
+  for (const { kind, remedies } of needs)
+    if (kind === 'approval') waits.push({ cause: kind, message: `Awaiting your approval: ${remedies[0]?.command}` });
   return waits;
 }

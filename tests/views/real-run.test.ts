@@ -40,6 +40,7 @@ test('a candidate that awaits approval is shown with its diff, and the printed c
   const [, ...words] = (await until(() => /ralph-temporal approve \S+/.exec(seen)))[0].split(' ');
 
   expect(seen).toMatch(/\+\+\+ b\/T1\.txt\n.*\n {2}\+T1\n/);
+  expect(seen).not.toContain('progress.txt');
   expect(await project.status()).toMatchObject({ state: 'waiting', tasks: [{ status: 'waiting' }] });
   await project.cli(words);
   expect((await running).stdout).toMatch(/\[T1\] landed unchecked[^]*\(1 unchecked\)[^]*<promise>COMPLETE<\/promise>$/);

@@ -3,7 +3,7 @@ import type { StoredRun } from '../../run/store.js';
 import { oneLine } from '../../support/text.js';
 import { duration, spendingText } from '../../views/format.js';
 import type { Need, Remedy } from '../../views/needs.js';
-import { stateTitle, tally } from '../../views/outcome.js';
+import { reasonOf, stateTitle, tally } from '../../views/outcome.js';
 import type { RunStatus } from '../../views/status.js';
 import { toneOf } from '../../views/wording.js';
 import { colors, paint, print, safe } from './output.js';
@@ -17,13 +17,14 @@ export function printSummary(run: StoredRun): void {
 }
 
 export function outcomeLines(status: RunStatus): string[] {
-  const { state, message, branch, elapsedMs, budgetUsd, waitingFor, tasks } = status;
+  const { state, branch, elapsedMs, budgetUsd, waitingFor, tasks } = status;
+  const reason = reasonOf(status);
   const unchecked = tasks.filter((task) => task.unchecked).map(({ id }) => id);
   const warnings = waitingFor.map((wait) => wait.message);
   if (unchecked.length) warnings.push(oneLine(`Landed unchecked: ${unchecked.join(', ')}`, 300));
   return [
     `${colors.bold(paint(toneOf(state), stateTitle(status)))}: ${tally(status)}`,
-    ...(message && state !== 'complete' ? [safe(message)] : []),
+    ...(reason ? [safe(reason)] : []),
     `Branch ${safe(branch)}, ${duration(elapsedMs)}, ${spendingText(status, budgetUsd)}`,
     ...warnings.map((text) => paint('warning', safe(text))),
   ];

@@ -1,7 +1,7 @@
 import { oneLine, printable } from '../../support/text.js';
 import { costOf, costText, duration, shortCommit, spendingText, tokenText } from '../format.js';
 import type { Need } from '../needs.js';
-import { tally } from '../outcome.js';
+import { reasonOf, tally } from '../outcome.js';
 import { statusWord } from '../task-status.js';
 import { graphOf, leftOutText } from './graph.js';
 import { remarksOf, sizeText, type Report, type TaskReport } from './report.js';
@@ -24,10 +24,11 @@ function fenced(text: string, language = 'text'): string {
 const section = (title: string, blocks: string[]): string[] => (blocks.length ? [`## ${title}`, ...blocks] : []);
 
 export function markdownReport(report: Report): string {
-  const { state, message, waitingFor } = report;
+  const { state, waitingFor } = report;
+  const reason = reasonOf(report);
   const blocks = [
     `# ${inline(report.name)}: ${state}`,
-    ...(message && state !== 'complete' ? [fenced(message)] : []),
+    ...(reason ? [fenced(reason)] : []),
     ...waitingFor.map((wait) => inline(wait.message)),
     ...summaryBlocks(report),
     ...section('Timeline', timelineBlocks(report)),

@@ -1,6 +1,6 @@
 import { costOf, costText, dateTime, dollars, duration, shortCommit, spendingText, tokenText } from '../format.js';
 import type { Need } from '../needs.js';
-import { stateTitle, tally } from '../outcome.js';
+import { reasonOf, stateTitle, tally } from '../outcome.js';
 import { statusWord } from '../task-status.js';
 import { agentName, toneOf } from '../wording.js';
 import { anchorOf, graphFigure, taskStrip, timelineFigure } from './figures.js';
@@ -10,7 +10,7 @@ import { STYLE } from './style.js';
 
 /** One page that runs no script and loads nothing. */
 export function reportPage(report: Report): string {
-  const { name, state, message, branch, run, agent, startedAt, waitingFor, tasks } = report;
+  const { name, state, branch, run, agent, startedAt, waitingFor, tasks } = report;
   return markup`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -22,7 +22,7 @@ export function reportPage(report: Report): string {
 <h1>${name} <span class="badge ${toneOf(state)}">${stateTitle(report)}</span></h1>
 <p class="note"><code>${branch}</code> · run ${run} · ${agent && `${agentName(agent)} · `}started ${dateTime(startedAt)}</p>
 <p class="lead">${tally(report)}.</p>
-${[state !== 'complete' && message, ...waitingFor.map((wait) => wait.message)].map((text) => text && markup`<p class="text">${text}</p>`)}
+${[reasonOf(report), ...waitingFor.map((wait) => wait.message)].map((text) => text && markup`<p class="text">${text}</p>`)}
 ${taskStrip(report)}
 ${totals(report)}
 ${needsSection(report)}
