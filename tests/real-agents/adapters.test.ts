@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import { commandFor } from '../../src/agents/index.js';
 import { createReader } from '../../src/agents/reader.js';
 import type { Invocation } from '../../src/agents/types.js';
+import { settingsSchema } from '../../src/config/schema.js';
 import { tempFolder, writeFiles } from '../support/folders.js';
 import { startModelServer, type ModelServer, type Script, type ToolCall } from '../support/model-server.js';
 import { Project } from '../support/project.js';
@@ -25,7 +26,13 @@ const inTurn =
 async function run(cli: RealCli, script: Script, given: Partial<Invocation> & { cwd: string }) {
   server = await startModelServer(script);
   jest.replaceProperty(process, 'env', environmentFor(cli, server.url));
-  const invocation: Invocation = { role: 'implement', attemptId: 'one', readable: [], ...given };
+  const invocation: Invocation = {
+    role: 'implement',
+    settings: settingsSchema.parse({}),
+    attemptId: 'one',
+    readable: [],
+    ...given,
+  };
   const { argv, env } = commandFor({ tool: cli.tool, model: cli.model }, invocation);
   const { stdout, stderr, exitCode } = await execa(argv[0], argv.slice(1), {
     cwd: invocation.cwd,
