@@ -3,6 +3,7 @@ import { parse } from 'smol-toml';
 import { decode } from '../support/encoding.js';
 import { messageOf, UsageError } from '../support/errors.js';
 import { readIfThere } from '../support/files.js';
+import { isTable, type Table } from '../support/table.js';
 import { homePath } from './home.js';
 import { settingsSchema, type RawSettings, type Settings } from './schema.js';
 
@@ -69,10 +70,6 @@ export function overlay(below: RawSettings, above: RawSettings): RawSettings {
     above,
   );
 }
-
-type Table = Record<string, unknown>;
-const isTable = (value: unknown): value is Table =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 function mergeTables(below: Table, above: Table): Table {
   const merged = { ...below };

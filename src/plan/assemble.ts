@@ -54,6 +54,7 @@ function toTasks(drafts: Draft[]): Task[] {
     dependsOn: draft.dependsOn ?? [],
     stage: draft.stage,
     optional: draft.optional ?? false,
+    isParent: draft.isParent,
     ambiguous: draft.ambiguous ?? false,
     criteria: draft.criteria ?? [],
     commands: draft.commands ?? [],

@@ -25,9 +25,10 @@ export async function checkPlan(cwd: string, file?: string): Promise<PlanCheck> 
   const { path, format, name, branchName, declaresOrder, tasks } = plan;
   const { order, width } = outline(plan);
   const [next] = order;
+  const counted = tasks.filter((task) => !task.isParent);
   return {
-    total: tasks.length,
-    done: tasks.filter((task) => task.done).length,
+    total: counted.length,
+    done: counted.filter((task) => task.done).length,
     next: next ? { id: next.id, title: next.title, line: next.line } : null,
     ...{ path, format, name, branchName, declaresOrder, width, tasks },
     order: order.map(({ key }) => key),

@@ -17,6 +17,8 @@ export interface Task {
   stage?: number;
   /** Counted, but run only when asked for. */
   optional: boolean;
+  /** A box whose children are all optional. It is run, but `plan check` counts only the boxes under it. */
+  isParent?: boolean;
   /** Its approach is reviewed before any work starts. */
   ambiguous: boolean;
   criteria: string[];

@@ -1,7 +1,7 @@
 import { load } from 'js-yaml';
 import { parse } from 'smol-toml';
+import { isTable, type Table } from '../support/table.js';
 
-export type Table = Record<string, unknown>;
 export type PackageManager = 'npm' | 'pnpm' | 'yarn' | 'bun';
 
 export const NODE_LOCKFILES: Record<string, PackageManager> = {
@@ -12,8 +12,6 @@ export const NODE_LOCKFILES: Record<string, PackageManager> = {
   'package-lock.json': 'npm',
   'npm-shrinkwrap.json': 'npm',
 };
-
-const isTable = (value: unknown): value is Table => typeof value === 'object' && !!value && !Array.isArray(value);
 
 const lenient =
   (parser: (text: string) => unknown) =>

@@ -5,7 +5,6 @@ import type { AgentReport, Statement } from '../agents/types.js';
 import { PROJECT_SETTINGS } from '../config/settings.js';
 import type { JobResult } from '../process/types.js';
 import { findDoubts } from '../project/doubts.js';
-import { isWithin } from '../project/paths.js';
 import type { Lane } from '../repo/lane.js';
 import { takeSnapshot, type Snapshot } from '../repo/snapshot.js';
 import type { AgentStart, Doubt, Fact, Failure } from '../run/events.js';
@@ -66,9 +65,9 @@ export async function settle(run: OpenRun, ended: EndedAgent): Promise<void> {
 async function saveFiles(run: OpenRun, { key, job, start, lane }: EndedAgent, ref: string): Promise<Snapshot> {
   const { papers, folder } = run.manifest;
   const keep = run.stored.path('kept', key, job);
-  const ours = [papers.progress, papers.prompt, PROJECT_SETTINGS, posix.join(folder, PROJECT_SETTINGS)];
-  const isPlan = (path: string): boolean =>
-    path === papers.plan || (isWithin(papers.plan, path) && /(\.spec\.md|\/\.ralph[^/]*)$/.test(path));
+  const { record } = await run.plans.at(start.base);
+  const ours = [record.path, papers.progress, papers.prompt, PROJECT_SETTINGS, posix.join(folder, PROJECT_SETTINGS)];
+  const isSpec = (path: string): boolean => path.endsWith('.spec.md') && posix.dirname(path) === papers.plan;
   const patterns = run.settings.protect.map((pattern) => posix.normalize(pattern).replace(/^\/|\/$/g, ''));
   const globs = [...new Set(['', folder])].flatMap((under) => patterns.map((pattern) => posix.join(under, pattern)));
   const snapshot = await takeSnapshot(run.repository, lane, {
@@ -77,7 +76,7 @@ async function saveFiles(run: OpenRun, { key, job, start, lane }: EndedAgent, re
     message: `wip: ${key}, attempt ${start.attempt}`,
     strayRef: run.stored.ref('strays', key, job),
     secrets: run.secrets,
-    isPaper: (path) => ours.includes(path) || isPlan(path),
+    isPaper: (path) => ours.includes(path) || isSpec(path),
     isProtected: picomatch(
       globs.flatMap((glob) => [glob, `${glob}/**`]),
       { dot: true },

@@ -29,12 +29,14 @@ interface Box {
   details: string[];
   parent?: Box;
   hasChildren: boolean;
+  /** Some child will be run unasked, or it is optional itself. Otherwise its own work would never be done. */
+  isCovered: boolean;
 }
 
 export function readChecklist(source: Source): Reading {
   const blocks = blocksOf(source);
   blocks.forEach((block) => refuseStrayBox(source, block));
-  const leaves = boxesOf(source, blocks).filter((box) => !box.hasChildren);
+  const leaves = boxesOf(source, blocks).filter((box) => !box.isCovered);
   if (!leaves.length) {
     throw source.error(
       undefined,
@@ -94,8 +96,9 @@ function boxesOf(source: Source, blocks: Block[]): Box[] {
       details: [],
       parent,
       hasChildren: false,
+      isCovered: false,
     };
-    if (parent) parent.hasChildren = true;
+    if (parent) Object.assign(parent, { hasChildren: true, isCovered: parent.isCovered || parent.optional || !optional });
     boxAround.set(item, box);
     boxes.push(box);
   }
@@ -126,9 +129,9 @@ function stagesOf(leaves: Box[]): number[] | undefined {
 
 function draftOf(source: Source, box: Box, stage: number | undefined): Draft {
   const { id, title } = labelOf(box);
-  const { item, done, optional, details } = box;
+  const { item, done, optional, details, hasChildren: isParent } = box;
   const wording = source.text.slice(box.end + 1, source.startOf(item.endLine));
-  return { id, title, stage, done, optional, wording, criteria: details, file: source.path, line: item.line };
+  return { id, title, stage, done, optional, isParent, wording, criteria: details, file: source.path, line: item.line };
 }
 
 const ancestorsOf = ({ parent }: Box): Box[] => (parent ? [parent, ...ancestorsOf(parent)] : []);

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import { isTable, namesIn, PRIORITY_WORDS, SET_ASIDE_STATUS, truthOf, valuesOf, type Table } from './spellings.js';
+import { isTable, type Table } from '../../support/table.js';
+import { namesIn, PRIORITY_WORDS, SET_ASIDE_STATUS, truthOf, valuesOf } from './spellings.js';
 
 const text = (error: string): z.ZodMiniString<string> => z.string(error);
 

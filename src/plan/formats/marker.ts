@@ -1,8 +1,9 @@
 // How a JSON or YAML task says that it is done, and the smallest edit that makes it say so.
 import type { Source } from '../source.js';
 import type { Edit } from '../ticks.js';
+import type { Table } from '../../support/table.js';
 import type { Layout, Slot } from './document.js';
-import { DONE_STATUS, truthOf, YES_FOR, type namesIn, type Table } from './spellings.js';
+import { DONE_STATUS, truthOf, YES_FOR, type namesIn } from './spellings.js';
 
 interface Mark extends Slot {
   value: string;

@@ -5,9 +5,9 @@ import { limitBytes, limitTasks } from '../limits.js';
 import { planError, Source } from '../source.js';
 import type { Ticks } from '../ticks.js';
 import type { PlanFiles } from '../types.js';
+import { isTable } from '../../support/table.js';
 import { readFields } from './fields.js';
 import { blocksOf, frontMatterOf, type Block } from './markdown.js';
-import { isTable } from './spellings.js';
 import { parseYaml } from './yaml.js';
 
 const SPEC_ENDING = /\.spec\.md$/i;

@@ -1,3 +1,5 @@
+import type { Table } from '../../support/table.js';
+
 /** What people call each field, the preferred name first. Case, `_`, `-` and spaces do not count. */
 export const SPELLINGS = {
   list: ['userStories', 'stories', 'tasks'],
@@ -37,10 +39,6 @@ export const PRIORITY_WORDS = [
   /^(med|normal|should)/i,
   /^(low|could|nice)/i,
 ];
-
-export type Table = Record<string, unknown>;
-export const isTable = (value: unknown): value is Table =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 const plain = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
 const MEANINGS = Object.entries(SPELLINGS).flatMap(([field, names]) =>

@@ -5,10 +5,11 @@ import type { Draft, Reading } from '../assemble.js';
 import { limitTasks } from '../limits.js';
 import type { Source } from '../source.js';
 import { ticksInPlace } from '../ticks.js';
+import { isTable, type Table } from '../../support/table.js';
 import type { Document, Layout, Path } from './document.js';
 import { isText, linesOf, readFields } from './fields.js';
 import { findMarker, isDone, ticker, type Marker } from './marker.js';
-import { isTable, namesIn, valuesOf, type FieldName, type Table } from './spellings.js';
+import { namesIn, valuesOf, type FieldName } from './spellings.js';
 
 interface Entry {
   value: unknown;

@@ -1,17 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import {
-  NODE_LOCKFILES,
-  packageManagerOf,
-  parseJson,
-  parseYaml,
-  stringsAt,
-  tableAt,
-  valueAt,
-  type Table,
-} from '../manifests.js';
+import { NODE_LOCKFILES, packageManagerOf, parseJson, parseYaml, stringsAt, tableAt, valueAt } from '../manifests.js';
 import { foldersUpFrom, pathIn } from '../paths.js';
+import type { Table } from '../../support/table.js';
 import { digestOfFiles, namesIn, projectFolders, readText, type Install } from './installs.js';
 import type { LaneSite } from './site.js';
 

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { quote } from 'shell-quote';
 import { packageFile } from '../../support/files.js';
-import { parseToml, stringsAt, tableAt, valueAt, type Table } from '../manifests.js';
+import { parseToml, stringsAt, tableAt, valueAt } from '../manifests.js';
 import { entriesOf, foldersUpFrom } from '../paths.js';
+import type { Table } from '../../support/table.js';
 import { digestOfFiles, namesIn, projectFolders, readText, type Install } from './installs.js';
 import type { LaneSite } from './site.js';
 
