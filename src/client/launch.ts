@@ -3,7 +3,7 @@ import { isAbsolute, join } from 'node:path';
 import { prepareHome } from '../config/home.js';
 import type { RawSettings } from '../config/schema.js';
 import { assertBranchFits } from '../launch/branch.js';
-import { createRun, unseenWork } from '../launch/create.js';
+import { createRun, enterBranch, unseenWork } from '../launch/create.js';
 import { assertRunnable, openRepository, runsOfPlan, survey, type Request, type Survey } from '../launch/survey.js';
 import { wantedTasks } from '../plan/order.js';
 import { warmUp } from '../process/job.js';
@@ -59,25 +59,27 @@ async function start(repository: Repository, request: Request, options: StartOpt
   const { openRun, settings } = found;
   if (!openRun && !wantedTasks(found.plan, orderOptions(settings)).length) return undefined;
   if (!(openRun?.manifest.fleet ?? request.fleet)) await assertRunnable(repository.root, settings);
-  const state = openRun ? undefined : await admit(found, checkout, options);
+  const state = await checkout.state(openRun && found.papers.belongings);
+  await assertBranchFits(repository, found.branch, found.plan, found.papers, state);
+  if (!openRun) await assertClean(found, state, options);
 
   prepareHome();
   if (!request.fleet && !options.detach) warmUp();
   const [temporal, fleetQueue] = await Promise.all([
     findTemporal(settings, { start: true }),
-    state && request.fleet ? queueFor(found) : undefined,
+    !openRun && request.fleet ? queueFor(found) : undefined,
   ]);
-  if (openRun) await changeSettings(openRun, found);
-  const run = openRun ?? (await createRun(found, state as CheckoutState, fleetQueue));
+  if (openRun) {
+    await enterBranch(found, state);
+    await changeSettings(openRun, found);
+  }
+  const run = openRun ?? (await createRun(found, state, fleetQueue));
   return setGoing(run, temporal, found.notices, options);
 }
 
-/** What only a new run has to meet. */
-async function admit(found: Survey, checkout: Checkout, { confirmDirty }: StartOptions): Promise<CheckoutState> {
-  const state = await checkout.state();
-  await assertBranchFits(found.repository, found.branch, found.plan, found.papers, state);
+async function assertClean(found: Survey, state: CheckoutState, { confirmDirty }: StartOptions): Promise<void> {
   const unseen = unseenWork(found, state);
-  if (!unseen.length || found.settings.allow_dirty || (await confirmDirty?.(unseen))) return state;
+  if (!unseen.length || found.settings.allow_dirty || (await confirmDirty?.(unseen))) return;
   const some = `${unseen.slice(0, 5).join(', ')}${unseen.length > 5 ? ` and ${unseen.length - 5} more` : ''}`;
   throw new UsageError(
     `Agents would not see these uncommitted changes: ${some}. Commit or stash them, or give --allow-dirty to leave them as they are.`,

@@ -22,10 +22,18 @@ export async function resumeRun(run: StoredRun, options: ResumeOptions = {}): Pr
   const { root, branch, fleet } = run.manifest;
   if (!existsSync(root)) throw new UsageError(`The repository of run ${run.id} is no longer at ${root}.`);
   await refreshRun(run);
+  const git = new Git(root);
+  if (
+    run.journal.ledger.ending?.kind === 'complete' &&
+    !fleet &&
+    !(await git.try(['show-ref', '--verify', `refs/heads/${branch}`])).ok
+  ) {
+    throw new UsageError(`Run ${run.id} is complete, and its branch is deleted. There is nothing to resume.`);
+  }
   const stored = run.readSettings();
   const flags = overlay(stored.flags, options.settings ?? {});
   // Another branch may have other settings, or none.
-  const isOnBranch = (await new Git(root).try(['branch', '--show-current'])).stdout === branch;
+  const isOnBranch = (await git.try(['branch', '--show-current'])).stdout === branch;
   const files = isOnBranch ? readSettingsFiles(settingsFolders(run)) : stored.files;
   const settings = withFlags(files, flags);
   if (!fleet) await assertRunnable(root, settings);

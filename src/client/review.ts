@@ -4,8 +4,7 @@ import { listingOf, type RunListing } from '../views/runs.js';
 import { allRuns, refreshRun, runsAt } from './find.js';
 
 /** Newest first: the runs of the repository that holds `cwd`, or else of every repository. */
-export const listRuns = (cwd?: string): RunListing[] =>
-  (cwd === undefined ? allRuns() : runsAt(cwd)).map(listingOf);
+export const listRuns = (cwd?: string): RunListing[] => (cwd === undefined ? allRuns() : runsAt(cwd)).map(listingOf);
 
 /** A run's report, as one self-contained page or as Markdown. */
 export async function reportOf(run: StoredRun, format: 'html' | 'markdown'): Promise<string> {

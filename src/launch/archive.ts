@@ -55,7 +55,9 @@ async function findLastPlan(
   marker: string,
   lastRun?: StoredRun,
 ): Promise<LastPlan | undefined> {
-  if (lastRun?.manifest.planBranch) {
+  // A run on a branch that the user has left says nothing about the progress file that is here.
+  const isBehindUs = lastRun && (await repository.isAncestor(lastRun.ref('tip'), 'HEAD'));
+  if (lastRun?.manifest.planBranch && (isBehindUs || isAbsolute(papers.plan))) {
     const files = repository.files(lastRun.ref('tip'));
     const plan = isAbsolute(papers.plan) ? readIfThere(lastRun.path(PLAN_COPY)) : await files.read(papers.plan);
     return { branch: lastRun.manifest.planBranch, plan, progress: await files.read(papers.progress) };

@@ -48,6 +48,12 @@ export async function assertBranchFits(
   state: CheckoutState,
 ): Promise<void> {
   const head = await repository.resolve(`refs/heads/${branch}`);
+  const pushed = head ? undefined : await repository.resolve(`refs/remotes/origin/${branch}`);
+  if (pushed && !(await repository.isAncestor(pushed, 'HEAD'))) {
+    throw new UsageError(
+      `origin/${branch} has work that this checkout lacks. Run \`git switch ${branch}\` to carry it on, or give --branch with a new name.`,
+    );
+  }
   if (
     !head ||
     state.branch === branch ||

@@ -4,6 +4,7 @@ import { basename, isAbsolute, join } from 'node:path';
 import { findSecret, secretValues } from '../process/secrets.js';
 import { envFiles, isDependencyPath, isSecretPath, isWithin } from '../project/paths.js';
 import { Checkout, type CheckoutState } from '../repo/checkout.js';
+import type { Git } from '../repo/git.js';
 import { isLanesOwn } from '../repo/lane.js';
 import { scannedText } from '../repo/snapshot.js';
 import { StoredRun } from '../run/store.js';
@@ -54,7 +55,7 @@ export async function createRun(survey: Survey, state: CheckoutState, fleetQueue
 }
 
 /** Gives the run's base. */
-async function enterBranch(survey: Survey, state: CheckoutState): Promise<string> {
+export async function enterBranch(survey: Survey, state: CheckoutState): Promise<string> {
   const { repository, branch } = survey;
   const checkout = new Checkout(repository);
   if (state.branch !== branch) {
@@ -79,8 +80,7 @@ async function firstCommit({ repository, folder, notices }: Survey): Promise<str
   const { root } = repository;
   const secrets = secretValues(process.env, envFiles(root, folder));
   const tree = await repository.buildTree(undefined, async (git) => {
-    const found = await git.list(['ls-files', '-z', '--others', '--exclude-standard', '--exclude=node_modules']);
-    const files = found.filter((path) => !path.endsWith('/') && !isDependencyPath(path));
+    const files = (await filesIn(git)).filter((path) => !isDependencyPath(path));
     const secret = new Set(
       files.filter((path) => isSecretPath(path) || findSecret(scannedText(join(root, path)), secrets).length),
     );
@@ -88,4 +88,12 @@ async function firstCommit({ repository, folder, notices }: Survey): Promise<str
     await git.run(['update-index', '--add', '-z', '--stdin'], files.filter((path) => !secret.has(path)).join('\0'));
   });
   return repository.commitTree(tree, undefined, 'chore: add the files that the run begins with', 'public');
+}
+
+/** Git lists a repository that a scaffolder left as its folder alone. */
+async function filesIn(git: Git): Promise<string[]> {
+  const paths = await git.list(['ls-files', '-z', '--others', '--exclude-standard', '--exclude=node_modules']);
+  const unfold = async (path: string): Promise<string[]> =>
+    path.endsWith('/') ? (await filesIn(git.with({}, join(git.cwd, path)))).map((file) => path + file) : [path];
+  return (await Promise.all(paths.map(unfold))).flat();
 }

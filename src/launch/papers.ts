@@ -8,6 +8,8 @@ import type { Repository } from '../repo/repository.js';
 import type { Papers } from '../run/store.js';
 import { UsageError } from '../support/errors.js';
 
+const RALPH_FILES = ['prompt.md', 'CLAUDE.md', 'AGENTS.md', 'prd.json.example', 'archive'];
+
 /** `plan.path` is absolute. `tool` is the agent that the prompt is for. */
 export async function findPapers(
   repository: Repository,
@@ -26,7 +28,7 @@ export async function findPapers(
   const others = [
     ...[root, cwd].map((folder) => join(folder, PROJECT_SETTINGS)),
     ...[home, ...[root, cwd].map((folder) => join(folder, 'tasks'))].flatMap(prdsIn),
-    ...(basename(home) === 'ralph' && home !== root ? [home] : []),
+    ...(isRalphFolder ? RALPH_FILES.map((name) => join(home, name)) : []),
     ...['ralph.sh', '.last-branch'].map((name) => join(home, name)),
   ];
 

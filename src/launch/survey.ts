@@ -1,6 +1,7 @@
 // Everything that `start` finds out, and refuses, before it changes anything.
 import { realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { execa } from 'execa';
 import { assertUsable, chooseAgent } from '../agents/index.js';
 import { assertCanOpenPullRequest } from '../announce/pull-request.js';
 import { homePath } from '../config/home.js';
@@ -129,8 +130,16 @@ function keepAgentAndChecks(
 /** Refuses what would fail in the night. */
 export async function assertRunnable(root: string, settings: Settings): Promise<void> {
   for (const step of ['implement', 'second-opinion'] as const) assertUsable(firstChoice(settings, step), settings);
+  for (const command of [settings.agent_cmd, settings.reviewer_cmd]) await assertFound(command);
   if (settings.fallback) assertUsable({ tool: settings.fallback }, settings);
   if (settings.pr) await assertCanOpenPullRequest(root);
+}
+
+/** Only a plain first word can be looked up here. A relative path is one in the lane. */
+async function assertFound(command = ''): Promise<void> {
+  const [, program] = /^\s*([\w.-]+|\/[\w./-]+)(?:[ \t]+[^\s(]|\s*$)/.exec(command) ?? [];
+  if (!program || !(await execa('sh', ['-c', 'command -v "$1"', 'sh', program], { reject: false })).failed) return;
+  throw new UsageError(`The agent command cannot run: ${program} is not installed, or not on PATH.`);
 }
 
 export const settingsFolders = ({ manifest }: StoredRun): string[] => [

@@ -2,6 +2,7 @@
 // before each use, so a switched branch, a stash or half a rebase is gone by the next attempt.
 import { copyFileSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Furnishings } from '../project/lane.js';
 import { readIfThere } from '../support/files.js';
 import type { Repository } from './repository.js';
 
@@ -50,14 +51,27 @@ export class LaneClone {
     this.path = join(root, '.git');
   }
 
-  reset({ head, index, hooksPath }: { head: string; index: string; hooksPath?: string }): void {
+  reset({ head, index, furnishings }: { head: string; index: string; furnishings?: Furnishings }): void {
+    const { hooksPath, copied = [] } = furnishings ?? {};
     if (!statSync(this.path, { throwIfNoEntry: false })?.isDirectory()) rmSync(this.path, { force: true });
     mkdirSync(this.path, { recursive: true });
     for (const name of readdirSync(this.path)) if (!KEPT.has(name)) rmSync(join(this.path, name), { recursive: true });
 
     const { files, settings, branch } = this.template;
+    // So that no `git add -A`, by an agent or a hook, takes in what was copied.
+    const exclude = [
+      files['info/exclude'],
+      ...copied.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&')}`),
+      'node_modules',
+      '',
+    ].join('\n');
     const config = configText({ ...settings, ...(hooksPath && { 'core.hookspath': hooksPath }) });
-    for (const [name, content] of Object.entries({ ...files, config, [`refs/heads/${branch}`]: `${head}\n` })) {
+    for (const [name, content] of Object.entries({
+      ...files,
+      config,
+      'info/exclude': exclude,
+      [`refs/heads/${branch}`]: `${head}\n`,
+    })) {
       if (content === undefined) continue;
       mkdirSync(dirname(join(this.path, name)), { recursive: true });
       writeFileSync(join(this.path, name), content);

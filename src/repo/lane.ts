@@ -4,6 +4,7 @@ import { furnishLane, syncSubmodules, type Furnishings, type LaneSite } from '..
 import { isDependencyPath, isEnvFile, isWithin } from '../project/paths.js';
 import { privateFolder, readRecord, writeRecord } from '../support/files.js';
 import type { Git } from './git.js';
+import { IgnoredWork } from './ignored-work.js';
 import { LaneClone, type CloneTemplate } from './lane-clone.js';
 import { PLAIN_INDEX, type Repository } from './repository.js';
 
@@ -29,6 +30,7 @@ export class Lane {
   readonly site: LaneSite;
   readonly git: Git;
   readonly clone: LaneClone;
+  readonly ignoredWork: IgnoredWork;
   readonly index: string;
   /** The tree or commit that the index holds, when this process knows it. */
   holds?: string;
@@ -45,6 +47,7 @@ export class Lane {
     this.clone = new LaneClone(this.root, template);
     const env = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: this.root, GIT_INDEX_FILE: this.index };
     this.git = repository.git.with({ env, config: PLAIN_INDEX }, this.root);
+    this.ignoredWork = new IgnoredWork(home, this.git);
   }
 
   get root(): string {
@@ -83,6 +86,7 @@ export class Lane {
   /** Makes the lane hold exactly `files`, apart from what is ignored or is the lane's own. */
   async checkOut(files: string): Promise<void> {
     privateFolder(this.root);
+    this.ignoredWork.setAside();
     const readTree = (): Promise<string> => this.git.run(['read-tree', '-u', '--reset', files]);
     const isOther = this.holds !== files;
     this.holds = undefined;
@@ -108,7 +112,7 @@ export class Lane {
   }
 
   resetClone(head: string): void {
-    this.clone.reset({ head, index: this.index, hooksPath: this.furnishings?.hooksPath });
+    this.clone.reset({ head, index: this.index, furnishings: this.furnishings });
   }
 
   /** How the working files differ from the index. A nested repository shows as its folder, ending in a slash. */

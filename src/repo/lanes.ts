@@ -54,7 +54,8 @@ export class Lanes {
   async removeAll(keep: string): Promise<string[]> {
     const free = [...this.lanes.values()].filter(({ number }) => !this.taken.has(number));
     const saved = await Promise.all(
-      free.map(async ({ number, site, furnishings, home }) => {
+      free.map(async ({ number, site, furnishings, home, ignoredWork }) => {
+        await ignoredWork.putBack();
         this.lanes.delete(number);
         const paths = furnishings ? await salvageLane(site, furnishings, join(keep, `lane-${number}`)) : [];
         // Without this record, what a crash leaves of the lane is furnished anew.

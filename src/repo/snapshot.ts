@@ -29,6 +29,8 @@ type Objection = 'paper' | 'protected' | 'key' | 'secret';
 export interface Snapshot extends Change, Pick<GitTraces, 'unfinished' | 'strays'> {
   changed: string[];
   conflicts: string[];
+  /** What agents have made in the lane that git ignores. */
+  ignored: string[];
   withheld: { path: string; objection: Objection }[];
 }
 
@@ -59,7 +61,7 @@ export async function takeSnapshot(repository: Repository, lane: Lane, order: Sn
   await lane.stage(pathsOf(true), '--force-remove');
   await lane.stage(pathsOf(false));
 
-  const tree = await lane.git.run(['write-tree']);
+  const [tree, madeIgnored] = await Promise.all([lane.git.run(['write-tree']), lane.ignoredWork.afterAgent()]);
   const changed = start === base ? accepted.map(({ path }) => path) : await repository.changedPaths(base, tree);
   const commit = changed.length ? await repository.commitTree(tree, base, order.message) : base;
   lane.markHolding(commit, !withheld.length);
@@ -71,7 +73,7 @@ export async function takeSnapshot(repository: Repository, lane: Lane, order: Sn
   const hasMarkers = (path: string): boolean =>
     /^(<{7}|>{7}) /m.test(readIfThere(join(lane.root, path))?.toString() ?? '');
   const conflicts = [...new Set([...order.conflicts, ...unmerged])].filter(hasMarkers);
-  return { commit, base, changed, conflicts, withheld, unfinished, strays };
+  return { commit, base, changed, conflicts, withheld, ignored: madeIgnored, unfinished, strays };
 }
 
 /** A repository that a scaffolder left would be committed as a pointer to nowhere, so its `.git` is moved out. */

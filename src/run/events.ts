@@ -21,6 +21,10 @@ export interface Work {
   ref: string;
   /** The first of the paths that it changes. */
   files: string[];
+  /** Paths that agents made and git ignores, which the checks do not see. */
+  ignored: string[];
+  /** The task's wording when the work was done. */
+  wording: string;
   /** What was only queued when it began: the tasks that it depends on, and the work that its base held. */
   needs: string[];
   builtOn: string[];
@@ -63,6 +67,7 @@ export interface AgentStart {
   base: string;
   /** The tree that the lane held when the agent began. */
   files: string;
+  wording: string;
   needs: string[];
   builtOn: string[];
   conflicts: string[];

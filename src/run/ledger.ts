@@ -45,6 +45,8 @@ export class Ledger {
   /** In order. */
   readonly landings: { task: string; commit: string; work?: string; results: CheckResult[] }[] = [];
 
+  /** Others' latest commit. It takes the place of the base in telling whether a check was red already. */
+  rebasedOn?: string;
   readonly redAtBase = new Map<string, boolean>();
   readonly turnedGreen = new Set<string>();
 
@@ -100,6 +102,7 @@ export class Ledger {
         return this.readPlan(event);
       case 'tip-moved':
         this.tip = event.commit;
+        if (event.cause === 'others') this.rebase(event.commit);
         if (!this.commits.has(event.commit)) this.commits.set(event.commit, undefined);
         for (const key of event.requeued) Object.assign(this.record(key), { landed: undefined, candidate: undefined });
         return;
@@ -124,6 +127,12 @@ export class Ledger {
       default:
         return this.guide(event);
     }
+  }
+
+  /** A check that was red may have been mended there. */
+  private rebase(commit: string): void {
+    this.rebasedOn = commit;
+    for (const [command, red] of this.redAtBase) if (red) this.redAtBase.delete(command);
   }
 
   private start(event: Event<'run-started'>): void {

@@ -43,7 +43,7 @@ export async function runAgent(
       ? rejoinAgent(run, record, signal)
       : run.once(order.task, () => begin(run, step, order, signal)));
   }
-  const task = (await run.plans.task(order.base, order.task)) ?? { key: order.task, ambiguous: false };
+  const task = (await run.plans.task(order.base, order.task)) ?? { key: order.task };
   const ahead = candidatesUnder(ledger, order.base).map((candidate) => candidate.task);
   return standingOf(run.ledger, run.settings, task, ahead);
 }
@@ -87,6 +87,7 @@ async function begin(run: OpenRun, step: AgentStep, order: AgentOrder, signal: A
   try {
     if (!(await readyLane(run, lane, { files, head: base, log: join('logs', task.key, `${job}-setup.log`) }, signal)))
       return;
+    await lane.ignoredWork.beforeAgent();
     const folder = jobFolder(run, { key: task.key, job });
     await rm(folder, { recursive: true, force: true });
     const assignment = { step, plan, task, record, base, conflicts, lane, notes: privateFolder(join(folder, 'notes')) };
@@ -101,6 +102,7 @@ async function begin(run: OpenRun, step: AgentStep, order: AgentOrder, signal: A
       log,
       base,
       files,
+      wording: task.wording,
       needs: order.needs,
       builtOn,
       conflicts,

@@ -76,7 +76,7 @@ export class Checker {
   /** The first time that a check fails, finds out whether it failed before the run too. */
   async learnBaseline(check: CheckInForce): Promise<void> {
     const { run } = this;
-    const { base } = run.manifest;
+    const base = run.ledger.rebasedOn ?? run.manifest.base;
     if (run.ledger.redAtBase.has(check.name)) return;
     const existed = check.kind === 'named' || (await checksAt(run, base)).some(({ name }) => name === check.name);
     // Alone, or a clash over a port could excuse it for the whole run.

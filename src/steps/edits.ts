@@ -3,6 +3,8 @@ import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { diskFiles, loadPlan } from '../plan/load.js';
 import type { Plan, PlanFiles } from '../plan/types.js';
+import { findSecret } from '../process/secrets.js';
+import { scannedText } from '../repo/snapshot.js';
 import { isSecretPath, isWithin } from '../project/paths.js';
 import { privateFolder, readIfThere } from '../support/files.js';
 import type { OpenRun } from './open-run.js';
@@ -18,7 +20,7 @@ export async function commitEdits(run: OpenRun, dirty: string[], head: string, t
   const { repository } = run;
   const { papers, root } = run.manifest;
   const taken = new Map(
-    dirty.filter((path) => !isSecretPath(path)).map((path) => [path, readIfThere(join(root, path))]),
+    dirty.filter((path) => !isWithheld(run, path)).map((path) => [path, readIfThere(join(root, path))]),
   );
   const merged = new Map<string, Buffer>();
 
@@ -43,14 +45,27 @@ export async function commitEdits(run: OpenRun, dirty: string[], head: string, t
   return { commit: await repository.commitTree(tree, tip, `chore: ${verb} the plan`, 'public'), taken };
 }
 
-/** The user's plan, with the ticks that they had not seen yet. */
-async function mergePlan(run: OpenRun, head: string, tip: string): Promise<Plan | undefined> {
-  const { papers, root } = run.manifest;
+/** The run cannot do without its plan and its prompt. Any other file stays out if it holds a secret. */
+function isWithheld(run: OpenRun, path: string): boolean {
+  const { root, papers } = run.manifest;
+  const isNeeded = isWithin(papers.plan, path) || path === papers.progress || path === papers.prompt;
+  const isSecret =
+    isSecretPath(path) || (!isNeeded && findSecret(scannedText(join(root, path)), run.secrets).length > 0);
+  if (isSecret) run.tellOnce(`${path} holds a secret, so it is not committed.`);
+  return isSecret;
+}
+
+export function planInCheckout({ manifest: { papers, root } }: OpenRun): Promise<Plan> {
   const checkout: PlanFiles = {
     read: (path) => diskFiles.read(join(root, path)),
     list: (path) => diskFiles.list(join(root, path)),
   };
-  const edited = await run.plans.ifReadable(loadPlan(papers.plan, checkout));
+  return loadPlan(papers.plan, checkout);
+}
+
+/** The user's plan, with the ticks that they had not seen yet. */
+async function mergePlan(run: OpenRun, head: string, tip: string): Promise<Plan | undefined> {
+  const edited = await run.plans.ifReadable(planInCheckout(run));
   const [seen, landed] = await Promise.all([head, tip].map((commit) => run.plans.at(commit).catch(() => undefined)));
   if (!edited || !landed) return edited;
 

@@ -47,6 +47,11 @@ export class FleetSite implements Site {
     return this.run.repository.resolve(this.exchange.branchRef);
   }
 
+  /** Edits reach a fleet as commits. */
+  async hasEditTo(): Promise<boolean> {
+    return false;
+  }
+
   async publish(): Promise<void> {
     const { run } = this;
     const { branch } = run.manifest;

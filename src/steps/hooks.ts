@@ -1,14 +1,22 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Plan } from '../plan/types.js';
+import { findSecret } from '../process/secrets.js';
+import { isSecretPath } from '../project/paths.js';
 import { fetchFromLane } from '../repo/agent-git.js';
 import { Git } from '../repo/git.js';
-import type { Lane } from '../repo/lane.js';
+import { isLanesOwn, type Lane } from '../repo/lane.js';
 import type { Failure } from '../run/events.js';
 import { failureOf, hasPassed, prepareLane, runChore, type Chore, type Preparation } from './lane-jobs.js';
 import type { OpenRun } from './open-run.js';
+import { protectedPaths } from './protect.js';
 
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
+
+interface HookOrder extends Preparation {
+  message: string;
+  ticked: Plan;
+}
 
 export function hasCommitHooks({ root, furnishings }: Lane): boolean {
   const folder = furnishings?.hooksPath;
@@ -19,10 +27,10 @@ export function hasCommitHooks({ root, furnishings }: Lane): boolean {
 export async function commitWithHooks(
   run: OpenRun,
   lane: Lane,
-  order: Preparation & { message: string; ticked: Plan },
+  order: HookOrder,
   signal: AbortSignal,
 ): Promise<string | Failure> {
-  const { head, log, message, ticked } = order;
+  const { head, log, message } = order;
   const setupFailure = await prepareLane(run, lane, order, signal);
   if (setupFailure) return setupFailure;
   const argv: Chore['argv'] = ['git', 'commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file=-'];
@@ -36,9 +44,30 @@ export async function commitWithHooks(
 
   const [commit = '', ...parents] = (await new Git(lane.root).run(['rev-parse', 'HEAD', 'HEAD^@'])).split('\n');
   await fetchFromLane(run.repository, lane, [commit]);
-  // A hook may format the plan, but the ticks are the loop's alone.
+  const objection = String(parents) === head ? await objectionTo(run, lane, commit, order) : 'the history';
+  return objection ? { cause: 'hook', log, message: `A commit hook changed ${objection}.` } : commit;
+}
+
+/** A hook may format any file, the plan too. It may not tick, nor bring in what the snapshot kept out. */
+async function objectionTo(
+  run: OpenRun,
+  lane: Lane,
+  commit: string,
+  { files, ticked }: HookOrder,
+): Promise<string | undefined> {
+  const { repository } = run;
   const ticksOf = (plan?: Plan): string => String(plan?.tasks.map(({ key, done }) => `${key} ${done}`));
   const plan = await run.plans.at(commit).catch(() => undefined);
-  if (String(parents) === head && (run.plans.isInPlace || ticksOf(plan) === ticksOf(ticked))) return commit;
-  return { cause: 'hook', log, message: 'A commit hook changed the plan or the history.' };
+  if (!run.plans.isInPlace && ticksOf(plan) !== ticksOf(ticked)) return "the plan's ticks";
+
+  const isProtected = protectedPaths(run);
+  const secretsIn = async (tree: string, path: string): Promise<number> =>
+    findSecret(String(await repository.files(tree).read(path)), run.secrets).length;
+  for (const path of await repository.changedPaths(files, commit)) {
+    const isNew = !(await repository.resolve(`${files}:${path}`));
+    const isForeign = isNew && (isSecretPath(path) || isLanesOwn(path, lane.furnishings?.copied ?? []));
+    if (isForeign || isProtected(path) || (await secretsIn(commit, path)) > (await secretsIn(files, path)))
+      return `${path}, which may not be committed so`;
+  }
+  return undefined;
 }

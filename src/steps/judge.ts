@@ -50,5 +50,8 @@ export function failureOfWork({ outcome, summary }: Statement, snapshot: Snapsho
   const hint = strays
     ? 'Work that is stashed or on another branch does not count.'
     : 'If nothing needs changing, the outcome is "unchanged".';
-  return { cause: 'no-change', message: `The agent said it had finished, but changed nothing. ${hint}${said && ` It said: ${said}`}` };
+  return {
+    cause: 'no-change',
+    message: `The agent said it had finished, but changed nothing. ${hint}${said && ` It said: ${said}`}`,
+  };
 }

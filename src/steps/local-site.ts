@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Checkout } from '../repo/checkout.js';
 import { readIfThere } from '../support/files.js';
 import { oneLine } from '../support/text.js';
-import { commitEdits } from './edits.js';
+import { commitEdits, planInCheckout } from './edits.js';
 import type { OpenRun } from './open-run.js';
 import type { Site } from './site.js';
 import { currentTip } from './tip.js';
@@ -34,6 +34,19 @@ export class LocalSite implements Site {
 
   branchHead(): Promise<string | undefined> {
     return this.run.repository.resolve(`refs/heads/${this.run.manifest.branch}`);
+  }
+
+  async hasEditTo(key: string): Promise<boolean> {
+    const { run } = this;
+    const tip = await currentTip(run);
+    const plan = await run.plans.at(tip);
+    const task = plan.tasks.find((task) => task.key === key);
+    if (!task || run.plans.isInPlace) return false;
+    const committed =
+      task.file === plan.record.path ? plan.record.content : await run.repository.files(tip).read(task.file);
+    if (committed && readIfThere(join(run.manifest.root, task.file))?.equals(committed)) return false;
+    const edited = await planInCheckout(run).catch(() => plan);
+    return edited.tasks.find((task) => task.key === key)?.wording !== task.wording;
   }
 
   async publish(): Promise<void> {

@@ -27,7 +27,7 @@ export async function look(run: OpenRun, { working, stacked }: InFlight): Promis
   const underWay = [...ledger.records.values()].filter(({ key, running }) => running && !working.includes(key));
   const busy = [...working.filter((key) => !stacked.includes(key)), ...underWay.map(({ key }) => key)];
 
-  const describe = (task: Pick<Task, 'key' | 'ambiguous'>, needs: string[]): ReadyTask => {
+  const describe = (task: Pick<Task, 'key'> & Partial<Task>, needs: string[]): ReadyTask => {
     const standing = standingOf(ledger, settings, task, stacked);
     const isUnderWay = Boolean(ledger.record(task.key).running);
     const notBefore =
@@ -47,7 +47,7 @@ export async function look(run: OpenRun, { working, stacked }: InFlight): Promis
   return {
     tip,
     ready: [
-      ...underWay.map(({ key, running }) => describe({ key, ambiguous: false }, running?.needs ?? [])),
+      ...underWay.map(({ key, running }) => describe({ key }, running?.needs ?? [])),
       ...best(true),
       ...best(false),
     ],

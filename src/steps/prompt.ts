@@ -101,7 +101,7 @@ function pathFor(paper: string, { lane, notes }: Assignment): string {
   return join(notes, basename(paper));
 }
 
-function forImplementer(run: OpenRun, { record, conflicts, lane }: Assignment, checks: string[]): string[] {
+function forImplementer(run: OpenRun, { task, record, conflicts, lane }: Assignment, checks: string[]): string[] {
   const { lastFailure: failure, approach, work } = record;
   const listed = checks.map(
     (name) => `- \`${name}\`${run.ledger.redAtBase.get(name) ? ' (it already failed before this run)' : ''}`,
@@ -122,6 +122,9 @@ function forImplementer(run: OpenRun, { record, conflicts, lane }: Assignment, c
       work &&
         work.commit !== work.base &&
         'The files of the last attempt are here, and `git diff HEAD` shows them. Go on from them.',
+      work && work.wording !== task.wording && 'The task has been reworded since then. Read it again.',
+      Boolean(work?.ignored.length) &&
+        `Git ignores these, so they are not committed and the checks do not see them: ${work?.ignored.join(', ')}`,
       failure && `What went wrong: ${failure.message}`,
       failure?.log && `Read its output first: ${run.stored.path(failure.log)}`,
       conflicts.length > 0 &&

@@ -1,6 +1,5 @@
 // What an ended agent process comes to: its files are saved first, then it is judged.
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import type { AgentReport, Statement } from '../agents/types.js';
 import { PROJECT_SETTINGS } from '../config/settings.js';
 import type { JobResult } from '../process/types.js';
@@ -12,6 +11,7 @@ import { failAttempt } from './failure.js';
 import { interruptionOf } from './interruption.js';
 import { failureOfProcess, failureOfWork } from './judge.js';
 import type { OpenRun } from './open-run.js';
+import { protectedPaths } from './protect.js';
 
 const REPLANS = 2;
 const LONGEST_APPROACH = 20_000;
@@ -35,6 +35,8 @@ export async function settle(run: OpenRun, ended: EndedAgent): Promise<void> {
     base: snapshot.base,
     conflicts: snapshot.conflicts,
     files: snapshot.changed.slice(0, FILES_RECORDED),
+    ignored: snapshot.ignored.slice(0, FILES_RECORDED),
+    wording: start.wording,
     needs: start.needs,
     builtOn: start.builtOn,
   };
@@ -68,8 +70,6 @@ async function saveFiles(run: OpenRun, { key, job, start, lane }: EndedAgent, re
   const { record } = await run.plans.at(start.base);
   const ours = [record.path, papers.progress, papers.prompt, PROJECT_SETTINGS, posix.join(folder, PROJECT_SETTINGS)];
   const isSpec = (path: string): boolean => path.endsWith('.spec.md') && posix.dirname(path) === papers.plan;
-  const patterns = run.settings.protect.map((pattern) => posix.normalize(pattern).replace(/^\/|\/$/g, ''));
-  const globs = [...new Set(['', folder])].flatMap((under) => patterns.map((pattern) => posix.join(under, pattern)));
   const snapshot = await takeSnapshot(run.repository, lane, {
     ...start,
     keep,
@@ -77,10 +77,7 @@ async function saveFiles(run: OpenRun, { key, job, start, lane }: EndedAgent, re
     strayRef: run.stored.ref('strays', key, job),
     secrets: run.secrets,
     isPaper: (path) => ours.includes(path) || isSpec(path),
-    isProtected: picomatch(
-      globs.flatMap((glob) => [glob, `${glob}/**`]),
-      { dot: true },
-    ),
+    isProtected: protectedPaths(run),
   });
   await run.site.keep(ref, snapshot.commit);
 

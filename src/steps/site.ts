@@ -9,6 +9,8 @@ export interface Site {
   /** The compare-and-swap that lands. */
   moveTip(from: string, to: string): Promise<boolean>;
   branchHead(): Promise<string | undefined>;
+  /** Whether the user has reworded or removed that task since the tip last took up their edits. */
+  hasEditTo(task: string): Promise<boolean>;
   /** Takes up the user's edits to the plan, then brings their branch up to the tip if git allows. */
   publish(): Promise<void>;
   /** Drops refs that the run no longer needs. */

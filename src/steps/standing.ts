@@ -35,7 +35,7 @@ export function tasksReady(
 export function standingOf(
   ledger: Ledger,
   settings: Settings,
-  task: Pick<Task, 'key' | 'ambiguous'>,
+  task: Pick<Task, 'key'> & Partial<Task>,
   queued: string[],
 ): Standing {
   const record = ledger.record(task.key);
@@ -50,7 +50,8 @@ export function standingOf(
   function nextStep(): Step | undefined {
     if (record.running) return record.running.step;
     if (record.rest) return undefined;
-    if (record.finished && hasWhatItNeeds(ledger, record, queued))
+    const isAsAsked = record.work?.wording === task.wording || record.approvedWork === record.work?.commit;
+    if (record.finished && isAsAsked && hasWhatItNeeds(ledger, record, queued))
       return record.finished.doubts.length ? 'second-opinion' : 'queue';
     const needsApproach = task.ambiguous || settings.review.includes('plan');
     if (!needsApproach || record.approach?.approved) return 'implement';

@@ -98,7 +98,8 @@ function boxesOf(source: Source, blocks: Block[]): Box[] {
       hasChildren: false,
       isCovered: false,
     };
-    if (parent) Object.assign(parent, { hasChildren: true, isCovered: parent.isCovered || parent.optional || !optional });
+    if (parent)
+      Object.assign(parent, { hasChildren: true, isCovered: parent.isCovered || parent.optional || !optional });
     boxAround.set(item, box);
     boxes.push(box);
   }
