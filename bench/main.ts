@@ -5,6 +5,7 @@ import { benchFleet } from './fleet.js';
 import { benchLargeRepository, benchOverhead, benchScale } from './loop.js';
 import { benchRecovery } from './recovery.js';
 import type { Row } from './row.js';
+import { benchViews } from './views.js';
 
 const SECTIONS: Record<string, () => Promise<Row[]>> = {
   overhead: benchOverhead,
@@ -12,6 +13,7 @@ const SECTIONS: Record<string, () => Promise<Row[]>> = {
   scale: benchScale,
   large: benchLargeRepository,
   fleet: benchFleet,
+  views: benchViews,
 };
 
 const asked = process.argv.slice(2);

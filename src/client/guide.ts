@@ -3,6 +3,7 @@ import type { Guidance } from '../run/events.js';
 import type { StoredRun } from '../run/store.js';
 import { UsageError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
+import { keyOf } from '../views/names.js';
 import { refreshRun } from './find.js';
 
 export async function guide(run: StoredRun, ...guidance: Guidance[]): Promise<void> {
@@ -50,17 +51,9 @@ async function idleTask(run: StoredRun, name: string): Promise<string> {
   return key;
 }
 
-/** Gives the key of the task that a user names by its id, or by its key where ids repeat. */
 async function openTask(run: StoredRun, name: string): Promise<string> {
   await refreshRun(run);
-  const tasks = [...run.journal.ledger.tasks.values()];
-  const named =
-    [tasks.filter(({ key }) => key === name), tasks.filter(({ id }) => id === name)].find(({ length }) => length) ?? [];
-  const open = named.filter(({ done }) => !done);
-  if (!named.length)
-    throw new UsageError(`The plan has no task "${oneLine(name)}". \`ralph-temporal status\` lists them.`);
-  if (!open[0]) throw new UsageError(`${oneLine(name)} is done. To have it done again, untick it in the plan.`);
-  if (open.length > 1)
-    throw new UsageError(`Several tasks have that id. Name one of: ${open.map(({ key }) => key).join(', ')}`);
-  return open[0].key;
+  const key = keyOf(run.journal.ledger, name);
+  if (!run.journal.ledger.tasks.get(key)?.done) return key;
+  throw new UsageError(`${oneLine(name)} is done. To have it done again, untick it in the plan.`);
 }

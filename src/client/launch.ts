@@ -58,7 +58,7 @@ async function start(repository: Repository, request: Request, options: StartOpt
   const found = await survey(repository, request);
   const { openRun, settings } = found;
   if (!openRun && !wantedTasks(found.plan, orderOptions(settings)).length) return undefined;
-  if (!(openRun?.manifest.fleet ?? request.fleet)) await assertRunnable(repository.root, settings);
+  if (!(openRun?.manifest.fleet ?? request.fleet)) await assertRunnable(repository.root, settings, found.branch);
   const state = await checkout.state(openRun && found.papers.belongings);
   await assertBranchFits(repository, found.branch, found.plan, found.papers, state);
   if (!openRun) await assertClean(found, state, options);

@@ -36,7 +36,7 @@ export async function resumeRun(run: StoredRun, options: ResumeOptions = {}): Pr
   const isOnBranch = (await git.try(['branch', '--show-current'])).stdout === branch;
   const files = isOnBranch ? readSettingsFiles(settingsFolders(run)) : stored.files;
   const settings = withFlags(files, flags);
-  if (!fleet) await assertRunnable(root, settings);
+  if (!fleet) await assertRunnable(root, settings, branch);
 
   prepareHome();
   await changeSettings(run, { files, flags, settings });

@@ -24,6 +24,7 @@ export async function startWorkflow(
     args: [input],
     workflowIdConflictPolicy: ifOpen,
     staticSummary: asMarkdown(oneLine(`${repositoryName}: ${branch}`, 60)),
+    staticDetails: `Ralph run \`${id}\`. With no worker, \`ralph-temporal status ${id}\` shows its tasks.`,
     typedSearchAttributes: searchable
       ? Object.entries(attributes).map(([name, value]) => ({ key: { name, type: 'KEYWORD' as const }, value }))
       : [],

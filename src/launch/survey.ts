@@ -128,11 +128,11 @@ function keepAgentAndChecks(
 }
 
 /** Refuses what would fail in the night. */
-export async function assertRunnable(root: string, settings: Settings): Promise<void> {
+export async function assertRunnable(root: string, settings: Settings, branch?: string): Promise<void> {
   for (const step of ['implement', 'second-opinion'] as const) assertUsable(firstChoice(settings, step), settings);
   for (const command of [settings.agent_cmd, settings.reviewer_cmd]) await assertFound(command);
   if (settings.fallback) assertUsable({ tool: settings.fallback }, settings);
-  if (settings.pr) await assertCanOpenPullRequest(root);
+  if (settings.pr) await assertCanOpenPullRequest(root, branch);
 }
 
 /** Only a plain first word can be looked up here. A relative path is one in the lane. */

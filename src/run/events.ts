@@ -11,6 +11,7 @@ export interface TaskOutline {
   /** Optional and not asked for. */
   leftOut: boolean;
   dependsOn: string[];
+  stage?: number;
   wording: string;
 }
 

@@ -56,6 +56,12 @@ export class Ledger {
     return record;
   }
 
+  /** Optional tasks that were not asked for do not count. */
+  counts(): { done: number; total: number } {
+    const tasks = [...this.tasks.values()].filter(({ done, leftOut }) => done || !leftOut);
+    return { done: tasks.filter(({ done }) => done).length, total: tasks.length };
+  }
+
   apply(event: RunEvent): void {
     if ('job' in event) this.applyTaskEvent(event);
     else this.applyRunEvent(event);

@@ -99,7 +99,7 @@ export class StoredRun {
   }
 
   save(): void {
-    writeRecord(this.path('run.json'), this.manifest);
+    writeRecord(this.path('run.json'), this.manifest, { flush: true });
   }
 
   readSettings(): StoredSettings {
@@ -109,6 +109,6 @@ export class StoredRun {
   }
 
   saveSettings(stored: StoredSettings): void {
-    writeRecord(this.path('settings.json'), stored);
+    writeRecord(this.path('settings.json'), stored, { flush: true });
   }
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { Verdict } from '../contract.js';
 import type { Task } from '../plan/types.js';
@@ -37,6 +38,9 @@ export const isExcused = (ledger: Ledger, name: string, kind: CheckResult['kind'
 
 /** Runs checks in one lane, each on a clean copy of the commit. */
 export class Checker {
+  /** A commit that is checked again gets logs of its own. */
+  private readonly sitting = randomUUID();
+
   constructor(
     private readonly run: OpenRun,
     private readonly lane: Lane,
@@ -45,7 +49,7 @@ export class Checker {
   ) {}
 
   logOf(commit: string, name: string): string {
-    return join(this.subject.logs, `check-${commit.slice(0, 10)}-${digest(name, 4)}.log`);
+    return join(this.subject.logs, `check-${commit.slice(0, 10)}-${digest(name + this.sitting, 6)}.log`);
   }
 
   prepare(commit: string): Promise<Failure | undefined> {

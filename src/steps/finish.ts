@@ -20,8 +20,7 @@ export function finishRun(run: OpenRun, { cancelled }: { cancelled: boolean }): 
       ({ tip, plan }) => judgeRun(run, plan, tip, cancelled),
       (error: unknown) => ({ kind: 'halted' as const, message: run.ledger.halt?.message ?? causeOf(error) }),
     );
-    const tasks = [...run.ledger.tasks.values()];
-    const ending: Ending = { ...verdict, done: tasks.filter(({ done }) => done).length, total: tasks.length };
+    const ending: Ending = { ...verdict, ...run.ledger.counts() };
     if (ending.kind === 'complete') await tidyUp(run);
     if (ending.kind !== 'stopped') await announce(run, ending);
     run.note({ type: 'run-ended', ending });
@@ -101,5 +100,5 @@ async function announce(run: OpenRun, ending: Ending): Promise<void> {
     const news = await openPullRequest(stored, secrets).catch((error: unknown) => `none, since ${messageOf(error)}`);
     run.note({ type: 'notice', message: `Pull request: ${news}` });
   }
-  await notify(stored, settings, secrets, { kind: 'ended', message: ending.message });
+  await notify(stored, settings, secrets, { kind: 'ended', ending: ending.kind, message: ending.message });
 }

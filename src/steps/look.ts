@@ -8,6 +8,7 @@ import { adoptBranch, currentTip } from './tip.js';
 
 /** Rows of each kind in the Web UI's table. Every look adds them to history, so they are few. */
 const TABLE_ROWS = 8;
+const RESTS = { none: 'to do', failed: 'failed', waiting: 'waits for a person', skipped: 'skipped' };
 
 /** Brings the tip, the user's branch and the journal up to date with each other. */
 export function catchUp(run: OpenRun): Promise<{ tip: string; plan: Plan }> {
@@ -56,8 +57,7 @@ export async function look(run: OpenRun, { working, stacked }: InFlight): Promis
     halted: Boolean(ledger.halt),
     stopping: run.isStopping,
     guidance: ledger.guidance,
-    done: plan.tasks.filter(({ done }) => done).length,
-    total: plan.tasks.length,
+    ...ledger.counts(),
     table: tableOf(run, plan),
   };
 }
@@ -85,8 +85,8 @@ function recordPlan(run: OpenRun, plan: Plan): void {
     String(outline.dependsOn) === String(task.dependsOn);
   if (known.length === plan.tasks.length && plan.tasks.every((task, place) => isKnown(task, known[place]))) return;
   const tasks = plan.tasks.map((task) => {
-    const { key, id, title, done, dependsOn, wording } = task;
-    return { key, id, title: oneLine(run.hide(title), 200), done, dependsOn, wording, leftOut: isLeftOut(task) };
+    const { key, id, title, done, dependsOn, stage, wording } = task;
+    return { key, id, title: oneLine(run.hide(title), 200), done, dependsOn, stage, wording, leftOut: isLeftOut(task) };
   });
   run.note({ type: 'plan-read', tasks, declaresOrder: plan.declaresOrder });
 }
@@ -95,7 +95,7 @@ function tableOf(run: OpenRun, plan: Plan): Outlook['table'] {
   const { ledger } = run;
   const open = plan.tasks
     .filter(({ done }) => !done)
-    .map(({ key }) => ({ key, status: ledger.records.get(key)?.rest ?? 'to do' }));
+    .map(({ key }) => ({ key, status: RESTS[ledger.records.get(key)?.rest ?? 'none'] }));
   const landed = ledger.landings.slice(-TABLE_ROWS).map(({ task, commit }) => {
     const status = `landed as ${commit.slice(0, 7)}${ledger.record(task).landed?.unchecked ? ', unchecked' : ''}`;
     return { key: task, status };

@@ -14,13 +14,7 @@ export async function windDown(run: OpenRun): Promise<Ending> {
   await run.settled();
   const ending = await finishRun(run, { cancelled: true }).catch((error: unknown): Ending => {
     const { ledger } = run.stored.journal;
-    const tasks = [...ledger.tasks.values()];
-    const ending = {
-      kind: 'halted',
-      message: causeOf(error),
-      done: tasks.filter(({ done }) => done).length,
-      total: tasks.length,
-    } as const;
+    const ending = { kind: 'halted', message: causeOf(error), ...ledger.counts() } as const;
     ledger.apply({ type: 'run-ended', ending, at: Date.now() });
     return ending;
   });

@@ -25,11 +25,12 @@ export function privateFolder(path: string): string {
 /** Reads a record that `writeRecord` wrote. */
 export function readRecord<T>(path: string): T | undefined {
   const content = readIfThere(path);
-  return content && (JSON.parse(content.toString()) as T);
+  // A power cut leaves a record that was not flushed empty.
+  return content?.length ? (JSON.parse(content.toString()) as T) : undefined;
 }
 
 /** Owner-only JSON that a crash leaves either old or new, never torn. */
-export function writeRecord(path: string, value: unknown): void {
+export function writeRecord(path: string, value: unknown, { flush = false } = {}): void {
   privateFolder(dirname(path));
-  writeFileAtomic.sync(path, JSON.stringify(value), { mode: 0o600, fsync: false });
+  writeFileAtomic.sync(path, JSON.stringify(value), { mode: 0o600, fsync: flush });
 }

@@ -89,15 +89,16 @@ function blockersIn(run: StoredRun): Map<string, string> {
   if (!resting.length) return blockers;
 
   const stuck = resting.find(({ key }) => records.get(key)?.rest !== 'skipped');
-  const endOfChain = !declaresOrder && !goesOnAfterFailure(run) ? stuck : undefined;
+  const endOfChain =
+    stuck && (!declaresOrder || stuck.stage !== undefined) && !goesOnAfterFailure(run) ? stuck : undefined;
   const dependents = new Map<string, string[]>(open.map(({ key }) => [key, []]));
-  for (const { key, dependsOn } of open) {
+  for (const { key, dependsOn, stage = Infinity } of open) {
     const { finished, work } = records.get(key) ?? {};
     // Finished work is held up only by what it was built on.
     const before = finished
       ? (work?.needs ?? []).filter((need) => need === endOfChain?.key || !blockers.has(need))
       : [];
-    if (!finished && endOfChain) before.push(endOfChain.key);
+    if (!finished && endOfChain && stage > (endOfChain.stage ?? 0)) before.push(endOfChain.key);
     for (const needed of [...dependsOn, ...before]) dependents.get(needed)?.push(key);
   }
   // A map's iteration reaches what is added on the way.

@@ -4,6 +4,7 @@ import type { Outlook, ReadyTask } from '../contract.js';
 import type { Crew } from './crew.js';
 import { nextMove, soundStackOf, type Entry, type Move, type Queue } from './queue-rules.js';
 import type { Steps } from './steps.js';
+import type { Story } from './story.js';
 
 const DEPTH_PER_LANE = 2;
 
@@ -18,6 +19,7 @@ export class MergeQueue {
   constructor(
     private readonly steps: Steps,
     private readonly crew: Crew,
+    private readonly story: Story,
   ) {}
 
   top(): string {
@@ -96,6 +98,7 @@ export class MergeQueue {
       const verdict = await checking;
       if (verdict === 'stale') entry.parent = undefined;
       else entry.verdict = verdict;
+      this.story.tellStep(task.key, `Queued, checks ${verdict === 'passed' ? 'passed' : 'not passed'}`);
       if (move.kind === 'check-alone') this.invite();
     } catch (error) {
       if (!isCancellation(error)) throw error;
@@ -115,7 +118,10 @@ export class MergeQueue {
       }
       return landing.outcome;
     });
-    if (outcome === 'unapproved') await condition(() => this.guidance !== guidance || entry.parent !== this.queue.tip);
+    if (outcome === 'unapproved') {
+      this.story.tellStep(task.key, 'Waits for approve or retry');
+      await condition(() => this.guidance !== guidance || entry.parent !== this.queue.tip);
+    }
     return outcome === 'unapproved' || outcome === 'stale';
   }
 

@@ -24,7 +24,7 @@ export async function run(input: RunInput): Promise<string> {
   const crew = new Crew();
   const story = new Story(input, crew);
   const steps = new Steps(input, story);
-  const queue = new MergeQueue(steps, crew);
+  const queue = new MergeQueue(steps, crew, story);
   setHandler(defineSignal(LOOK_AGAIN_SIGNAL), () => crew.wake());
 
   try {

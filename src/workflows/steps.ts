@@ -53,7 +53,7 @@ export class Steps {
   }
 
   look(inFlight: InFlight): Promise<Outlook> {
-    return activities(STATE, 'Publish, read the plan and pick tasks').look({ run: this.run, ...inFlight });
+    return activities(STATE, 'Publish and pick').look({ run: this.run, ...inFlight });
   }
 
   writeApproach = this.agent('writeApproach', 'Write the approach');
@@ -99,7 +99,7 @@ export class Steps {
 
   private on({ key, id, title, attempt }: ReadyTask, options: ActivityOptions, doing: string): RunActivities {
     this.story.tellStep(key, `${doing}, attempt ${attempt}`);
-    return activities(options, `${doing}: ${id}, attempt ${attempt}: ${title}`);
+    return activities(options, `${id}, attempt ${attempt}: ${title}`);
   }
 }
 

@@ -1,5 +1,5 @@
 // What Temporal's Web UI shows of a run, beside the summaries of its activities.
-import { setCurrentDetails, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
+import { ApplicationFailure, setCurrentDetails, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
 import { SEARCH_ATTRIBUTES, type Outlook, type RunInput, type RunOutcome } from '../contract.js';
 import type { Crew } from './crew.js';
 import type { Decision } from './decide.js';
@@ -28,18 +28,26 @@ export class Story {
     this.draw();
   }
 
-  /** Gives the workflow's result. */
+  /** Only a complete run has a result, so that only it shows green. */
   tellEnding({ kind, done, total }: RunOutcome): string {
     this.headline = `**${done} of ${total} tasks done**, ${kind}.`;
     this.setState(kind);
     this.draw();
-    return `${kind}: ${done} of ${total} tasks done`;
+    const result = `${done} of ${total} tasks done`;
+    if (kind === 'complete') return result;
+    throw ApplicationFailure.nonRetryable(
+      `The run is ${kind}, with ${result}. \`ralph-temporal status\` says why.`,
+      kind,
+    );
   }
 
   private draw(): void {
     const underWay = [...this.crew.members.values()].map(({ task, doing }) => ({ ...task, status: doing }));
     const others = this.outlook?.table.filter(({ key }) => !this.crew.members.has(key)) ?? [];
-    const rows = [...underWay, ...others].map(({ id, title, status }) => `| ${id} | ${title} | ${status} |`);
+    // The page sets cells with no space between them.
+    const rows = [...underWay, ...others].map(
+      ({ id, title, status }) => `| ${id}\u2003 | ${title}\u2003 | ${status} |`,
+    );
     setCurrentDetails([this.headline, '', '| Task | Title | Now |', '| --- | --- | --- |', ...rows].join('\n'));
   }
 

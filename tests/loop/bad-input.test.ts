@@ -13,6 +13,12 @@ test.each([
   ['a cycle', { 'prd.json': cycle }, AGENT, /cycle/],
   ['a bad branch name', { 'prd.json': planOf(1) }, [...AGENT, '--branch=-a..b'], /not a valid branch name/],
   ['an agent that is not installed', { 'prd.json': planOf(1) }, ['--tool', 'amp'], /amp is not installed/],
+  [
+    'an agent command that is not installed',
+    { 'prd.json': planOf(1) },
+    ['--agent-cmd', 'nosuch --go'],
+    /nosuch is not/,
+  ],
   ['a misspelt flag', { 'prd.json': planOf(1) }, [...AGENT, '--max-iteration', '3'], /unknown option/],
   [
     'an unknown setting',

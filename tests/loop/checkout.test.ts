@@ -98,3 +98,31 @@ test('a half-saved plan is reported and left alone, and a task that the user unt
   expect((await project.start('date > again.txt')).exitCode).toBe(0);
   expect(project.landed()).toEqual(['T1', 'T2', 'T1']);
 });
+
+test('a task that is reworded while its agent works goes back to an agent, and lands once', async () => {
+  const project = new Project({ 'prd.json': planOf(1) });
+  const reword = () => project.write({ 'prd.json': planOf(1, { T1: { title: 'Something else' } }) });
+  expect((await meanwhile(project, 'T1', reword, '--attempts', '1')).exitCode).toBe(0);
+  expect(project.note('prompt-implement-T1-2')).toMatch(/Something else[^]*reworded/);
+  expect(project.git('log', '--format=%s', 'main..')).toBe('feat: T1 - Something else\nchore: update the plan');
+});
+
+test('an open run is not finished in place of another plan, and a pushed branch is not done again', async () => {
+  const project = new Project({ 'prd.json': planOf(2) });
+  await project.start(HONEST, '--max-iterations', '1');
+  project.git('switch', '-q', 'main');
+  project.commit('Another plan', { 'prd.json': planOf(1, { T1: { title: 'Something new' } }) });
+  expect(await project.start(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('another plan') });
+  project.git('update-ref', 'refs/remotes/origin/ralph/sample', 'ralph/sample');
+  project.git('branch', '-D', 'ralph/sample');
+  expect(await project.start(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('git switch') });
+});
+
+test("of a ralph folder, only the plan's own files are committed unasked, and none with a secret", async () => {
+  const project = new Project({});
+  const key = `ghp_${'a1B2'.repeat(9)}`;
+  project.write({ 'ralph/prd.json': planOf(1), 'ralph/ralph.sh': `export TOKEN=${key}`, 'ralph/index.js': 'mine' });
+  expect((await project.start(HONEST)).stderr).toContain('ralph/index.js');
+  expect((await project.start(HONEST, '--allow-dirty')).exitCode).toBe(0);
+  expect(project.git('ls-files', 'ralph')).toBe('ralph/prd.json\nralph/progress.txt');
+});

@@ -22,7 +22,7 @@ test('a found check that was already red binds from the first time that it passe
     agentThat({ 'T3:1': 'rm T2.txt', 'T3:2': `git checkout HEAD T2.txt; ${HONEST}` }),
   );
   expect(exitCode).toBe(0);
-  expect(stdout).toMatch(/already/);
+  expect(stdout).toContain('Already failing before the run: npm test');
   expect(project.note('prompt-implement-T2-1')).toContain('already failed before this run');
   expect(await unchecked(project)).toEqual([true, false, false]);
   expect(project.has('T2.txt')).toBe(true);
@@ -119,4 +119,34 @@ test('an approach is replanned twice at most, and the implementer gets the appro
   expect(project.note('prompt-implement-T1-1')).toContain('Use a table for T1');
   expect(project.note('prompt-plan-T2-1')).toContain('Too vague');
   expect((await project.status()).tasks).toMatchObject([{ status: 'done' }, { status: 'waiting' }]);
+});
+
+test('a check does not see a source file that git ignores, though the next agent does', async () => {
+  const project = new Project({ 'prd.json': planOf(2), '.gitignore': 'lib/\n*.db\n' });
+  const agent = agentThat({
+    'T1:1': 'mkdir -p src/lib; echo true > src/lib/u.sh; echo ". src/lib/u.sh" > src/a.sh; touch dev.db',
+    'T1:2': 'git add -f src/lib',
+    'T2:1': `test -e dev.db && ${HONEST}`,
+  });
+  expect((await project.start(agent, '--check', 'sh < src/a.sh && test ! -e dev.db')).exitCode).toBe(0);
+  expect(project.note('prompt-implement-T1-2')).toMatch(/Git ignores these.*src\/lib/);
+  expect([project.has('src/lib/u.sh'), project.calls().length]).toEqual([true, 3]);
+});
+
+test('a hook that stages everything commits no secret', async () => {
+  const project = new Project({ 'prd.json': planOf(1) });
+  project.write({
+    '.env': 'A=1',
+    '.git/hooks/pre-commit': '#!/bin/sh\ngit add -A\n[ ! -e force ] || git add -f .env\n',
+  });
+  expect((await project.start(agentThat({ 'T1:1': `${HONEST}; touch force`, 'T1:2': 'rm force' }))).exitCode).toBe(0);
+  expect([project.git('ls-files', '.env'), project.calls().length]).toEqual(['', 2]);
+});
+
+test('a check that the user mends binds from then on', async () => {
+  const project = new Project({ 'prd.json': planOf(2), 'package.json': { scripts: { lint: 'test -e tidy' } } });
+  await project.start(HONEST, '--max-iterations', '1');
+  project.commit('Mend', { tidy: '' });
+  expect((await project.start('rm tidy', '--attempts', '1')).exitCode).toBe(1);
+  expect(project.landed()).toEqual(['T1']);
 });

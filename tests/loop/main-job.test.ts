@@ -55,6 +55,8 @@ test('it works with no commit and no identity, from a subfolder, in an odd path'
     'node_modules/x/a.js': '',
   };
   const project = new Project(files, { name: 'my proj é', commit: false, identity: false });
+  project.write({ 'scaffolded/index.js': '' });
+  project.git('init', '-q', 'scaffolded');
   const { exitCode } = await project.cli(
     ['start', '--agent-cmd', `test -f ../.env && ${HONEST}`, '--check', 'test -f T1.txt'],
     { cwd: 'web ü' },
@@ -63,6 +65,7 @@ test('it works with no commit and no identity, from a subfolder, in an odd path'
   expect(project.git('branch', '--show-current')).toBe('ralph/cafe-app');
   expect(project.git('ls-tree', '-rz', '--name-only', 'HEAD').split('\0')).toEqual([
     'README.md',
+    'scaffolded/index.js',
     'web ü/T1.txt',
     'web ü/prd.json',
     'web ü/progress.txt',

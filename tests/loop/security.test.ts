@@ -25,7 +25,7 @@ test('task text stays text in commands, refs, commits, the terminal and the Web 
   expect(project.git('log', '-1', '--format=%(trailers:keyonly)').trim()).toBe('Ralph-Task\nRalph-Run');
   const { workflowId } = await project.status();
   const history = await withTemporal((client) => historyText(client, workflowId));
-  expect(history).toMatch(/Agent: .*attempt 1/);
+  expect(history).toMatch(/, attempt 1: /);
   expect(history).not.toContain('`touch');
 });
 

@@ -63,6 +63,13 @@ test('a parent is ticked with its last required child', async () => {
   );
 });
 
+test('a parent whose children are all optional is a task of its own', async () => {
+  expect(await tasksOf('- [ ] Build', '  - [ ]* Test')).toMatchObject([
+    { title: 'Build', optional: false },
+    { optional: true },
+  ]);
+});
+
 test('neighbours marked [P] share a stage, up to the next heading', async () => {
   const tasks = await tasksOf('- [ ] A', '- [ ] [P] B', '- [ ] [P] C', '# Next', '- [ ] [P] D', '- [ ] E');
   expect(tasks.map((task) => task.stage)).toEqual([1, 2, 2, 3, 4]);

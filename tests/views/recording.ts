@@ -63,7 +63,7 @@ export class Recording {
   begin(task: string, output: string | Buffer = '', lane = 1): this {
     const attempt = this.run.journal.ledger.record(task).attempts + 1;
     this.jobs.set(task, String(attempt));
-    const start = { base: NOWHERE, files: '', needs: [], builtOn: [], conflicts: [] };
+    const start = { base: NOWHERE, files: '', wording: '', needs: [], builtOn: [], conflicts: [] };
     const place = { tool: 'claude', machine: 'here', lane, log: this.log(task) };
     return this.about(task, { type: 'agent-started', step: 'implement', attempt, ...place, ...start }).say(
       task,
@@ -78,7 +78,7 @@ export class Recording {
 
   finish(task: string, usage: Usage = {}, summary = 'Did it.'): this {
     const where = { commit: NOWHERE, base: NOWHERE, ref: this.run.ref(task) };
-    const work = { ...where, files: ['a.js'], needs: [], builtOn: [], conflicts: [] };
+    const work = { ...where, files: ['a.js'], ignored: [], wording: '', needs: [], builtOn: [], conflicts: [] };
     const statement = { outcome: 'finished' as const, summary, learnings: [], patterns: [] };
     this.about(task, { type: 'agent-ended', log: this.log(task), usage, elapsedMs: 1000, work });
     return this.about(task, { type: 'attempt-finished', statement, doubts: [] });

@@ -131,7 +131,9 @@ function stagesOf(leaves: Box[]): number[] | undefined {
 function draftOf(source: Source, box: Box, stage: number | undefined): Draft {
   const { id, title } = labelOf(box);
   const { item, done, optional, details, hasChildren: isParent } = box;
-  const wording = source.text.slice(box.end + 1, source.startOf(item.endLine));
+  const wording = isParent
+    ? [box.text, ...details].join('\n')
+    : source.text.slice(box.end + 1, source.startOf(item.endLine));
   return { id, title, stage, done, optional, isParent, wording, criteria: details, file: source.path, line: item.line };
 }
 
