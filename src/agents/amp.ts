@@ -5,7 +5,7 @@ import { createClaudeParser } from './claude-stream.js';
 const signIn = 'Run "amp login", or set AMP_API_KEY.';
 
 /** Amp has no read-only flag: only a settings file can take its tools away. */
-const readOnly = (): string[] => ['--settings-file', packageFile('policies', 'amp-read-only.json')];
+const readOnly = (): string[] => ['--settings-file', packageFile('assets', 'amp-read-only.json')];
 
 export const amp: Adapter = {
   npmPackage: '@ampcode/cli',

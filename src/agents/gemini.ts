@@ -21,7 +21,7 @@ const readOnly = (): string[] => [
   '--approval-mode',
   'default',
   '--admin-policy',
-  packageFile('policies', 'gemini-read-only.toml'),
+  packageFile('assets', 'gemini-read-only.toml'),
 ];
 
 function outcomeOf({ status, error }: Result): AgentEvent[] {

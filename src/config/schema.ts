@@ -1,8 +1,8 @@
 import ms from 'ms';
 import * as z from 'zod';
+import { PROVIDERS } from './providers.js';
 
 export const TOOLS = ['claude', 'amp', 'codex', 'pi', 'opencode', 'gemini', 'builtin'] as const;
-export const PROVIDERS = ['anthropic', 'openai', 'deepseek', 'gemini', 'openai-compatible'] as const;
 
 const text = z.string().trim().min(1, 'must not be empty');
 const list = <T extends z.ZodType>(item: T) =>

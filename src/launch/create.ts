@@ -30,9 +30,8 @@ export async function createRun(survey: Survey, state: CheckoutState, fleetQueue
   if (archive) notices.push(`Archived the last plan and its progress in ${archived.join()}.`);
 
   const repositoryName = basename(repository.root);
-  const id = [slug(repositoryName, 20), slug(branch.replace(/^ralph\//, ''), 30), randomBytes(3).toString('hex')]
-    .filter(Boolean)
-    .join('-');
+  const names = new Set([slug(repositoryName, 20), slug(branch.replace(/^ralph\//, ''), 30)]);
+  const id = [...names, randomBytes(3).toString('hex')].filter(Boolean).join('-');
   const run = new StoredRun({
     id,
     createdAt: Date.now(),

@@ -42,7 +42,7 @@ function startKeeper(): Keeper {
   const script = packageFile('dist/process/keeper.js');
   const child = spawn(process.execPath, [script], {
     cwd: '/',
-    env: { PATH: process.env.PATH, TMPDIR: process.env.TMPDIR, ...markerEnv() },
+    env: { PATH: process.env.PATH, TMPDIR: process.env.TMPDIR, TZ: process.env.TZ, ...markerEnv() },
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });

@@ -133,7 +133,7 @@ function endAgent(record: TaskRecord, fact: Extract<TaskFact, { type: 'agent-end
   if (!fact.interrupted && record.running?.step === 'implement') record.attempts++;
   record.interruptions = fact.interrupted ? record.interruptions + 1 : 0;
   record.crashes = fact.interrupted ? record.crashes + Number(fact.interrupted === 'crash') : 0;
-  record.interruptedMs = fact.interrupted ? record.interruptedMs + fact.elapsedMs : 0;
+  record.interruptedMs = fact.interrupted && fact.interrupted !== 'service' ? record.interruptedMs + fact.elapsedMs : 0;
   record.work = fact.work ?? record.work;
   record.running = undefined;
   record.turn = turnOf(fact.job);

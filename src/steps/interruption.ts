@@ -27,7 +27,8 @@ export function interruptionOf(
   if (end === 'stopped') return { cause: 'stop', facts: [] };
   if (end === 'killed' || end === 'lost')
     return record.crashes < FREE_CRASHES ? { cause: 'crash', facts: [] } : undefined;
-  const trouble = end === 'exited' ? report?.trouble : undefined;
+  // Some agents wait out a limit by themselves until we end them. One that got over a hiccup and then hung has failed.
+  const trouble = end === 'exited' || report?.trouble?.kind !== 'transient' ? report?.trouble : undefined;
   switch (trouble?.kind) {
     case 'limit':
     case 'transient':

@@ -7,7 +7,7 @@ import { installAgents, SHARED_TEMP } from './install.js';
 
 const NOBODY = 65534;
 const TEMPORAL_CACHE = 'node_modules/.cache/ralph-temporal';
-const NEEDED = ['package.json', 'jest.config.js', 'tsconfig.json', 'dist', 'policies', 'prompts', 'src', 'tests'];
+const NEEDED = ['package.json', 'jest.config.js', 'tsconfig.json', 'dist', 'assets', 'prompts', 'src', 'tests'];
 
 async function runJest(node: string, options: Options): Promise<void> {
   const args = [

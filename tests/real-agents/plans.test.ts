@@ -71,7 +71,7 @@ test('the run waits for the reset time that Codex names, and spends no attempt',
   const minute = Math.floor(Date.now() / 60_000 + 120) * 60_000;
   server = await startModelServer(() => limitUntil(minute));
   const project = new Project({ 'prd.json': planOf(1) });
-  const run = start(project, codex);
+  const run = start(project, codex, { TZ: 'Asia/Tokyo' });
   try {
     await until(() => server.requests.length);
     const status = await until(async () => {

@@ -1,4 +1,5 @@
-import { PROVIDERS, type Settings } from '../../config/schema.js';
+import { PROVIDERS } from '../../config/providers.js';
+import type { Settings } from '../../config/schema.js';
 import { UsageError } from '../../support/errors.js';
 
 export type Provider = (typeof PROVIDERS)[number];

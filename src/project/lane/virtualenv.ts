@@ -116,14 +116,7 @@ function installOf({ checkout, lane }: LaneSite, { folder, path, model }: Virtua
 
   const python = model && existsSync(join(model, 'bin/python')) ? join(model, 'bin/python') : 'python3';
   const sources = isPackage(root) || pyprojectIn(root)?.project ? [join(root, 'src'), root] : [];
-  const build = quote([
-    python,
-    packageFile('src/project/lane/build_venv.py'),
-    path,
-    checkout ?? lane,
-    lane,
-    ...sources,
-  ]);
+  const build = quote([python, packageFile('assets', 'build_venv.py'), path, checkout ?? lane, lane, ...sources]);
   const groundwork = `${clear} && ${build} && export VIRTUAL_ENV=${quote([path])} PATH=${quote([join(path, 'bin')])}:"$PATH"`;
   if (tool && !hasModel) return { folder, label, inputs, groundwork, script: `${clear} && ${tool}` };
 
