@@ -15,7 +15,11 @@ const STEPS = LATE + SPREAD;
 const FILES = { 'note.txt': 'One line of a small file.\n'.repeat(4) };
 
 /** Has the agent read a file, step after step. Gives its milliseconds per step, early and late. */
-async function timeSteps(read: ToolCall, finish: Reply, run: (url: string) => Promise<unknown>): Promise<[number, number]> {
+async function timeSteps(
+  read: ToolCall,
+  finish: Reply,
+  run: (url: string) => Promise<unknown>,
+): Promise<[number, number]> {
   const times: number[] = [];
   const server = await startModelServer(() => {
     return times.push(performance.now()) > STEPS ? finish : { calls: [read] };

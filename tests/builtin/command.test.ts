@@ -50,7 +50,19 @@ test('one task: Temporal retries when the provider says, and its history holds p
   expect((await project.cli(['sessions', 'clean', '--older-than', '0'])).stdout).toBe('Removed 1 session.');
 });
 
-test('kill -9 among the tool calls of one reply: nothing is paid for, applied or run twice', async () => {
+test('kill -9 between two tool calls: the reply is not paid for again, and each edit is made once', async () => {
+  const calls = Array(20).fill(call('edit_file', { path: 'a.txt', old_text: 'a', new_text: 'a+' }).calls[0]);
+  const { project, requests } = await projectWithModel([{ calls }, done()], { 'a.txt': 'a' });
+  const first = project.cli(['agent', '--json', 'Go']);
+  first.stdout.on('data', (chunk) => String(chunk).includes('"type":"result"') && first.kill('SIGKILL'));
+  expect(await first).toMatchObject({ signal: 'SIGKILL' });
+  expect([requests.length, project.read('a.txt')]).toEqual([1, expect.stringMatching(/^a\+{1,19}$/)]);
+
+  expect(await project.cli(['agent', '--resume'])).toMatchObject({ exitCode: 0 });
+  expect([requests.length, project.read('a.txt')]).toEqual([2, `a${'+'.repeat(20)}`]);
+});
+
+test('kill -9 during a command: it is ended, reported and not run again', async () => {
   const turn = [
     call('edit_file', { path: 'a.txt', old_text: 'a', new_text: 'ab' }),
     call('run_command', { command: 'echo begun; echo $$ >> "$NOTES/ran"; sleep 600' }),
@@ -111,6 +123,14 @@ test('with no terminal the answer is no; Ctrl-C exits 130, and a declared failur
     stdout: expect.stringContaining('Failed: Not allowed.'),
   });
   expect(project.has('a')).toBe(true);
+});
+
+test('a checkpoint can be made before there is any session', async () => {
+  const { project } = await projectWithModel([done()]);
+  expect((await project.cli(['checkpoint', 'create', 'clean slate'])).stdout).toContain('Saved checkpoint 1');
+  project.write({ 'new.txt': '' });
+  expect((await project.cli(['checkpoint', 'list'])).stdout).toMatch(/^1 {2}clean slate/);
+  expect((await project.cli(['checkpoint', 'show', 'clean slate'])).stdout).toMatch(/added +new\.txt$/);
 });
 
 test.each([
