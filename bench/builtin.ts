@@ -1,5 +1,5 @@
-// The built-in agent's own time per step, beside Pi's. The model answers at once, so the time from one of its requests
-// to the next is all the agent's, apart from the scripted server's reading of the request.
+// The built-in agent's own time per step, beside Pi's: from a reply of the scripted model to the next request.
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { execa } from 'execa';
 import { CLIS, environmentFor } from '../tests/real-agents/clis.js';
 import { installAgents } from '../tests/real-agents/install.js';
@@ -12,6 +12,7 @@ const [EARLY, LATE] = [10, 500];
 /** A figure is the median of the steps this near. */
 const SPREAD = 9;
 const STEPS = LATE + SPREAD;
+const REQUEST_START = 'http.server.request.start';
 const FILES = { 'note.txt': 'One line of a small file.\n'.repeat(4) };
 
 /** Has the agent read a file, step after step. Gives its milliseconds per step, early and late. */
@@ -20,14 +21,24 @@ async function timeSteps(
   finish: Reply,
   run: (url: string) => Promise<unknown>,
 ): Promise<[number, number]> {
-  const times: number[] = [];
+  const asked: number[] = [];
+  const answered: number[] = [];
+  const onRequest = (): void => void asked.push(performance.now());
   const server = await startModelServer(() => {
-    return times.push(performance.now()) > STEPS ? finish : { calls: [read] };
+    // The script's own reading of an ever longer request is not the agent's time.
+    answered.push(performance.now());
+    return answered.length > STEPS ? finish : { calls: [read] };
   });
-  await run(server.url).finally(() => server.close());
-  if (times.length !== STEPS + 1) throw new Error(`The agent made ${times.length} requests, and not ${STEPS + 1}.`);
+  subscribe(REQUEST_START, onRequest);
+  try {
+    await run(server.url);
+  } finally {
+    unsubscribe(REQUEST_START, onRequest);
+    await server.close();
+  }
+  if (asked.length !== STEPS + 1) throw new Error(`The agent made ${asked.length} requests, and not ${STEPS + 1}.`);
   if (!server.requests.at(-1)?.latest.includes('One line')) throw new Error('The agent did not read the file.');
-  const gaps = times.slice(1).map((time, step) => time - (times[step] ?? NaN));
+  const gaps = asked.slice(1).map((time, step) => time - (answered[step] ?? NaN));
   const near = (step: number): number => median(gaps.slice(step - 1 - SPREAD, step + SPREAD));
   return [near(EARLY), near(LATE)];
 }
