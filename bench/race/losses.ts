@@ -1,5 +1,7 @@
 // Where the peers are ahead. These heats keep the processor busy, so they run one at a time.
 import { execa } from 'execa';
+import type { ServerRecord } from '../../src/server/state.js';
+import { readRecord } from '../../src/support/files.js';
 import { median } from '../measure.js';
 import type { Row } from '../row.js';
 import { installPeers, OURS, ralphTui, ralphy, type Contestant } from './contestants.js';
@@ -44,12 +46,10 @@ async function peakMegabytes(contestant: Contestant): Promise<number> {
   return Math.max(...(await Promise.all(samples)));
 }
 
-/** The benchmark's server is known by the folder that holds its database. */
-async function serverMegabytes(): Promise<number> {
-  const { stdout } = await execa({ lines: true })`ps -A -ww -o rss= -o args=`;
-  const server = stdout.find((line) => line.includes('start-dev') && line.includes(`${process.env.RALPH_TEST_ROOT}`));
+function serverMegabytes(): Promise<number> {
+  const server = readRecord<ServerRecord>(`${process.env.RALPH_TEST_ROOT}/shared-server/server/server.json`);
   if (!server) throw new Error('The Temporal server is not running.');
-  return parseInt(server) / 1024;
+  return treeMegabytes(server.process.pid);
 }
 
 /** The resident memory of a process and its descendants. */
