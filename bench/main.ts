@@ -1,6 +1,7 @@
 // npm run bench -- [SECTION...]. Every agent and model here is a script.
 import { cpus } from 'node:os';
 import { ownTemporal } from '../tests/support/own-temporal.js';
+import { benchBuiltin } from './builtin.js';
 import { benchFleet } from './fleet.js';
 import { benchLargeRepository, benchOverhead, benchScale } from './loop.js';
 import { benchRecovery } from './recovery.js';
@@ -14,6 +15,7 @@ const SECTIONS: Record<string, () => Promise<Row[]>> = {
   large: benchLargeRepository,
   fleet: benchFleet,
   views: benchViews,
+  builtin: benchBuiltin,
 };
 
 const asked = process.argv.slice(2);

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { Git } from './git.js';
 import { isLanesOwn, type Difference, type Lane } from './lane.js';
 import { unfinishedOperation } from './operations.js';
 import type { Repository } from './repository.js';
@@ -24,7 +23,10 @@ export async function readGitTraces(
 ): Promise<GitTraces> {
   const traces: GitTraces = { base, ignored: [], unmerged: [] };
   if (!existsSync(lane.clone.path) || !lane.clone.wasUsed(base, lane.index)) return traces;
-  const git = new Git(lane.root, { env: { GIT_DIR: lane.clone.path }, config: { 'core.fsmonitor': 'false' } });
+  const git = repository.git.with(
+    { env: { GIT_DIR: lane.clone.path }, config: { 'core.fsmonitor': 'false' } },
+    lane.root,
+  );
   const list = async (args: string[]): Promise<string[]> =>
     (await git.try(args)).stdout.split(/[\0\n]/).filter(Boolean);
 

@@ -1,6 +1,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { execa } from 'execa';
 import type { SimpleGit } from 'simple-git';
+import type { ShellResult, Shells } from './shell.js';
 
 type Env = Record<string, string | undefined>;
 
@@ -9,6 +10,8 @@ export interface GitOptions {
   config?: Record<string, string>;
   /** For commands that cross a network. */
   timeoutMs?: number;
+  /** Where many short commands run, these start them. */
+  shells?: Shells;
 }
 
 export interface GitResult {
@@ -28,31 +31,38 @@ export class GitError extends Error {
 // Set when we are started from a hook or an alias; they would aim every command at that repository.
 export const INHERITED_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)$/;
 
+export function gitEnvironment(): Env {
+  const inherited = Object.entries(process.env).filter(([name]) => !INHERITED_LOCATION.test(name));
+  const quiet = {
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_LITERAL_PATHSPECS: '1',
+    LC_MESSAGES: 'C',
+    LANGUAGE: '',
+  };
+  return { ...Object.fromEntries(inherited), ...quiet };
+}
+
 /** Runs git in one place. No hook, prompt or maintenance ever runs, and a path is never a pattern. */
 export class Git {
-  readonly env: Env;
   private readonly flags: string[];
 
   constructor(
     readonly cwd: string,
     private readonly options: GitOptions = {},
   ) {
-    const inherited = Object.entries(process.env).filter(([name]) => !INHERITED_LOCATION.test(name));
-    const quiet = {
-      GIT_TERMINAL_PROMPT: '0',
-      GIT_OPTIONAL_LOCKS: '0',
-      GIT_LITERAL_PATHSPECS: '1',
-      LC_MESSAGES: 'C',
-      LANGUAGE: '',
-    };
-    this.env = { ...Object.fromEntries(inherited), ...quiet, ...options.env };
     const config = { 'core.hooksPath': '/dev/null', 'maintenance.auto': 'false', 'gc.auto': '0', ...options.config };
     this.flags = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+  }
+
+  get env(): Env {
+    return { ...gitEnvironment(), ...this.options.env };
   }
 
   with({ env, config, timeoutMs = this.options.timeoutMs }: GitOptions, cwd = this.cwd): Git {
     return new Git(cwd, {
       timeoutMs,
+      shells: this.options.shells,
       env: { ...this.options.env, ...env },
       config: { ...this.options.config, ...config },
     });
@@ -60,19 +70,10 @@ export class Git {
 
   /** For commands whose exit code is the answer. */
   async try(args: string[], input?: string | Buffer): Promise<GitResult> {
-    const result = await execa('git', [...this.flags, ...args], {
-      cwd: this.cwd,
-      env: this.env,
-      extendEnv: false,
-      reject: false,
-      timeout: this.options.timeoutMs,
-      // Out of reach of Ctrl-C, which would otherwise cut a command short in the user's checkout.
-      detached: true,
-      ...(input === undefined ? { stdin: 'ignore' } : { input }),
-    });
+    const { exitCode, stdout, stderr } = await this.execute([...this.flags, ...args], input);
     // A command that never ran or was killed has given no answer.
-    if (result.exitCode === undefined) throw new GitError(args, result.shortMessage ?? '');
-    return { ok: result.exitCode === 0, exitCode: result.exitCode, stdout: result.stdout, stderr: result.stderr };
+    if (exitCode === undefined) throw new GitError(args, stderr || 'it was killed.');
+    return { ok: exitCode === 0, exitCode, stdout, stderr };
   }
 
   async run(args: string[], input?: string | Buffer): Promise<string> {
@@ -95,5 +96,26 @@ export class Git {
   async parsers(): Promise<SimpleGit> {
     const { simpleGit } = await import('simple-git');
     return simpleGit(this.cwd);
+  }
+
+  private async execute(args: string[], input?: string | Buffer): Promise<ShellResult> {
+    const { shells, env = {}, timeoutMs } = this.options;
+    if (shells && !timeoutMs) return shells.run({ argv: ['git', ...args], cwd: this.cwd, env, input });
+    const {
+      exitCode,
+      stdout,
+      stderr,
+      shortMessage = '',
+    } = await execa('git', args, {
+      cwd: this.cwd,
+      env: this.env,
+      extendEnv: false,
+      reject: false,
+      timeout: timeoutMs,
+      // Out of reach of Ctrl-C, which would otherwise cut a command short.
+      detached: true,
+      ...(input === undefined ? { stdin: 'ignore' } : { input }),
+    });
+    return { exitCode, stdout, stderr: exitCode === undefined ? shortMessage : stderr };
   }
 }

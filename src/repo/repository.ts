@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { PlanFiles } from '../plan/types.js';
 import { packageFile } from '../support/files.js';
-import { Git, GitError } from './git.js';
+import { Git, gitEnvironment, GitError } from './git.js';
 import { GitPipe } from './pipe.js';
+import { Shells } from './shell.js';
 
 interface GitObject {
   id: string;
@@ -32,6 +33,7 @@ export class Repository {
 
   private constructor(
     git: Git,
+    private readonly shells: Shells,
     readonly gitDir: string,
     readonly commonDir: string,
     readonly config: Map<string, string>,
@@ -47,7 +49,8 @@ export class Repository {
   }
 
   static async open(root: string, env: Record<string, string> = {}): Promise<Repository> {
-    const git = new Git(root, { env });
+    const shells = new Shells(gitEnvironment());
+    const git = new Git(root, { env, shells });
     const [folders, settings] = await Promise.all([
       git.run(['rev-parse', '--git-dir', '--git-common-dir']),
       git.list(['config', '--list', '-z']),
@@ -57,7 +60,7 @@ export class Repository {
       const [key = '', ...value] = setting.split('\n');
       return [key, value.length ? value.join('\n') : 'true'];
     });
-    return new Repository(git, gitDir, commonDir, new Map(config));
+    return new Repository(git, shells, gitDir, commonDir, new Map(config));
   }
 
   get root(): string {
@@ -67,6 +70,7 @@ export class Repository {
   close(): void {
     this.objects.close();
     this.refs.close();
+    this.shells.close();
   }
 
   async resolve(revision: string): Promise<string | undefined> {

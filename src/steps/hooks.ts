@@ -4,7 +4,6 @@ import type { Plan } from '../plan/types.js';
 import { findSecret } from '../process/secrets.js';
 import { isSecretPath } from '../project/paths.js';
 import { fetchFromLane } from '../repo/agent-git.js';
-import { Git } from '../repo/git.js';
 import { isLanesOwn, type Lane } from '../repo/lane.js';
 import type { Failure } from '../run/events.js';
 import { failureOf, hasPassed, prepareLane, runChore, type Chore, type Preparation } from './lane-jobs.js';
@@ -42,7 +41,9 @@ export async function commitWithHooks(
   );
   if (!hasPassed(result)) return failureOf('hook', "The repository's commit hook", log, result);
 
-  const [commit = '', ...parents] = (await new Git(lane.root).run(['rev-parse', 'HEAD', 'HEAD^@'])).split('\n');
+  const [commit = '', ...parents] = (
+    await run.repository.git.with({}, lane.root).run(['rev-parse', 'HEAD', 'HEAD^@'])
+  ).split('\n');
   await fetchFromLane(run.repository, lane, [commit]);
   const objection = String(parents) === head ? await objectionTo(run, lane, commit, order) : 'the history';
   return objection ? { cause: 'hook', log, message: `A commit hook changed ${objection}.` } : commit;

@@ -104,11 +104,13 @@ test.each(['alive', 'dead'])('stop ends a stubborn agent and its grandchild with
 
 test('a kill in the middle of publishing leaves no lock and no half-written file in the way', async () => {
   const project = new Project({ 'prd.json': planOf(2) });
-  const dying = 'touch .git/index.lock; printf T > T1.txt; rm prd.json; kill -9 $PPID $$';
+  const dying = 'touch .git/index.lock; printf T > T1.txt; rm prd.json; kill -9 $(cat "$NOTES/worker") $$';
   writeFiles(join(project.notes, 'bin'), {
     git: `#!/bin/sh\ncase "$*" in *--ff-only*) [ -e "$NOTES/died" ] || { touch "$NOTES/died"; ${dying}; } ;; esac\nPATH=/usr/bin:/bin exec git "$@"\n`,
   });
-  expect((await project.start(HONEST)).signal).toBe('SIGKILL');
+  const first = project.start(HONEST);
+  project.leaveNote('worker', String(first.pid));
+  expect((await first).signal).toBe('SIGKILL');
   expect((await project.start(HONEST)).exitCode).toBe(0);
   expect(project.calls()).toEqual(ONCE_EACH.slice(0, 2));
   expect(project.landed()).toEqual(['T1', 'T2']);
