@@ -8,6 +8,9 @@ import { Tail, Transcript } from './transcript.js';
 import { classify } from './trouble.js';
 import type { AgentReport, Trouble } from './types.js';
 
+const OWN_LIMIT =
+  /^(error: )?(you['’]ve hit your [\w -]{0,20}limit|[\w -]{0,20}(usage|hour|weekly|session) limit reached)/i;
+
 export interface Ending {
   /** Undefined when a signal ended it. */
   exitCode?: number;
@@ -40,11 +43,18 @@ function createCommandReader(prompt: string): Reader {
         exitCode === 0 ? 'finished' : 'unclear',
       );
       const trouble: Trouble | undefined = exitCode
-        ? { kind: 'error', message: exitMessage(exitCode, lastOutput(finalText, stderrTail)) }
+        ? troubleOfCommand(exitCode, lastOutput(finalText, stderrTail))
         : undefined;
       return { usage: file?.usage ?? {}, finalText, trouble, statement };
     },
   };
+}
+
+/** A command that wraps an agent's CLI fails with that CLI's own words for a limit as its last line. */
+function troubleOfCommand(exitCode: number, output: string): Trouble {
+  const lastLine = output.split('\n').at(-1) ?? '';
+  if (!OWN_LIMIT.test(lastLine)) return { kind: 'error', message: exitMessage(exitCode, output) };
+  return classify({ message: lastLine, status: 429 }, 'Check its key.');
 }
 
 function createToolReader(tool: string, prompt: string): Reader {

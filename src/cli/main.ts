@@ -47,6 +47,7 @@ try {
   if (error instanceof CommanderError) process.exitCode = error.exitCode && 2;
   else {
     console.error(`error: ${printable(messageOf(error))}`);
-    process.exitCode = error instanceof UsageError ? 2 : 1;
+    // A worker that is still polling would keep the process alive.
+    process.stderr.write('', () => process.exit(error instanceof UsageError ? 2 : 1));
   }
 }

@@ -10,6 +10,7 @@ const SECRET_NAME =
 /** Names that tell about a secret without holding one. */
 const HARMLESS_NAME =
   /_(FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|EMAIL|HOST|DOMAIN|TYPE|MODE|METHOD|PROVIDER|HEADER|ENV|TTL|LIMIT|TOKENS)$|^GIT_CONFIG_KEY_|PUBLIC_KEY|PUBLISHABLE/i;
+const SETTING_NAME = /(^|_)(TITLE|MODEL|REGION|LEVEL|LOCALE|LANG|TZ|TIMEZONE|VERSION|BUCKET|DB|DATABASE|PUBLIC)(_|$)/i;
 /** Stock values, which also occur in honest code and output. */
 const PLAIN_VALUE =
   /^(true|false|null|none|undefined|enabled|disabled|required|optional|default|development|production|staging|testing|localhost|postgres(ql)?|mysql|redis|admin|guest|example|password|secret|token|change[-_ ]?me|placeholder|x+|\*+|your[-_ ].*|<.*>|\$\{.*\}|\$[A-Z_]+|\d{1,7}|\d+[smhd])$/i;
@@ -18,21 +19,37 @@ const URL_VALUE = /^[a-z][a-z\d+.:-]*:\/\//i;
 const URL_CREDENTIALS = /:\/\/([^\s:/@]*)(?::([^\s/]+))?@/g;
 const SHORTEST = 6;
 
-/** The values to keep out of logs, results and commits. Files that do not exist are skipped. */
-export function secretValues(env: Record<string, string | undefined>, envFiles: string[]): string[] {
+/**
+ * The values to keep out of logs and results. Files that do not exist are skipped. With `surely`, only those that are
+ * secret beyond doubt, as it takes to keep a file out of a commit.
+ */
+export function secretValues(
+  env: Record<string, string | undefined>,
+  envFiles: string[],
+  { surely = false } = {},
+): string[] {
+  const isWithheld = (name: string, value: string): boolean => isOpaque(value) || (!surely && mayBeSecret(name, value));
   const inFiles = envFiles.flatMap((path) => {
     const content = readIfThere(path);
     return content ? assignmentsIn(decode(content).text) : [];
   });
   const values = [
     ...Object.entries(env).flatMap(([name, value = '']) => secretsIn(name, value)),
-    ...inFiles.flatMap(([name, value]) => [...secretsIn(name, value), ...(isOpaque(value) ? [value] : [])]),
+    ...inFiles.flatMap(([name, value]) => [...secretsIn(name, value), ...(isWithheld(name, value) ? [value] : [])]),
   ];
   const lines = values.flatMap((value) => value.split(/\r|\n|\\n/)).map((line) => line.trim());
   return [...new Set(lines)].filter(
     (line) => line.length >= SHORTEST && !PLAIN_VALUE.test(line) && !/^-----(BEGIN|END) [A-Z ]+-----$/.test(line),
   );
 }
+
+/** In a .env file, a value is taken for a secret unless its name or its form says that it is none. */
+const mayBeSecret = (name: string, value: string): boolean =>
+  value.length >= 8 &&
+  !HARMLESS_NAME.test(`_${name}`) &&
+  !SETTING_NAME.test(name) &&
+  !URL_VALUE.test(value) &&
+  !PATH_VALUE.test(value);
 
 /** Lines are also read one by one, since a value that is commented out or overridden may be a key that still works. */
 const assignmentsIn = (text: string): [string, string][] =>

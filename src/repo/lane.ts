@@ -99,6 +99,13 @@ export class Lane {
     this.markHolding(files, true);
   }
 
+  /** For a lane that an agent deleted. It is furnished again when it is next opened. */
+  async rebuild(files: string): Promise<void> {
+    rmSync(this.home, { recursive: true, force: true });
+    this.holds = undefined;
+    await this.checkOut(files);
+  }
+
   /** Readies the lane for a process, which sees `files` as uncommitted changes on `head`. */
   async open(files: string, head: string): Promise<void> {
     await this.checkOut(files);
@@ -141,6 +148,12 @@ export class Lane {
     if (!paths.length) return;
     this.holds = undefined;
     await this.git.run(['update-index', how, '--remove', '--replace', '-z', '--stdin'], paths.join('\0'));
+    // A name that is not UTF-8 does not survive being read, so git has to find it again by a pattern.
+    const patterns = paths
+      .filter((path) => path.includes('\ufffd'))
+      .map((path) => path.replace(/[\\*?[]/g, '\\$&').replace(/\ufffd+/g, '*'));
+    if (patterns.length)
+      await this.git.with({ env: { GIT_LITERAL_PATHSPECS: '0' } }).run(['add', '--all', '--', ...patterns]);
   }
 
   async writeAndStage(files: Map<string, Buffer>): Promise<void> {

@@ -3,7 +3,6 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { PlanFiles } from '../plan/types.js';
-import { packageFile } from '../support/files.js';
 import { Git, gitEnvironment, GitError } from './git.js';
 import { GitPipe } from './pipe.js';
 import { Shells } from './shell.js';
@@ -142,20 +141,6 @@ export class Repository {
     } finally {
       await rm(folder, { recursive: true, force: true });
     }
-  }
-
-  /** Makes the same change on top of another commit. Files in conflict come out with markers. */
-  async carry({ commit, base }: Change, onto: string): Promise<{ files: string; conflicts: string[] }> {
-    if (base === onto) return { files: commit, conflicts: [] };
-    if (commit === base) return { files: onto, conflicts: [] };
-    // Giving both sides the same parent names the merge base, which git before 2.40 has no flag for.
-    const otherSide = await this.commitTree(`${onto}^{tree}`, base, 'The branch as it is now');
-    const merging = this.git.with({ config: { 'core.attributesFile': packageFile('assets', 'merge.gitattributes') } });
-    const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', otherSide, commit];
-    const { stdout, stderr } = await merging.try(args);
-    const [files, ...conflicts] = stdout.split('\0').filter(Boolean);
-    if (!files) throw new GitError(args, stderr);
-    return { files, conflicts };
   }
 
   private async changeRefs(commands: [verb: string, ref: string, ...commits: string[]][]): Promise<void> {

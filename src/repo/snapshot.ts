@@ -1,4 +1,4 @@
-import { cpSync, lstatSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { findSecret } from '../process/secrets.js';
 import { shareSubmoduleCommits } from '../project/lane.js';
@@ -31,6 +31,7 @@ export interface Snapshot extends Change, Pick<GitTraces, 'unfinished' | 'strays
   conflicts: string[];
   /** What agents have made in the lane that git ignores. */
   ignored: string[];
+  undecided: string[];
   withheld: { path: string; objection: Objection }[];
 }
 
@@ -38,6 +39,7 @@ const LARGEST_SCANNED = 20_000_000;
 
 /** Turns all that an agent left in its lane into one commit. Safe to repeat. */
 export async function takeSnapshot(repository: Repository, lane: Lane, order: SnapshotOrder): Promise<Snapshot> {
+  if (!existsSync(lane.root)) await lane.rebuild(order.files);
   const { base, ignored, unmerged, unfinished, strays } = await readGitTraces(
     repository,
     lane,
@@ -54,7 +56,8 @@ export async function takeSnapshot(repository: Repository, lane: Lane, order: Sn
     const objection = await objectionTo(difference, repository, lane, order);
     if (!objection) accepted.push(difference);
     else withheld.push({ path: difference.path, objection });
-    if (objection && difference.state !== 'deleted') keepCopy(lane, difference.path, order.keep);
+    if (objection && objection !== 'paper' && difference.state !== 'deleted')
+      keepCopy(lane, difference.path, order.keep);
   }
   const pathsOf = (isDeleted: boolean): string[] =>
     accepted.filter(({ state }) => (state === 'deleted') === isDeleted).map(({ path }) => path);
@@ -73,7 +76,10 @@ export async function takeSnapshot(repository: Repository, lane: Lane, order: Sn
   const hasMarkers = (path: string): boolean =>
     /^(<{7}|>{7}) /m.test(readIfThere(join(lane.root, path))?.toString() ?? '');
   const conflicts = [...new Set([...order.conflicts, ...unmerged])].filter(hasMarkers);
-  return { commit, base, changed, conflicts, withheld, ignored: madeIgnored, unfinished, strays };
+  const undecided = order.conflicts.filter(
+    (path) => !conflicts.includes(path) && !differences.some((touched) => touched.path === path),
+  );
+  return { commit, base, changed, conflicts, undecided, withheld, ignored: madeIgnored, unfinished, strays };
 }
 
 /** A repository that a scaffolder left would be committed as a pointer to nowhere, so its `.git` is moved out. */
@@ -118,5 +124,6 @@ const longestLine = (text: string): string => text.split(/\r?\n/).reduce((a, b) 
 
 function keepCopy(lane: Lane, path: string, keep: string): void {
   mkdirSync(dirname(join(keep, path)), { recursive: true });
-  cpSync(join(lane.root, path), join(keep, path), { recursive: true, verbatimSymlinks: true });
+  if (existsSync(join(lane.root, path)))
+    cpSync(join(lane.root, path), join(keep, path), { recursive: true, verbatimSymlinks: true });
 }

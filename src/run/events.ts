@@ -29,8 +29,9 @@ export interface Work {
   /** What was only queued when it began: the tasks that it depends on, and the work that its base held. */
   needs: string[];
   builtOn: string[];
-  /** Files that still hold conflict markers. */
+  /** Files that still hold conflict markers, and those in a conflict that markers cannot show and it left alone. */
   conflicts: string[];
+  undecided: string[];
 }
 
 export interface Failure {
@@ -54,11 +55,18 @@ export interface CheckResult {
 }
 
 export interface Doubt {
-  kind: 'unchanged' | 'tests' | 'checks' | 'result';
+  kind: 'unchanged' | 'tests' | 'checks' | 'conflict' | 'result';
   detail: string;
 }
 
+/** What an agent may spend. */
+export interface Share {
+  budgetUsd?: number;
+  budgetTokens?: number;
+}
+
 export interface AgentStart {
+  share?: Share;
   step: AgentStep;
   attempt: number;
   tool: string;
@@ -91,8 +99,11 @@ export type TaskFact =
       interrupted?: 'crash' | 'stop' | 'service' | 'lost';
     }
   | { type: 'attempt-finished'; statement: Statement; doubts: Doubt[] }
-  /** Not `charged` when the cause lies with another task. `final` when the task has no attempt left. */
-  | { type: 'attempt-failed'; failure: Failure; charged: boolean; final: boolean }
+  /**
+   * Not `charged` when the cause lies with another task, or may: it is recorded again, charged, once the work that
+   * it `awaits` has landed. `final` when the task has no attempt left.
+   */
+  | { type: 'attempt-failed'; failure: Failure; charged: boolean; final: boolean; awaits?: string[] }
   | { type: 'asked'; question: string }
   | { type: 'approach-written'; text: string }
   | { type: 'approach-judged'; approved: boolean; reasons: string; final: boolean }

@@ -14,6 +14,7 @@ export interface Candidate {
 export interface Spending extends Usage {
   /** Some process reported no cost, so `costUsd` is a lower bound. */
   partial?: boolean;
+  unpricedTokens?: number;
 }
 
 /** What a run knows about one task. */
@@ -28,7 +29,6 @@ export interface TaskRecord {
   /** Since the last process that ran to its end. */
   interruptions: number;
   crashes: number;
-  interruptedMs: number;
   spent: Spending;
   /** Why no agent is started for it. */
   rest?: 'failed' | 'waiting' | 'skipped';
@@ -41,6 +41,8 @@ export interface TaskRecord {
   approvedWork?: string;
   candidate?: Candidate;
   lastFailure?: Failure;
+  /** Work that the failed attempt was built on, whose fate decides whether it counts. */
+  awaits?: string[];
   landed?: { commit: string; unchecked: boolean };
 }
 
@@ -51,14 +53,14 @@ export const blankRecord = (key: string): TaskRecord => ({
   failures: 0,
   interruptions: 0,
   crashes: 0,
-  interruptedMs: 0,
   replans: 0,
   spent: {},
 });
 
 export function addUsage(spent: Spending, { tokens, costUsd }: Usage): void {
   if (tokens !== undefined) spent.tokens = (spent.tokens ?? 0) + tokens;
-  if (costUsd === undefined) spent.partial = true;
+  if (costUsd === undefined)
+    Object.assign(spent, { partial: true, unpricedTokens: (spent.unpricedTokens ?? 0) + (tokens ?? 0) });
   else spent.costUsd = (spent.costUsd ?? 0) + costUsd;
 }
 
@@ -79,6 +81,7 @@ export function applyFact(record: TaskRecord, fact: TaskFact & { job: string; at
     case 'agent-started':
       record.job = fact.job;
       record.running = fact;
+      record.awaits = undefined;
       if (fact.step === 'implement') record.finished = record.candidate = undefined;
       break;
     case 'agent-ended':
@@ -90,6 +93,7 @@ export function applyFact(record: TaskRecord, fact: TaskFact & { job: string; at
     case 'attempt-failed':
       record.finished = record.candidate = undefined;
       record.lastFailure = fact.failure;
+      record.awaits = fact.awaits;
       if (fact.charged) record.failures++;
       if (fact.final) record.rest ??= 'failed';
       break;
@@ -133,7 +137,6 @@ function endAgent(record: TaskRecord, fact: Extract<TaskFact, { type: 'agent-end
   if (!fact.interrupted && record.running?.step === 'implement') record.attempts++;
   record.interruptions = fact.interrupted ? record.interruptions + 1 : 0;
   record.crashes = fact.interrupted ? record.crashes + Number(fact.interrupted === 'crash') : 0;
-  record.interruptedMs = fact.interrupted && fact.interrupted !== 'service' ? record.interruptedMs + fact.elapsedMs : 0;
   record.work = fact.work ?? record.work;
   record.running = undefined;
   record.turn = turnOf(fact.job);
@@ -148,12 +151,12 @@ export function applyGuidance(record: TaskRecord, type: Guidance['type']): void 
 
 /** Gives a task its attempts anew. Its files stay, and the next attempt starts from them. */
 export function reopen(record: TaskRecord): void {
-  record.rest = record.finished = record.candidate = undefined;
+  record.rest = record.finished = record.candidate = record.awaits = undefined;
   record.failures = record.replans = 0;
 }
 
 function approve(record: TaskRecord): void {
-  record.rest = undefined;
+  record.rest = record.awaits = undefined;
   if (record.approach && !record.approach.approved) record.approach.approved = true;
   else if (record.work) {
     const statement = { outcome: 'finished' as const, summary: 'Approved by the user.', learnings: [], patterns: [] };

@@ -1,29 +1,22 @@
 // One agent process, from its lane to its record. The process outlives the worker; the next worker joins it here.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { commandFor } from '../agents/index.js';
-import type { AgentChoice, AgentReport, Role } from '../agents/types.js';
+import type { AgentReport } from '../agents/types.js';
 import type { AgentOrder, AgentStep, Standing } from '../contract.js';
 import { awaitJob, runJob } from '../process/job.js';
 import type { JobResult, JobSpec } from '../process/types.js';
+import { carry } from '../repo/carry.js';
 import type { Lane } from '../repo/lane.js';
 import type { AgentStart } from '../run/events.js';
 import type { TaskRecord } from '../run/task-record.js';
 import { privateFolder } from '../support/files.js';
 import { digest } from '../support/text.js';
-import { environmentIn, Interrupted, prepareLane } from './lane-jobs.js';
-import { limitsOf } from './look.js';
+import { prepareJob } from './agent-job.js';
+import { Interrupted, prepareLane } from './lane-jobs.js';
+import { limitsOf, nextShare } from './limits.js';
 import type { OpenRun } from './open-run.js';
-import { brief, resultFileIn, type Assignment } from './prompt.js';
 import { settle } from './settle.js';
-import { agentFor, candidatesUnder, standingOf } from './standing.js';
-
-const ROLES: Record<AgentStep, Role> = {
-  implement: 'implement',
-  approach: 'plan',
-  'approach-review': 'review',
-  'second-opinion': 'review',
-};
+import { agentFor, candidatesUnder, standingOf, tasksReady } from './standing.js';
 
 export const jobFolder = (run: OpenRun, { key, job = '' }: Pick<TaskRecord, 'key' | 'job'>): string =>
   run.stored.path('jobs', `${key}.${job}`);
@@ -65,19 +58,12 @@ async function begin(run: OpenRun, step: AgentStep, order: AgentOrder, signal: A
   const { ledger, settings } = run;
   const record = ledger.record(order.task);
   const plan = await run.plans.at(order.base);
-  const task = plan.tasks.find(({ key, done }) => key === order.task && !done);
   const under = candidatesUnder(ledger, order.base);
+  const ahead = under.map((candidate) => candidate.task);
+  const task = tasksReady(run, plan, ahead, []).find((ready) => ready.task.key === order.task)?.task;
+  const standing = task && standingOf(ledger, settings, task, ahead);
   const { agent, notBefore } = agentFor(ledger, settings, step);
-  const standing =
-    task &&
-    standingOf(
-      ledger,
-      settings,
-      task,
-      under.map((candidate) => candidate.task),
-    );
-  if (!task || standing?.next !== step || notBefore) return;
-  if (ledger.halt || ledger.paused || run.isStopping || limitsOf(run).budgetSpent) return;
+  if (!task || standing?.next !== step || notBefore || !mayStart(run, step)) return;
 
   const { base, files, conflicts } = await startingPoint(run, step, record, order.base);
   const job = `${record.turn + 1}${run.manifest.fleet ? `-${digest(run.site.machine, 4)}` : ''}`;
@@ -91,10 +77,12 @@ async function begin(run: OpenRun, step: AgentStep, order: AgentOrder, signal: A
     const folder = jobFolder(run, { key: task.key, job });
     await rm(folder, { recursive: true, force: true });
     const assignment = { step, plan, task, record, base, conflicts, lane, notes: privateFolder(join(folder, 'notes')) };
-    const briefed = await specFor(run, agent, assignment, standing.attempt);
+    const jobFor = await prepareJob(run, agent, assignment, standing.attempt);
+    const share = nextShare(run);
     const builtOn = under.flatMap(({ work }) => work ?? []);
     const start: AgentStart = {
       step,
+      share,
       attempt: standing.attempt,
       tool: agent.tool,
       machine: run.site.machine,
@@ -108,13 +96,20 @@ async function begin(run: OpenRun, step: AgentStep, order: AgentOrder, signal: A
       conflicts,
     };
     run.note({ type: 'agent-started', task: task.key, job, ...start });
-    spec = { ...briefed, folder, log: run.stored.path(log) };
+    spec = { ...jobFor(share), folder, log: run.stored.path(log) };
   } finally {
     if (!spec) run.lanes.release(lane);
   }
   await run.site.push();
   const launched = spec;
   if (record.running) await conclude(run, record, record.running, () => runJob<AgentReport>(launched, signal));
+}
+
+/** The workflow has decided this already, but things may have changed since, and its messages can be forged. */
+function mayStart(run: OpenRun, step: AgentStep): boolean {
+  const { budgetSpent, iterationsLeft = Infinity } = limitsOf(run);
+  const { halt, paused } = run.ledger;
+  return !halt && !paused && !run.isStopping && !budgetSpent && (iterationsLeft > 0 || step === 'second-opinion');
 }
 
 /** The lane stays taken until its files are saved, whatever goes wrong before that. */
@@ -142,8 +137,8 @@ async function startingPoint(
 ): Promise<Pick<AgentStart, 'base' | 'files' | 'conflicts'>> {
   if (work && step === 'second-opinion') return { base: work.base, files: work.commit, conflicts: [] };
   if (!work || step !== 'implement') return { base, files: base, conflicts: [] };
-  const { files, conflicts } = await run.repository.carry(work, base);
-  return { base, files, conflicts: [...new Set([...work.conflicts, ...conflicts])] };
+  const { files, conflicts } = await carry(run.repository, work, base);
+  return { base, files, conflicts: [...new Set([...work.conflicts, ...work.undecided, ...conflicts])] };
 }
 
 async function readyLane(
@@ -164,40 +159,4 @@ async function readyLane(
     if (!(error instanceof Interrupted)) throw error;
   }
   return false;
-}
-
-async function specFor(
-  run: OpenRun,
-  agent: AgentChoice,
-  assignment: Assignment,
-  attempt: number,
-): Promise<Omit<JobSpec, 'folder' | 'log'>> {
-  const { settings, ledger, stored } = run;
-  const { step, task, record, lane, notes } = assignment;
-  const role = ROLES[step];
-  const left = (budget: number | undefined, spent = 0): number | undefined =>
-    budget && budget > spent ? budget - spent : undefined;
-  const { argv, env } = commandFor(agent, {
-    role,
-    settings,
-    model: 'model' in agent ? agent.model : undefined,
-    cwd: lane.cwd,
-    attemptId: `${stored.id}-${digest(`${task.key} ${step} ${record.turn - record.interruptions}`)}`,
-    readable: [notes, privateFolder(stored.path('logs', task.key))],
-    budgetUsd: left(settings.budget, ledger.spent.costUsd),
-    budgetTokens: left(settings.token_budget, ledger.spent.tokens),
-  });
-  const told = await brief(run, assignment);
-  return {
-    argv,
-    cwd: lane.cwd,
-    env: environmentIn(lane, { ...env, ...told.env, RALPH_ROLE: role, RALPH_ATTEMPT: String(attempt) }),
-    input: told.prompt,
-    owner: stored.owners.agents,
-    // The time limit is the attempt's, however many processes it takes.
-    timeoutMs: Math.max(1, settings.timeout - record.interruptedMs),
-    idleTimeoutMs: settings.idle_timeout,
-    secrets: run.secrets,
-    agent: { tool: agent.tool, resultFile: resultFileIn(notes) },
-  };
 }

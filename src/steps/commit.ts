@@ -2,9 +2,9 @@ import { isAbsolute, join } from 'node:path';
 import type { Statement } from '../agents/types.js';
 import type { Stacking } from '../contract.js';
 import type { Plan, Task } from '../plan/types.js';
+import { carry } from '../repo/carry.js';
 import type { Failure } from '../run/events.js';
 import { oneLine } from '../support/text.js';
-import { failAttempt } from './failure.js';
 import { commitWithHooks, hasCommitHooks } from './hooks.js';
 import type { OpenRun } from './open-run.js';
 import { withEntry } from './progress.js';
@@ -20,10 +20,10 @@ export async function commitCandidate(run: OpenRun, key: string, onto: string, s
   if (candidate?.parent === onto && candidate.commit) return { outcome: 'stacked', commit: candidate.commit };
   const about = run.about(key);
 
-  const { files, conflicts } = await repository.carry(work, onto);
+  const { files, conflicts } = await carry(repository, work, onto);
   if (conflicts.length) {
     const message = `Its changes conflict with work that came first, in ${conflicts.join(', ')}.`;
-    run.note(...failAttempt(run, key, { cause: 'conflict', message }, false));
+    run.note(about({ type: 'attempt-failed', failure: { cause: 'conflict', message }, charged: false, final: false }));
     return { outcome: 'withdrawn' };
   }
 

@@ -49,8 +49,7 @@ export async function commitEdits(run: OpenRun, dirty: string[], head: string, t
 function isWithheld(run: OpenRun, path: string): boolean {
   const { root, papers } = run.manifest;
   const isNeeded = isWithin(papers.plan, path) || path === papers.progress || path === papers.prompt;
-  const isSecret =
-    isSecretPath(path) || (!isNeeded && findSecret(scannedText(join(root, path)), run.secrets).length > 0);
+  const isSecret = isSecretPath(path) || (!isNeeded && findSecret(scannedText(join(root, path)), run.keys).length > 0);
   if (isSecret) run.tellOnce(`${path} holds a secret, so it is not committed.`);
   return isSecret;
 }

@@ -8,7 +8,8 @@ import { plural } from '../support/text.js';
 import { Checker, checksAt } from './check.js';
 import { causeOf } from './fault.js';
 import { hasPassed } from './lane-jobs.js';
-import { catchUp, limitsOf } from './look.js';
+import { budgetsLeft, limitsOf } from './limits.js';
+import { catchUp } from './look.js';
 import type { OpenRun } from './open-run.js';
 import { orderOptions } from './standing.js';
 
@@ -54,7 +55,8 @@ async function judgeRun(
     message: `${limit}, with ${remaining} Raise it with \`ralph-temporal resume ${flag}\`.`,
   });
   if (open.every(({ key }) => ledger.record(key).rest)) return { kind: 'incomplete', message: remaining };
-  if (budgetSpent) return halt('The budget is spent', settings.budget ? '--budget USD' : '--token-budget N');
+  if (budgetSpent)
+    return halt('The budget is spent', (budgetsLeft(run).budgetUsd ?? 1) <= 0 ? '--budget USD' : '--token-budget N');
   if (iterationsLeft <= 0)
     return halt(`The limit of ${plural(ledger.iterations, 'iteration')} is reached`, '--max-iterations N');
   return { kind: 'incomplete', message: remaining };

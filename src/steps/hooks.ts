@@ -63,7 +63,7 @@ async function objectionTo(
 
   const isProtected = protectedPaths(run);
   const secretsIn = async (tree: string, path: string): Promise<number> =>
-    findSecret(String(await repository.files(tree).read(path)), run.secrets).length;
+    findSecret(String(await repository.files(tree).read(path)), run.keys).length;
   for (const path of await repository.changedPaths(files, commit)) {
     const isNew = !(await repository.resolve(`${files}:${path}`));
     const isForeign = isNew && (isSecretPath(path) || isLanesOwn(path, lane.furnishings?.copied ?? []));

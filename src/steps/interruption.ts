@@ -36,6 +36,9 @@ export function interruptionOf(
     case 'fatal':
       return { cause: 'service', facts: [{ type: 'halted', message: trouble.message }] };
     case 'budget':
+      // With several lanes it had only a share, and goes on with another for as long as the budget lasts.
+      if (run.settings.parallel > 1 && (report?.usage.costUsd || report?.usage.tokens))
+        return { cause: 'service', facts: [] };
       return {
         cause: 'service',
         facts: [

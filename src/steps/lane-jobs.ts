@@ -7,6 +7,7 @@ import { Git } from '../repo/git.js';
 import type { Lane } from '../repo/lane.js';
 import type { Failure } from '../run/events.js';
 import { digest } from '../support/text.js';
+import { DISK_FULL, isLowOnSpace } from './fault.js';
 import type { OpenRun } from './open-run.js';
 
 const TRIES_WHEN_KILLED = 3;
@@ -45,7 +46,8 @@ export async function runChore(run: OpenRun, lane: Lane, chore: Chore, signal: A
     };
     const result = await runJob(spec, signal);
     await rm(folder, { recursive: true, force: true });
-    if (result.end === 'stopped') throw new Interrupted();
+    if (!hasPassed(result) && isLowOnSpace(lane.root)) run.halt(DISK_FULL);
+    if (result.end === 'stopped' || run.ledger.halt?.message === DISK_FULL) throw new Interrupted();
     if (!['killed', 'lost'].includes(result.end) || tries === TRIES_WHEN_KILLED) return result;
   }
 }

@@ -1,7 +1,9 @@
-import type { InFlight, Limits, Outlook, ReadyTask, TaskLabel } from '../contract.js';
+import type { InFlight, Outlook, ReadyTask, TaskLabel } from '../contract.js';
 import type { Plan, Task } from '../plan/types.js';
 import type { TaskOutline } from '../run/events.js';
 import { oneLine } from '../support/text.js';
+import { judgeOpenFailures } from './failure.js';
+import { limitsOf } from './limits.js';
 import type { OpenRun } from './open-run.js';
 import { agentFor, standingOf, tasksReady } from './standing.js';
 import { adoptBranch, currentTip } from './tip.js';
@@ -26,7 +28,11 @@ export async function look(run: OpenRun, { working, stacked }: InFlight): Promis
   const { tip, plan } = await catchUp(run);
   const { ledger, settings } = run;
   const underWay = [...ledger.records.values()].filter(({ key, running }) => running && !working.includes(key));
-  const busy = [...working.filter((key) => !stacked.includes(key)), ...underWay.map(({ key }) => key)];
+  const busy = [
+    ...working.filter((key) => !stacked.includes(key)),
+    ...underWay.map(({ key }) => key),
+    ...judgeOpenFailures(run, working),
+  ];
 
   const describe = (task: Pick<Task, 'key'> & Partial<Task>, needs: string[]): ReadyTask => {
     const standing = standingOf(ledger, settings, task, stacked);
@@ -59,15 +65,6 @@ export async function look(run: OpenRun, { working, stacked }: InFlight): Promis
     guidance: ledger.guidance,
     ...ledger.counts(),
     table: tableOf(run, plan),
-  };
-}
-
-export function limitsOf({ ledger, settings }: OpenRun): Limits {
-  const { costUsd = 0, tokens = 0 } = ledger.spent;
-  return {
-    parallel: settings.parallel,
-    iterationsLeft: settings.max_iterations && settings.max_iterations - ledger.iterations,
-    budgetSpent: costUsd >= (settings.budget ?? Infinity) || tokens >= (settings.token_budget ?? Infinity),
   };
 }
 

@@ -26,7 +26,9 @@ export class OpenRun {
   readonly lanes: Lanes;
   readonly plans = new Plans(this);
   readonly gate = new CheckGate();
+  /** What is hidden in text, and the part of it that also keeps a file out of a commit. */
   readonly secrets: string[];
+  readonly keys: string[];
   /** Aborted when every process of the run has to end. */
   readonly stopping = new AbortController();
   /** Held by whoever may move the tip. */
@@ -49,7 +51,9 @@ export class OpenRun {
     this.manifest = stored.manifest;
     this.site = siteOf(this);
     const { root, folder, repositoryName, fleet } = this.manifest;
-    this.secrets = secretValues(process.env, fleet ? [] : envFiles(root, folder));
+    const files = fleet ? [] : envFiles(root, folder);
+    this.secrets = secretValues(process.env, files);
+    this.keys = secretValues(process.env, files, { surely: true });
     const reserved = [...this.ledger.records.values()].flatMap(({ running }) =>
       running?.machine === this.site.machine ? [running.lane] : [],
     );

@@ -27,6 +27,7 @@ const DOUBTS = {
   tests: 'It deleted or skipped tests. Does the task call for that?',
   checks:
     'It removed or rewrote a check. Does the task call for that, and is the project checked as strictly as before?',
+  conflict: "Its work conflicted with another task's in a binary or deleted file. Is what both tasks need still there?",
   result: "Does the work meet every one of the task's acceptance criteria?",
 };
 
@@ -129,6 +130,8 @@ function forImplementer(run: OpenRun, { task, record, conflicts, lane }: Assignm
       failure?.log && `Read its output first: ${run.stored.path(failure.log)}`,
       conflicts.length > 0 &&
         `Resolve the conflicts in these files, keeping what both sides need: ${conflicts.join(', ')}`,
+      conflicts.length > 0 &&
+        `Binary and deleted files show no markers. The other side is in HEAD, and this task's in ${work?.commit}.`,
     ]),
   ];
 }
@@ -145,7 +148,7 @@ async function forReader(run: OpenRun, { step, record, notes }: Assignment): Pro
       `The whole change is in ${diff}`,
       finished?.statement.summary && `It says: ${finished.statement.summary}`,
     ]),
-    section('What you decide', finished?.doubts.map(({ kind, detail }) => `- ${DOUBTS[kind]} ${detail}`) ?? []),
+    section('What you decide', finished?.doubts.map(({ kind, detail }) => `- ${DOUBTS[kind]} (${detail})`) ?? []),
   ];
 }
 

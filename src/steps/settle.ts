@@ -4,6 +4,7 @@ import type { AgentReport, Statement } from '../agents/types.js';
 import { PROJECT_SETTINGS } from '../config/settings.js';
 import type { JobResult } from '../process/types.js';
 import { findDoubts } from '../project/doubts.js';
+import { isWithin } from '../project/paths.js';
 import type { Lane } from '../repo/lane.js';
 import { takeSnapshot, type Snapshot } from '../repo/snapshot.js';
 import type { AgentStart, Doubt, Fact, Failure } from '../run/events.js';
@@ -12,6 +13,7 @@ import { interruptionOf } from './interruption.js';
 import { failureOfProcess, failureOfWork } from './judge.js';
 import type { OpenRun } from './open-run.js';
 import { protectedPaths } from './protect.js';
+import { candidatesUnder } from './standing.js';
 
 const REPLANS = 2;
 const LONGEST_APPROACH = 20_000;
@@ -37,7 +39,9 @@ export async function settle(run: OpenRun, ended: EndedAgent): Promise<void> {
     files: snapshot.changed.slice(0, FILES_RECORDED),
     ignored: snapshot.ignored.slice(0, FILES_RECORDED),
     wording: start.wording,
-    needs: start.needs,
+    undecided: snapshot.undecided,
+    // That nothing needed changing may rest on any candidate under it.
+    needs: snapshot.changed.length ? start.needs : candidatesUnder(run.ledger, start.base).map(({ task }) => task),
     builtOn: start.builtOn,
   };
 
@@ -75,8 +79,8 @@ async function saveFiles(run: OpenRun, { key, job, start, lane }: EndedAgent, re
     keep,
     message: `wip: ${key}, attempt ${start.attempt}`,
     strayRef: run.stored.ref('strays', key, job),
-    secrets: run.secrets,
-    isPaper: (path) => ours.includes(path) || isSpec(path),
+    secrets: run.keys,
+    isPaper: (path) => ours.some((paper) => paper && isWithin(paper, path)) || isSpec(path),
     isProtected: protectedPaths(run),
   });
   await run.site.keep(ref, snapshot.commit);
@@ -90,7 +94,7 @@ async function saveFiles(run: OpenRun, { key, job, start, lane }: EndedAgent, re
 
 async function judgeWork(run: OpenRun, { key, start, result }: EndedAgent, snapshot: Snapshot): Promise<Fact[]> {
   const about = run.about(key);
-  const fail = (failure: Failure): Fact[] => failAttempt(run, key, { log: start.log, ...failure });
+  const fail = (failure: Failure): Fact[] => failAttempt(run, key, { log: start.log, ...failure }, start.builtOn);
   const statement = result.report?.statement;
   const broke = failureOfProcess(result, run.settings);
   if (broke || !statement) return fail(broke ?? { cause: 'agent', message: 'The agent left no report.' });
@@ -103,9 +107,12 @@ async function judgeWork(run: OpenRun, { key, start, result }: EndedAgent, snaps
 
 async function doubtsAbout(
   { repository, manifest, settings }: OpenRun,
-  { commit, base, changed }: Snapshot,
+  { commit, base, changed, undecided }: Snapshot,
 ): Promise<Doubt[]> {
-  if (!changed.length) return [{ kind: 'unchanged', detail: '' }];
+  const left: Doubt[] = undecided.length
+    ? [{ kind: 'conflict', detail: `left as it was: ${undecided.join(', ')}` }]
+    : [];
+  if (!changed.length) return [{ kind: 'unchanged', detail: 'nothing was changed' }, ...left];
   const doubts: Doubt[] = await findDoubts({
     base: repository.files(manifest.base),
     before: repository.files(base),
@@ -114,13 +121,14 @@ async function doubtsAbout(
     folder: manifest.folder,
     namedChecks: settings.checks ?? [],
   });
-  return settings.review.includes('result') ? [...doubts, { kind: 'result', detail: '' }] : doubts;
+  if (settings.review.includes('result')) doubts.push({ kind: 'result', detail: 'the result is to be reviewed' });
+  return [...doubts, ...left];
 }
 
 /** For the read-only steps. Anything but a clear yes is a no. */
 function judgeAnswer(run: OpenRun, { key, start, result }: EndedAgent): Fact[] {
   const about = run.about(key);
-  const { replans, finished } = run.ledger.record(key);
+  const { replans, finished, work } = run.ledger.record(key);
   const broke = failureOfProcess(result, run.settings);
   const statement: Statement | undefined = broke ? undefined : result.report?.statement;
   const approved = statement?.approves === true;
@@ -128,15 +136,13 @@ function judgeAnswer(run: OpenRun, { key, start, result }: EndedAgent): Fact[] {
     broke?.message ?? (statement?.approves === undefined ? 'The reviewer gave no clear verdict.' : statement.summary);
 
   if (start.step === 'second-opinion') {
-    const doubts = finished?.doubts
-      .map(({ kind, detail }) => detail || (kind === 'unchanged' ? 'nothing was changed' : 'the result'))
-      .join('; ');
+    const doubts = finished?.doubts.map(({ detail }) => detail).join('; ');
     const failure: Failure = {
       cause: 'review',
       log: start.log,
       message: `A second opinion (${doubts}) did not approve. ${reasons}`,
     };
-    return approved ? [about({ type: 'opinion-given', reasons })] : failAttempt(run, key, failure);
+    return approved ? [about({ type: 'opinion-given', reasons })] : failAttempt(run, key, failure, work?.builtOn ?? []);
   }
   const final = !approved && replans >= REPLANS;
   if (start.step === 'approach-review') return [about({ type: 'approach-judged', approved, reasons, final })];

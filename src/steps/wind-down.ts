@@ -20,6 +20,7 @@ export async function windDown(run: OpenRun): Promise<Ending> {
   });
   await run.tipTurn.waitForUnlock();
   run.repository.close();
-  await Promise.all(Object.values(run.stored.owners).map((owner) => endProcesses(owner)));
+  // On a full disk the processes end, but recording that fails.
+  await Promise.allSettled(Object.values(run.stored.owners).map((owner) => endProcesses(owner)));
   return ending;
 }

@@ -71,6 +71,8 @@ export function sentenceOf(event: WatchEvent): Sentence | undefined {
         ? say('warning', `needs a second opinion: ${event.doubts.map(({ detail }) => detail).join('; ')}`)
         : undefined;
     case 'attempt-failed':
+      if (event.awaits)
+        return say('warning', `failed on work that has not landed, so it may not count: ${event.failure.message}`);
       if (!event.charged && !event.final) return say('warning', `goes round again: ${event.failure.message}`);
       return say('bad', `${event.final ? 'failed' : 'the attempt failed'}: ${event.failure.message}`);
     case 'asked':

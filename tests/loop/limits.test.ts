@@ -63,3 +63,48 @@ test('budgets and iterations hold across restarts until they are raised', async 
   expect(await callsAfter('resume', '--budget', '9', '--iterations', '3')).toEqual([1, 3]);
   expect(await callsAfter('start', '--token-budget', '400')).toEqual([1, 4]);
 });
+
+test('lanes share a budget, and tokens with no cost count against it', async () => {
+  const project = new Project({ 'prd.json': planOf(4) });
+  const cutOff = claudeSays({ type: 'assistant', message: { id: 'm', content: [], usage: { input_tokens: 500_000 } } });
+  installClaude(project, `until [ "$(wc -l < "$NOTES/calls")" -ge 2 ]; do sleep 0.05; done\n${cutOff}\nsleep 500`);
+  const { exitCode, stdout } = await project.cli([
+    'start',
+    '--budget',
+    '1',
+    '--parallel',
+    '2',
+    '--independent',
+    '--idle-timeout',
+    '2s',
+  ]);
+  expect(stdout).toContain('The budget is spent');
+  expect([exitCode, project.note('arguments').match(/(?<=--max-budget-usd )\S+/g)]).toEqual([1, ['0.5', '0.5']]);
+});
+
+test("a command that fails with its agent's limit message waits, and one that only mentions a limit does not", async () => {
+  const project = new Project({ 'prd.json': planOf(2) });
+  const limit = `echo "You've hit your session limit · resets 4pm (UTC)"`;
+  const running = project.start(`${limit}; [ "$RALPH_TASK_ID" = T1 ] && ${HONEST}`);
+  await until(async () => project.landed().length && (await project.status()).state === 'waiting');
+  running.kill('SIGINT');
+  await running;
+  expect((await project.status()).tasks).toMatchObject([{ status: 'done' }, { attempts: 0 }]);
+});
+
+test('one harmless denial passes, and denied writes stop the run and name the command', async () => {
+  const project = new Project({ 'prd.json': planOf(2) });
+  const denied = (tool_name: string, tool_input: object) =>
+    claudeSays(
+      claudeResult('<outcome>finished</outcome>', {
+        permission_denials: [{ tool_name, tool_use_id: 'a', tool_input }],
+      }),
+    );
+  installClaude(
+    project,
+    `if [ "$RALPH_TASK_ID" = T1 ]; then ${HONEST}\n${denied('WebFetch', { url: 'x' })}\nelse\n${denied('Write', { file_path: 'wanted.txt' })}\nfi`,
+  );
+  const { exitCode, stdout } = await project.cli(['start']);
+  expect(stdout).toContain('wanted.txt');
+  expect([exitCode, project.landed(), project.calls().length]).toEqual([1, ['T1'], 2]);
+});

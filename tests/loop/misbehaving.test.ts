@@ -130,3 +130,16 @@ test('protected paths and secrets in source files are put back, and the attempt 
   expect(project.read('ci/deploy.sh')).toBe('safe');
   expect(project.git('log', '--all', '-S', 'tok_9f8e')).toBe('');
 });
+
+test('a deleted lane, a folder in place of the plan, an odd file name and identical output all pass', async () => {
+  const project = new Project({ 'prd.json': planOf(5) });
+  const oddName = process.platform === 'linux' ? `touch "$(printf 'caf\\351')"` : 'touch café';
+  const agent = agentThat({
+    'T1:1': 'rm -rf "$PWD"',
+    'T2:1': `${HONEST}; rm prd.json; mkdir prd.json; touch prd.json/x`,
+    'T3:1': oddName,
+  });
+  expect((await project.start(`echo All done\n${agent}`)).exitCode).toBe(0);
+  expect(project.git('ls-files')).toMatch(/caf\\3/);
+  expect(project.calls()).toHaveLength(6);
+});

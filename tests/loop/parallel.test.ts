@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { HONEST, planOf, Project } from '../support/project.js';
-import { agentThat, waitFor } from '../support/scripts.js';
+import { agentThat, say, waitFor } from '../support/scripts.js';
 
 /** Runs a plan on four lanes, and holds its branch to the promises. */
 async function runLanes(project: Project, agent: string, check: string, ...flags: string[]) {
@@ -68,4 +68,40 @@ test.each([[[]], [['--serial-checks']]])('checks that share a port blame no task
   expect((await runLanes(project, HONEST, check, '--independent', '--attempts', '1', ...flags)).exitCode).toBe(0);
   expect(project.calls()).toHaveLength(3);
   if (flags.length) expect(project.note('clashes')).toBe('');
+});
+
+test('nothing that rests on a failing candidate is ticked, charged or carried to the branch', async () => {
+  const project = new Project({ 'prd.json': planOf(5), 'AGENTS.md': '# Notes\n' });
+  const onBroken = (task: string, script: string) =>
+    `if [ -e broken ]; then ${begun(task)}\n${script}\nelse ${HONEST}; fi`;
+  const agent = agentThat({
+    'T1:1': 'touch broken; echo "- of T1" >> AGENTS.md',
+    'T2:1': `${waitFor('T3')}; ${waitFor('T4')}; ${waitFor('T5')}; ${HONEST}`,
+    'T3:*': onBroken('T3', say({ outcome: 'unchanged' })),
+    'T4:*': onBroken('T4', say({ outcome: 'blocked' })),
+    'T5:*': onBroken('T5', 'echo "- of T5" >> AGENTS.md'),
+    review: say({ verdict: 'approve' }),
+  });
+  const check = `${waitFor('T5')}; ! test -e broken`;
+  await project.start(agent, '--parallel', '2', '--independent', '--attempts', '1', '--check', check);
+  expect(project.landed().sort()).toEqual(['T2', 'T3', 'T4', 'T5']);
+  expect([project.has('T3.txt'), project.read('AGENTS.md')]).toEqual([true, '# Notes\n- of T5\n']);
+});
+
+test('a failure on a candidate counts once that has landed', async () => {
+  const project = new Project({ 'prd.json': planOf(2) });
+  const agent = agentThat({ 'T2:*': `${begun('T2')}; exit 1` });
+  expect((await runLanes(project, agent, `${waitFor('T2')}; sleep 0.3`)).exitCode).toBe(1);
+  expect(project.calls()).toEqual(['implement T1 1', 'implement T2 1', 'implement T2 2', 'implement T2 3']);
+});
+
+test('a conflict that markers cannot show does not land untouched', async () => {
+  const project = new Project({ 'prd.json': planOf(2), logo: '\0old' });
+  const draw = `printf '\\000%s' "$RALPH_TASK_ID" > logo`;
+  const agent = agentThat({
+    'T1:1': `${waitFor('T2')}; ${draw}`,
+    'T2:1': `${begun('T2')}; ${waitFor('passed')}; ${draw}`,
+  });
+  expect((await runLanes(project, agent, 'true', '--independent', '--attempts', '1')).exitCode).toBe(1);
+  expect([project.landed(), project.calls().at(-1)]).toEqual([['T1'], 'review T2 2']);
 });

@@ -30,11 +30,11 @@ test('task text stays text in commands, refs, commits, the terminal and the Web 
 });
 
 test('no secret, command or guidance reaches history, and no secret any log or report', async () => {
-  const secrets = { SERVICE_TOKEN: 'tok_9f8e7d6c5b4a39281706', fromFile: 'dbpass-5a4b3c2d1e0f9a8b' };
+  const secrets = { SERVICE_TOKEN: 'tok_9f8e7d6c5b4a39281706', fromFile: 'correct-horse-battery' };
   const project = new Project({
     'prd.json': planOf(1),
     '.gitignore': '.env\n',
-    '.env': `DB_PASSWORD=${secrets.fromFile}\n`,
+    '.env': `ADMIN_PW=${secrets.fromFile}\n`,
   });
   project.env.SERVICE_TOKEN = secrets.SERVICE_TOKEN;
   const leak = 'echo "$SERVICE_TOKEN"; cat .env';
@@ -51,7 +51,7 @@ test('no secret, command or guidance reaches history, and no secret any log or r
   const report = (await project.cli(['report', '--md'])).stdout;
   const everything = [all, history, report, project.git('log', '-p', '--all'), ...filesUnder(project.home)].join('\n');
   for (const secret of Object.values(secrets)) expect(everything).not.toContain(secret);
-  expect(everything).toContain('DB_PASSWORD=');
+  expect(everything).toContain('ADMIN_PW=');
   expect(history).not.toMatch(/cat \.env|RALPH_RESULT/);
 });
 

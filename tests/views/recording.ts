@@ -78,7 +78,16 @@ export class Recording {
 
   finish(task: string, usage: Usage = {}, summary = 'Did it.'): this {
     const where = { commit: NOWHERE, base: NOWHERE, ref: this.run.ref(task) };
-    const work = { ...where, files: ['a.js'], ignored: [], wording: '', needs: [], builtOn: [], conflicts: [] };
+    const work = {
+      ...where,
+      files: ['a.js'],
+      ignored: [],
+      undecided: [],
+      wording: '',
+      needs: [],
+      builtOn: [],
+      conflicts: [],
+    };
     const statement = { outcome: 'finished' as const, summary, learnings: [], patterns: [] };
     this.about(task, { type: 'agent-ended', log: this.log(task), usage, elapsedMs: 1000, work });
     return this.about(task, { type: 'attempt-finished', statement, doubts: [] });

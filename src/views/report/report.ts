@@ -42,7 +42,7 @@ export interface Report extends RunStatus {
   timeline: Timeline;
 }
 
-const DOUBTS = { tests: 'tests removed', checks: 'checks changed', unchanged: 'no change' };
+const DOUBTS = { tests: 'tests removed', checks: 'checks changed', unchanged: 'no change', conflict: 'conflict left' };
 const LINES = { failed: 40, other: 8 };
 
 /** A report is passed around, so `secrets` are hidden even where the user wrote them: in a title or a command. */
