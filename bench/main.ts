@@ -4,6 +4,7 @@ import { ownTemporal } from '../tests/support/own-temporal.js';
 import { benchBuiltin } from './builtin.js';
 import { benchFleet } from './fleet.js';
 import { benchLargeRepository, benchOverhead, benchScale } from './loop.js';
+import { raceChain, raceGraphs, raceLosses, raceVariants, raceWide } from './race/index.js';
 import { benchRecovery } from './recovery.js';
 import type { Row } from './row.js';
 import { benchViews } from './views.js';
@@ -13,6 +14,9 @@ const SECTIONS: Record<string, () => Promise<Row[]>> = {
   recovery: benchRecovery,
   scale: benchScale,
   large: benchLargeRepository,
+  race: async () => (await Promise.all([raceGraphs(), raceChain(), raceVariants()])).flat(),
+  wide: raceWide,
+  losses: raceLosses,
   fleet: benchFleet,
   views: benchViews,
   builtin: benchBuiltin,

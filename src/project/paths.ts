@@ -55,8 +55,26 @@ export const pathIn = (folder: string, path: string): string => posix.join(folde
 
 export const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(`${folder}/`);
 
+let listings: Map<string, Dirent[]> | undefined;
+
+/** For a synchronous look at a project, which asks many questions of the same few folders. */
+export function listingEachOnce<T>(look: () => T): T {
+  listings = new Map();
+  try {
+    return look();
+  } finally {
+    listings = undefined;
+  }
+}
+
 /** Empty for a folder that is missing or closed to us, as a database's volume is. */
 export function entriesOf(folder: string): Dirent[] {
+  const entries = listings?.get(folder) ?? readEntries(folder);
+  listings?.set(folder, entries);
+  return entries;
+}
+
+function readEntries(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch (error) {

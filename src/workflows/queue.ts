@@ -44,6 +44,9 @@ export class MergeQueue {
   async carry(task: ReadyTask): Promise<void> {
     const entry: Entry = { task: task.key, needs: task.needs };
     this.queue.entries.push(entry);
+    // A lane is worth holding for the moment that stacking takes, since a dependant may be its best next task.
+    if (nextMove(this.queue, entry).kind === 'wait' && this.queue.entries.length <= this.queue.depth)
+      this.freeLane(task);
     try {
       for (let stays = true; stays;) {
         await condition(() => nextMove(this.queue, entry).kind !== 'wait');
@@ -81,8 +84,7 @@ export class MergeQueue {
       commit: 'commit' in stacking ? stacking.commit : undefined,
       verdict: undefined,
     });
-    this.crew.markQueued(task.key);
-    this.invite();
+    this.freeLane(task);
     return true;
   }
 
@@ -123,6 +125,11 @@ export class MergeQueue {
       await condition(() => this.guidance !== guidance || entry.parent !== this.queue.tip);
     }
     return outcome === 'unapproved' || outcome === 'stale';
+  }
+
+  private freeLane({ key }: ReadyTask): void {
+    this.crew.markQueued(key);
+    this.invite();
   }
 
   /** The stack has grown, so more lanes may find something to start on it. */

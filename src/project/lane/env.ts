@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, relative } from 'node:path';
 import { INHERITED_LOCATION } from '../../repo/git.js';
-import { isWithin } from '../paths.js';
+import { isWithin, listingEachOnce } from '../paths.js';
 import type { LaneSite } from './site.js';
 import { virtualenvsOf } from './virtualenv.js';
 
@@ -29,7 +29,7 @@ export function laneEnv(site: LaneSite, env: NodeJS.ProcessEnv): NodeJS.ProcessE
   }
   // Python trusts its cache for a file of the same size and second, and a lane changes commits faster than that.
   result.PYTHONDONTWRITEBYTECODE = '1';
-  const virtualenvs = virtualenvsOf(site, env).map(({ path }) => path);
+  const virtualenvs = listingEachOnce(() => virtualenvsOf(site, env)).map(({ path }) => path);
   if (!virtualenvs.length) return result;
   const path = [...virtualenvs.map((each) => join(each, 'bin')), ...(result.PATH ? [result.PATH] : [])];
   return { ...result, VIRTUAL_ENV: virtualenvs[0], PATH: path.join(delimiter) };

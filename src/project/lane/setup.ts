@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { digest } from '../../support/text.js';
-import { foldersUpFrom } from '../paths.js';
+import { foldersUpFrom, listingEachOnce } from '../paths.js';
 import { digestOfFiles } from './installs.js';
 import { nodeInstalls } from './node-packages.js';
 import type { LaneSite } from './site.js';
@@ -24,7 +24,7 @@ const OTHER_LOCKFILES = ['Gemfile.lock', 'composer.lock', 'go.sum', 'Cargo.lock'
 /** What gives the lane its dependencies. `override` is the `setup` setting. */
 export function findSetup(site: LaneSite, override: string | undefined): Setup | undefined {
   if (override?.trim() === '') return undefined;
-  const installs = [...nodeInstalls(site), ...pythonInstalls(site)];
+  const installs = listingEachOnce(() => [...nodeInstalls(site), ...pythonInstalls(site)]);
   const inputs = installs.map(({ folder, inputs }) => [folder, inputs]);
   const cwd = join(site.lane, site.folder);
 
