@@ -24,6 +24,7 @@ await build({
 });
 await chmod('dist/cli/main.js', 0o755);
 
+// The bundle must match the SDK that runs it, which is why package.json pins Temporal exactly.
 const workflows = await bundleWorkflowCode({
   workflowsPath: `${process.cwd()}/src/workflows/index.ts`,
   logger: new DefaultLogger('ERROR'),
