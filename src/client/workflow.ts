@@ -3,7 +3,7 @@ import { WorkflowFailedError, WorkflowNotFoundError, type Client, type Connectio
 import { RUN_WORKFLOW, SEARCH_ATTRIBUTES, type RunInput } from '../contract.js';
 import type { Manifest } from '../run/store.js';
 import { ensureSearchAttributes } from '../server/connect.js';
-import { asMarkdown } from '../steps/look.js';
+import { asMarkdown } from '../steps/web-ui.js';
 import { oneLine } from '../support/text.js';
 import { ifFound } from './connection.js';
 

@@ -18,7 +18,7 @@ import type { OpenRun } from './open-run.js';
 import { settle } from './settle.js';
 import { agentFor, candidatesUnder, standingOf, tasksReady } from './standing.js';
 
-export const jobFolder = (run: OpenRun, { key, job = '' }: Pick<TaskRecord, 'key' | 'job'>): string =>
+const jobFolder = (run: OpenRun, { key, job = '' }: Pick<TaskRecord, 'key' | 'job'>): string =>
   run.stored.path('jobs', `${key}.${job}`);
 
 export async function runAgent(

@@ -1,12 +1,16 @@
-// Records histories for the replay test: `npx tsx tests/replay/record.ts NAME`. Those of a release are never replaced.
-import { mkdirSync, writeFileSync } from 'node:fs';
+// Records what the upgrade tests open: `npx tsx tests/replay/record.ts VERSION`. A release's are never replaced.
+import { readdirSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { join } from 'node:path';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
+import { writeFiles } from '../support/folders.js';
+import { startModelServer } from '../support/model-server.js';
 import { ownTemporal } from '../support/own-temporal.js';
 import { HONEST, planOf, Project, until } from '../support/project.js';
 import { agentThat, CLAUDE_DONE, claudeResult, claudeSays, installClaude } from '../support/scripts.js';
 import { withTemporal } from '../support/temporal.js';
 
+const version = process.argv[2];
 const overloaded = claudeSays(
   { type: 'assistant', error: 'server_error', message: { model: '<synthetic>', content: [] } },
   claudeResult('API Error: 529', { is_error: true }),
@@ -18,13 +22,18 @@ const agent = agentThat({
   'plan|review': `${claudeSays(claudeResult('Sound. <verdict>approve</verdict>'))}\nexit`,
 });
 
-const stopTemporal = await ownTemporal();
-mkdirSync('tests/replay/histories', { recursive: true });
-for (const parallel of ['1', '4']) {
+async function saveHistory(name: string, workflowId: string): Promise<void> {
+  const history = await withTemporal((client) => client.workflow.getHandle(workflowId).fetchHistory());
+  const json = JSON.stringify(JSON.parse(historyToJSON(history)), (key, value) => (key === 'stackTrace' ? '' : value));
+  writeFiles('tests/replay/histories', {
+    [`${version}-${name}.json`]: `${json.replaceAll(`@${hostname()}`, '@recorder')}\n`,
+  });
+}
+
+async function recordRun(parallel: string): Promise<Project> {
   const project = new Project({ 'prd.json': planOf(4, { T2: { ambiguous: true }, T3: { dependsOn: ['T1'] } }) });
   installClaude(project, `${agent}\n${CLAUDE_DONE}`);
-  const running = project.cli([
-    'start',
+  const flags = [
     '--parallel',
     parallel,
     '--attempts',
@@ -33,14 +42,55 @@ for (const parallel of ['1', '4']) {
     'result',
     '--check',
     'sleep 0.5; ! test -e broken',
-  ]);
+  ];
+  const running = project.cli(['start', ...flags]);
   await until(() => project.calls().length);
   await project.cli(['steer', 'Keep it small']);
   await running;
-  const { workflowId } = await project.status();
-  const history = await withTemporal((client) => client.workflow.getHandle(workflowId).fetchHistory());
-  const compact = JSON.stringify(JSON.parse(historyToJSON(history))).replaceAll(hostname(), 'recorder');
-  writeFileSync(`tests/replay/histories/${process.argv[2]}-parallel-${parallel}.json`, `${compact}\n`);
-  console.log(`Recorded ${workflowId}, whose records are in ${project.home}`);
+  await saveHistory(`parallel-${parallel}`, (await project.status()).workflowId);
+  return project;
 }
-await stopTemporal();
+
+function saveRecords({ home, root }: Project): void {
+  const [id = ''] = readdirSync(join(home, 'runs'));
+  for (const name of ['run.json', 'settings.json', 'journal.jsonl']) {
+    const text = readFileSync(join(home, 'runs', id, name), 'utf8');
+    writeFiles(`tests/replay/fixtures/${version}`, {
+      [name]: text.replaceAll(root, '/app').replaceAll(id, 'recorded'),
+    });
+  }
+}
+
+async function recordSession(): Promise<void> {
+  const calls = [
+    { name: 'write_file', input: { path: 'a.txt', content: 'a' } },
+    { name: 'declare_done', input: { summary: 'Done.' } },
+  ];
+  const model = await startModelServer(({ turn }) => ({ calls: calls.slice(turn, turn + 1) }));
+  const flags = [
+    '--provider',
+    'openai-compatible',
+    '--base-url',
+    `${model.url}/v1`,
+    '--model',
+    'scripted',
+    '--no-confirm',
+  ];
+  await new Project({}).cli(['agent', 'Write a.txt', ...flags]);
+  await model.close();
+  const workflowId = await withTemporal((client) =>
+    until(async () => {
+      for await (const { workflowId } of client.workflow.list({ query: "WorkflowType = 'session'" })) return workflowId;
+    }),
+  );
+  await saveHistory('session', workflowId);
+}
+
+const stopTemporal = await ownTemporal();
+try {
+  saveRecords(await recordRun('1'));
+  await recordRun('4');
+  await recordSession();
+} finally {
+  await stopTemporal();
+}

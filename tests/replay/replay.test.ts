@@ -12,13 +12,21 @@ test('the recorded histories replay, so a run that is open survives an upgrade',
   const { stdout } = await execa('node_modules/.bin/tsx', ['tests/replay/replay.ts']);
   expect(stdout.split('\n')).toEqual(readdirSync(HISTORIES).map((name) => `${name}: replayed`));
   const recorded = readdirSync(HISTORIES).map((name) => readFileSync(join(HISTORIES, name), 'utf8'));
-  for (const step of ['implement', 'writeApproach', 'askSecondOpinion', 'sendBack', 'TIMER_STARTED', 'SIGNALED'])
+  for (const step of [
+    'implement',
+    'writeApproach',
+    'askSecondOpinion',
+    'sendBack',
+    'callTool',
+    'TIMER_STARTED',
+    'SIGNALED',
+  ])
     expect(recorded.join()).toContain(step);
 });
 
-test('a run that format 1 stored opens whole', async () => {
+test.each(readdirSync('tests/replay/fixtures'))('a run that %s stored opens whole', async (version) => {
   const home = tempFolder();
-  cpSync('tests/replay/fixtures/format-1', join(home, 'runs/recorded'), { recursive: true });
+  cpSync(`tests/replay/fixtures/${version}`, join(home, 'runs/recorded'), { recursive: true });
   const { stdout } = await execa(process.execPath, [CLI, 'status', 'recorded', '--json'], {
     env: { RALPH_HOME: home },
   });
