@@ -19,7 +19,7 @@ import { sendBack } from '../steps/failure.js';
 import { causeOf, isDiskFull } from '../steps/fault.js';
 import { finishRun } from '../steps/finish.js';
 import { land } from '../steps/land.js';
-import { Interrupted } from '../steps/lane-jobs.js';
+import { orIfInterrupted } from '../steps/lane-jobs.js';
 import { look } from '../steps/look.js';
 import type { OpenRun } from '../steps/open-run.js';
 import { writeRecord } from '../support/files.js';
@@ -117,13 +117,4 @@ function signalFor(run: OpenRun, isMeant = (): boolean => true): AbortSignal {
   const cancelled = new AbortController();
   cancellationSignal.addEventListener('abort', () => isMeant() && cancelled.abort());
   return AbortSignal.any([cancelled.signal, run.stopping.signal]);
-}
-
-async function orIfInterrupted<T>(fallback: NoInfer<T>, step: Promise<T>): Promise<T> {
-  try {
-    return await step;
-  } catch (error) {
-    if (error instanceof Interrupted) return fallback;
-    throw error;
-  }
 }

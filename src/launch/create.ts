@@ -77,7 +77,7 @@ export async function enterBranch(survey: Survey, state: CheckoutState): Promise
 /** All that is neither ignored nor secret. */
 async function firstCommit({ repository, folder, notices }: Survey): Promise<string> {
   const { root } = repository;
-  const secrets = secretValues(process.env, envFiles(root, folder), { surely: true });
+  const secrets = secretValues(process.env, envFiles(root, folder));
   const tree = await repository.buildTree(undefined, async (git) => {
     const files = (await filesIn(git)).filter((path) => !isDependencyPath(path));
     const secret = new Set(

@@ -20,15 +20,16 @@ const URL_CREDENTIALS = /:\/\/([^\s:/@]*)(?::([^\s/]+))?@/g;
 const SHORTEST = 6;
 
 /**
- * The values to keep out of logs and results. Files that do not exist are skipped. With `surely`, only those that are
- * secret beyond doubt, as it takes to keep a file out of a commit.
+ * The values to keep out of logs, results and commits. Files that do not exist are skipped. `doubtful` adds .env
+ * values that merely may be secret: hiding those costs a log little, but would garble a prompt or a file.
  */
 export function secretValues(
   env: Record<string, string | undefined>,
   envFiles: string[],
-  { surely = false } = {},
+  { doubtful = false } = {},
 ): string[] {
-  const isWithheld = (name: string, value: string): boolean => isOpaque(value) || (!surely && mayBeSecret(name, value));
+  const isWithheld = (name: string, value: string): boolean =>
+    isOpaque(value) || (doubtful && mayBeSecret(name, value));
   const inFiles = envFiles.flatMap((path) => {
     const content = readIfThere(path);
     return content ? assignmentsIn(decode(content).text) : [];
@@ -46,6 +47,7 @@ export function secretValues(
 /** In a .env file, a value is taken for a secret unless its name or its form says that it is none. */
 const mayBeSecret = (name: string, value: string): boolean =>
   value.length >= 8 &&
+  !/^[A-Z]?[a-z]+$/.test(value) &&
   !HARMLESS_NAME.test(`_${name}`) &&
   !SETTING_NAME.test(name) &&
   !URL_VALUE.test(value) &&

@@ -157,7 +157,8 @@ export class Ledger {
       const record = this.records.get(task.key);
       if (!record || task.done) continue;
       const isReworded = this.tasks.get(task.key)?.wording !== task.wording;
-      if (record.landed) record.work = record.lastFailure = record.approach = undefined;
+      if (record.landed) record.work = record.lastFailure = undefined;
+      if (record.landed || isReworded) record.approach = undefined;
       if (record.landed || (isReworded && record.rest && record.rest !== 'skipped')) reopen(record);
       record.landed = undefined;
     }

@@ -12,7 +12,8 @@ import type { TaskRecord } from '../run/task-record.js';
 import { privateFolder } from '../support/files.js';
 import { digest } from '../support/text.js';
 import { prepareJob } from './agent-job.js';
-import { Interrupted, prepareLane } from './lane-jobs.js';
+import { learnBaselines } from './check.js';
+import { orIfInterrupted, prepareLane, type Preparation } from './lane-jobs.js';
 import { limitsOf, nextShare } from './limits.js';
 import type { OpenRun } from './open-run.js';
 import { settle } from './settle.js';
@@ -34,7 +35,7 @@ export async function runAgent(
   if (record.turn === order.turn) {
     await (record.running
       ? rejoinAgent(run, record, signal)
-      : run.once(order.task, () => begin(run, step, order, signal)));
+      : run.once(order.task, () => orIfInterrupted(undefined, begin(run, step, order, signal))));
   }
   const task = (await run.plans.task(order.base, order.task)) ?? { key: order.task };
   const ahead = candidatesUnder(ledger, order.base).map((candidate) => candidate.task);
@@ -65,6 +66,7 @@ async function begin(run: OpenRun, step: AgentStep, order: AgentOrder, signal: A
   const { agent, notBefore } = agentFor(ledger, settings, step);
   if (!task || standing?.next !== step || notBefore || !mayStart(run, step)) return;
 
+  if (agent.tool === 'builtin' && step === 'implement') await learnBaselines(run, task.key, signal);
   const { base, files, conflicts } = await startingPoint(run, step, record, order.base);
   const job = `${record.turn + 1}${run.manifest.fleet ? `-${digest(run.site.machine, 4)}` : ''}`;
   const log = join('logs', task.key, `${job}-${step}.log`);
@@ -141,22 +143,11 @@ async function startingPoint(
   return { base, files, conflicts: [...new Set([...work.conflicts, ...work.undecided, ...conflicts])] };
 }
 
-async function readyLane(
-  run: OpenRun,
-  lane: Lane,
-  preparation: Parameters<typeof prepareLane>[2],
-  signal: AbortSignal,
-): Promise<boolean> {
-  try {
-    const failure = await prepareLane(run, lane, preparation, signal);
-    // Where work that has not landed broke the set-up, an agent can mend it.
-    if (!failure || preparation.files !== (run.ledger.tip ?? run.manifest.base)) return true;
-    run.note({
-      type: 'halted',
-      message: `${failure.message} Its output is in ${run.stored.path(preparation.log)}. Mend it, or name another as \`setup\` in .ralph.toml.`,
-    });
-  } catch (error) {
-    if (!(error instanceof Interrupted)) throw error;
-  }
+async function readyLane(run: OpenRun, lane: Lane, preparation: Preparation, signal: AbortSignal): Promise<boolean> {
+  const failure = await prepareLane(run, lane, preparation, signal);
+  // Where work that has not landed broke the set-up, an agent can mend it.
+  if (!failure || preparation.files !== (run.ledger.tip ?? run.manifest.base)) return true;
+  const cure = `Its output is in ${run.stored.path(preparation.log)}. Mend it, or name another as \`setup\` in .ralph.toml.`;
+  run.note({ type: 'halted', message: `${failure.message} ${cure}` });
   return false;
 }

@@ -130,3 +130,18 @@ export async function checkCandidate(
   if (!failure) return 'passed';
   return wasCrowded ? 'crowded' : 'failed';
 }
+
+/** For an agent that will not end while a check is red, and so has to know beforehand which of them bind. */
+export async function learnBaselines(run: OpenRun, key: string, signal: AbortSignal): Promise<void> {
+  const base = run.ledger.rebasedOn ?? run.manifest.base;
+  const unknown = (await checksAt(run, base)).filter(
+    ({ kind, name }) => kind !== 'named' && !run.ledger.redAtBase.has(name),
+  );
+  if (!unknown.length) return;
+  const learn = (): Promise<void> =>
+    run.lanes.borrow(base, async (lane) => {
+      const checker = new Checker(run, lane, { logs: join('logs', key) }, signal);
+      for (const check of unknown) await checker.learnBaseline(check);
+    });
+  await run.once('/baselines', learn);
+}

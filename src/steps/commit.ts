@@ -27,14 +27,15 @@ export async function commitCandidate(run: OpenRun, key: string, onto: string, s
     return { outcome: 'withdrawn' };
   }
 
+  const shown = { ...task, title: run.titleOf(task) };
   const ticked = run.plans.isInPlace ? plan : plan.tick(key);
   const records = new Map(run.plans.isInPlace ? [] : [[ticked.record.path, ticked.record.content]]);
   const { progress } = run.manifest.papers;
   if (!isAbsolute(progress)) {
-    const entry = { task: { ...task, title: run.hide(task.title) }, statement: finished.statement, files: work.files };
+    const entry = { task: shown, statement: finished.statement, files: work.files };
     records.set(progress, withEntry(await repository.files(onto).read(progress), entry));
   }
-  const message = run.hide(messageFor(task, finished.statement, run.stored.id));
+  const message = messageFor(shown, finished.statement, run.stored.id);
 
   const made = await run.lanes.borrow(files, async (lane): Promise<string | Failure> => {
     await (lane.furnishings ? lane.checkOut(files) : lane.open(files, onto));

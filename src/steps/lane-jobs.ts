@@ -13,7 +13,16 @@ import type { OpenRun } from './open-run.js';
 const TRIES_WHEN_KILLED = 3;
 
 /** Thrown when a chore was ended from outside, and so says nothing about the work. */
-export class Interrupted extends Error {}
+class Interrupted extends Error {}
+
+export async function orIfInterrupted<T>(fallback: NoInfer<T>, step: Promise<T>): Promise<T> {
+  try {
+    return await step;
+  } catch (error) {
+    if (error instanceof Interrupted) return fallback;
+    throw error;
+  }
+}
 
 export interface Chore extends Pick<JobSpec, 'argv' | 'cwd' | 'input' | 'timeoutMs'> {
   /** Relative to the run's folder. */

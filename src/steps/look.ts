@@ -79,8 +79,17 @@ function recordPlan(run: OpenRun, plan: Plan): void {
     String(outline.dependsOn) === String(task.dependsOn);
   if (known.length === plan.tasks.length && plan.tasks.every((task, place) => isKnown(task, known[place]))) return;
   const tasks = plan.tasks.map((task) => {
-    const { key, id, title, done, dependsOn, stage, wording } = task;
-    return { key, id, title: oneLine(run.hide(title), 200), done, dependsOn, stage, wording, leftOut: isLeftOut(task) };
+    const { key, id, done, dependsOn, stage, wording } = task;
+    return {
+      key,
+      id,
+      title: oneLine(run.titleOf(task), 200),
+      done,
+      dependsOn,
+      stage,
+      wording,
+      leftOut: isLeftOut(task),
+    };
   });
   run.note({ type: 'plan-read', tasks, declaresOrder: plan.declaresOrder });
 }

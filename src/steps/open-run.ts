@@ -4,6 +4,7 @@ import { Mutex } from 'async-mutex';
 import { notify } from '../announce/notify.js';
 import { occasionOf } from '../announce/occasions.js';
 import type { Settings } from '../config/schema.js';
+import type { Task } from '../plan/types.js';
 import { hideSecrets, secretValues } from '../process/secrets.js';
 import { ownerEnv } from '../process/sweep.js';
 import { envFiles } from '../project/paths.js';
@@ -17,7 +18,7 @@ import { CheckGate } from './check-gate.js';
 import { Plans } from './plans.js';
 import type { Site } from './site.js';
 
-const FREE_TEXT = new Set(['message', 'title', 'question', 'text', 'reasons', 'summary', 'detail']);
+const FREE_TEXT = new Set(['message', 'question', 'text', 'reasons', 'summary', 'detail']);
 
 /** A run in the hands of a worker: what every step works with. */
 export class OpenRun {
@@ -52,8 +53,8 @@ export class OpenRun {
     this.site = siteOf(this);
     const { root, folder, repositoryName, fleet } = this.manifest;
     const files = fleet ? [] : envFiles(root, folder);
-    this.secrets = secretValues(process.env, files);
-    this.keys = secretValues(process.env, files, { surely: true });
+    this.secrets = secretValues(process.env, files, { doubtful: true });
+    this.keys = secretValues(process.env, files);
     const reserved = [...this.ledger.records.values()].flatMap(({ running }) =>
       running?.machine === this.site.machine ? [running.lane] : [],
     );
@@ -85,6 +86,11 @@ export class OpenRun {
 
   hide(text: string): string {
     return hideSecrets(text, this.secrets);
+  }
+
+  /** The user's own words stay as they are, short of a certain secret. */
+  titleOf(task: Task): string {
+    return hideSecrets(task.title, this.keys);
   }
 
   /** Records facts that hold together. */

@@ -77,7 +77,9 @@ export async function brief(
       RALPH_PLAN: isSpec ? join(source, '..') : source,
       RALPH_SPEC: isSpec ? source : undefined,
       RALPH_RESULT: resultFileIn(notes),
-      RALPH_CHECKS: JSON.stringify(binding.map(({ command, folder }) => ({ command, folder }))),
+      RALPH_CHECKS: JSON.stringify(
+        binding.map(({ command, folder, kind }) => ({ command, folder, found: kind !== 'named' })),
+      ),
     },
   };
 }

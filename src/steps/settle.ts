@@ -144,6 +144,8 @@ function judgeAnswer(run: OpenRun, { key, start, result }: EndedAgent): Fact[] {
     };
     return approved ? [about({ type: 'opinion-given', reasons })] : failAttempt(run, key, failure, work?.builtOn ?? []);
   }
+  if (start.step === 'approach' && statement?.outcome === 'question')
+    return [about({ type: 'asked', question: statement.summary })];
   const final = !approved && replans >= REPLANS;
   if (start.step === 'approach-review') return [about({ type: 'approach-judged', approved, reasons, final })];
   const text = statement && (result.report?.finalText.trim() || statement.summary).slice(-LONGEST_APPROACH);

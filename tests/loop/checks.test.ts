@@ -150,3 +150,17 @@ test('a check that the user mends binds from then on', async () => {
   expect((await project.start('rm tidy', '--attempts', '1')).exitCode).toBe(1);
   expect(project.landed()).toEqual(['T1']);
 });
+
+test("a planner's question waits for an answer, and a reworded task is planned again", async () => {
+  const project = new Project({ 'prd.json': planOf(1) });
+  const plan = `[ -e "$NOTES/go" ] && echo "An approach to $RALPH_TASK_TITLE" || ${say({ outcome: 'question', summary: 'Which store?' })}`;
+  const agent = agentThat({ plan, review: say({ verdict: 'approve' }), 'T1:1': 'exit 1' });
+  const start = () => project.start(agent, '--review', 'plan', '--attempts', '1');
+  expect((await start()).stdout).toContain('Which store?');
+  project.leaveNote('go');
+  await project.cli(['steer', 'SQLite']);
+  await start();
+  project.write({ 'prd.json': planOf(1, { T1: { title: 'Something else' } }) });
+  expect((await start()).exitCode).toBe(0);
+  expect(project.note('prompt-implement-T1-2')).toContain('An approach to Something else');
+});

@@ -32,9 +32,9 @@ test('task text stays text in commands, refs, commits, the terminal and the Web 
 test('no secret, command or guidance reaches history, and no secret any log or report', async () => {
   const secrets = { SERVICE_TOKEN: 'tok_9f8e7d6c5b4a39281706', fromFile: 'correct-horse-battery' };
   const project = new Project({
-    'prd.json': planOf(1),
+    'prd.json': planOf(1, { T1: { title: 'Add the mail-queue' } }),
     '.gitignore': '.env\n',
-    '.env': `ADMIN_PW=${secrets.fromFile}\n`,
+    '.env': `ADMIN_PW=${secrets.fromFile}\nQUEUE=mail-queue\n`,
   });
   project.env.SERVICE_TOKEN = secrets.SERVICE_TOKEN;
   const leak = 'echo "$SERVICE_TOKEN"; cat .env';
@@ -52,6 +52,7 @@ test('no secret, command or guidance reaches history, and no secret any log or r
   const everything = [all, history, report, project.git('log', '-p', '--all'), ...filesUnder(project.home)].join('\n');
   for (const secret of Object.values(secrets)) expect(everything).not.toContain(secret);
   expect(everything).toContain('ADMIN_PW=');
+  expect(project.git('log', '-1', '--format=%s')).toBe('feat: T1 - Add the mail-queue');
   expect(history).not.toMatch(/cat \.env|RALPH_RESULT/);
 });
 
