@@ -12,6 +12,7 @@ import type {
   TaskRef,
   Verdict,
 } from '../contract.js';
+import { Unreachable } from '../fleet/remote.js';
 import { runAgent } from '../steps/agent.js';
 import { checkCandidate } from '../steps/check.js';
 import { commitCandidate } from '../steps/commit.js';
@@ -99,7 +100,8 @@ export function createRunActivities(open: RunSource): RunActivities {
   function failureFor(run: OpenRun, error: unknown): ApplicationFailure {
     const { info, cancellationSignal } = Context.current();
     const name = `${info.workflowExecution?.runId} ${info.activityId}`;
-    faults.set(name, (faults.get(name) ?? 0) + 1);
+    // Like a lost machine, a remote that is out of reach is waited for.
+    if (!(error instanceof Unreachable)) faults.set(name, (faults.get(name) ?? 0) + 1);
     const nonRetryable =
       !cancellationSignal.aborted && (isDiskFull(error) || (faults.get(name) ?? 0) >= TRIES_PER_FAULT);
     const message = run.hide(causeOf(error));

@@ -35,21 +35,24 @@ export async function assertCanOpenPullRequest(root: string, branch?: string): P
 }
 
 /** Pushes the run's tip, and opens or updates the branch's one pull request. Gives its URL, or throws the cause. */
-export async function openPullRequest(run: StoredRun, secrets: string[]): Promise<string> {
-  const { root, branch } = run.manifest;
+export async function openPullRequest(run: StoredRun, secrets: string[], isComplete = true): Promise<string> {
+  const { root, branch, forkedFrom } = run.manifest;
   await assertCanOpenPullRequest(root, branch);
   await push(run, secrets);
   run.journal.refresh();
   const report = await gatherReport(run, secrets);
-  const isDraft = report.done < report.total;
+  const isDraft = !isComplete || report.done < report.total;
   const gh = await ghIn(new Git(root), secrets);
 
   const found = await gh(['list', `--head=${branch}`, '--state=open', '--json=url,body,isDraft,isCrossRepository']);
   // A stranger's fork may have a branch of the same name.
   const open = (JSON.parse(found || '[]') as PullRequest[]).find(({ isCrossRepository }) => !isCrossRepository);
   if (!open) {
+    const hasBase =
+      forkedFrom && (await new Git(root).try(['ls-remote', '--exit-code', 'origin', `refs/heads/${forkedFrom}`])).ok;
     const flags = [
       `--head=${branch}`,
+      ...(hasBase ? [`--base=${forkedFrom}`] : []),
       `--title=${oneLine(report.name, 200) || branch}`,
       ...(isDraft ? ['--draft'] : []),
     ];

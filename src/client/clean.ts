@@ -22,7 +22,7 @@ export async function cleanRun(run: StoredRun, confirm: (unlanded: string[]) => 
   try {
     if (open) await removeLanes(open);
     const refs = [...((await open?.repository.listRefs(run.ref(), `refs/ralph-origin/${run.id}`))?.keys() ?? [])];
-    const unlanded = unlandedWork(run, refs);
+    const unlanded = [...(open ? await tipsOnNoBranch(open, refs) : []), ...unlandedWork(run, refs)];
     if (unlanded.length && !(await confirm(unlanded))) return 'kept';
     await open?.repository.deleteRefs(refs);
     await rm(run.path(), { recursive: true, force: true });
@@ -34,7 +34,7 @@ export async function cleanRun(run: StoredRun, confirm: (unlanded: string[]) => 
 }
 
 function unlandedWork(run: StoredRun, refs: string[]): string[] {
-  const { records, lagging } = run.journal.ledger;
+  const { records, ending } = run.journal.ledger;
   const attempts = [...records.values()].flatMap(({ work, landed }) =>
     work && !landed && work.commit !== work.base ? [work.ref] : [],
   );
@@ -42,5 +42,21 @@ function unlandedWork(run: StoredRun, refs: string[]): string[] {
   const folders = ['kept', 'lanes']
     .map((name) => run.path(name))
     .filter((folder) => existsSync(folder) && readdirSync(folder).length);
-  return [...(lagging ? [run.ref('tip')] : []), ...attempts, ...strays, ...folders];
+  const isResumable = ending?.kind === 'stopped' || ending?.kind === 'halted';
+  return [
+    ...attempts,
+    ...strays,
+    ...folders,
+    ...(isResumable ? ['the run itself, which `resume` would carry on'] : []),
+  ];
+}
+
+/** The branch may lag, or have been rewritten or deleted. */
+async function tipsOnNoBranch({ stored, repository }: OpenRun, refs: string[]): Promise<string[]> {
+  const alone = [];
+  for (const ref of refs.filter((ref) => ref === stored.ref('tip') || ref.startsWith(stored.ref('left/')))) {
+    if (await repository.git.run(['rev-list', '-1', ref, '--not', '--branches', '--remotes', '--tags']))
+      alone.push(ref);
+  }
+  return alone;
 }

@@ -20,16 +20,26 @@ export function runsAt(cwd: string): StoredRun[] {
   return StoredRun.all().filter(({ manifest }) => manifest.root === root);
 }
 
+/** Also the fleet runs that other clones started. Asking origin takes time, so it needs a sign that there are some. */
+export async function allRunsAt(cwd: string): Promise<StoredRun[]> {
+  const known = runsAt(cwd);
+  const [latest] = known;
+  const hasCluster = Boolean(process.env.TEMPORAL_ADDRESS || process.env.TEMPORAL_PROFILE);
+  if (latest && !latest.manifest.fleet && (!hasCluster || latest.hasLiveWorker())) return known;
+  const others = (await fleetRunsAt(cwd)).filter(({ id }) => !known.some((run) => run.id === id));
+  return [...known, ...others].sort((a, b) => b.manifest.createdAt - a.manifest.createdAt);
+}
+
+async function fleetRunsAt(cwd: string): Promise<StoredRun[]> {
+  const root = rootAbove(cwd);
+  return root ? (await import('./fleet.js')).discoverRuns(root) : [];
+}
+
 /** The run with that id, or else this repository's latest. */
 export async function findStoredRun(cwd: string, id?: string): Promise<StoredRun> {
-  const find = (): StoredRun | undefined => (id ? StoredRun.find(id) : runsAt(cwd)[0]);
-  let run = find();
-  const root = rootAbove(cwd);
-  // A fleet run may have been started from another clone.
-  if (root && (!run || (run.manifest.fleet && !id))) {
-    await (await import('./fleet.js')).discoverRuns(root);
-    run = find();
-  }
+  const run = id
+    ? (StoredRun.find(id) ?? (await fleetRunsAt(cwd)).find((run) => run.id === id))
+    : (await allRunsAt(cwd))[0];
   if (run) return run;
   throw new UsageError(
     id

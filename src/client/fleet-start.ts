@@ -1,4 +1,5 @@
-import { rulesOf, Remote } from '../fleet/remote.js';
+import { rmSync } from 'node:fs';
+import { Remote } from '../fleet/remote.js';
 import { Checkout } from '../repo/checkout.js';
 import { Repository } from '../repo/repository.js';
 import type { StoredRun } from '../run/store.js';
@@ -17,36 +18,40 @@ export async function fleetQueueOf(root: string): Promise<string> {
   });
 }
 
-/** Hands a run, new or ended, to the workers. Nothing of it needs this machine afterwards. */
+/** Hands a run to the workers, unless they have it already. Nothing of it needs this machine afterwards. */
 export async function launchOnFleet(run: StoredRun, temporal: Temporal, notices: string[]): Promise<void> {
   const { manifest } = run;
-  const { remote } = exchangeOf(run);
   const uiUrl = workflowUrl(temporal, manifest.workflowId);
-  const { settings } = run.readSettings();
-  const hadEnded = Boolean(run.journal.ledger.ending);
+  const { ending, halt, stopRequested, started, rules } = run.journal.ledger;
+  const hadEnded = Boolean(ending ?? halt) || stopRequested;
+  if (!(await exchangeOf(run).remote.manifests(run.id)).length) await pushNewRun(run, uiUrl, notices);
+  else if (hadEnded && started) await tellFleet(run, { ...started, uiUrl, rules, budgetUsd: rules?.budget });
 
-  if (!(await remote.manifests(run.id)).length) {
-    run.journal.append({ type: 'settings-changed', rules: rulesOf(settings) });
-    // The plan is committed here, from the user's checkout, as for any run.
-    const open = await OpenRun.open(run, (opened) => new LocalSite(opened));
-    await recordStart(open, uiUrl, notices).finally(() => open.repository.close());
-    await remote
-      .push('--atomic', `${run.ref('tip')}:${run.ref('tip')}`, `${run.ref('tip')}:refs/heads/${manifest.branch}`)
-      .catch((error: unknown) => {
-        throw new UsageError(`${manifest.branch} cannot be pushed. ${messageOf(error)}`);
-      });
-    await exchangeOf(run).push();
-    await remote.publishManifest(manifest);
-  } else if (hadEnded) {
-    const { agent = '', parallel = 1 } = run.journal.ledger.started ?? {};
-    run.journal.append({ type: 'run-started', agent, parallel, uiUrl, budgetUsd: run.journal.ledger.rules?.budget });
-  }
-
-  await tellFleet(run);
   const client = connectClient(temporal);
   await startWorkflow(client, manifest, hadEnded ? 'TERMINATE_EXISTING' : 'USE_EXISTING').finally(() =>
     client.connection.close(),
   );
+}
+
+async function pushNewRun(run: StoredRun, uiUrl: string | undefined, notices: string[]): Promise<void> {
+  const { remote } = exchangeOf(run);
+  const { branch } = run.manifest;
+  const tip = run.ref('tip');
+  // The plan is committed here, from the user's checkout, as for any run.
+  const open = await OpenRun.open(run, (opened) => new LocalSite(opened));
+  try {
+    await recordStart(open, uiUrl, notices);
+    await remote.pushLargeFiles(tip);
+    await remote.push('--atomic', `${tip}:${tip}`, `${tip}:refs/heads/${branch}`);
+  } catch (error) {
+    await open.repository.deleteRefs([tip]);
+    rmSync(run.path(), { recursive: true });
+    throw new UsageError(`${branch} cannot be pushed, so no run was begun. ${messageOf(error)}`);
+  } finally {
+    open.repository.close();
+  }
+  await exchangeOf(run).push();
+  await remote.publishManifest(run.manifest);
 }
 
 /** Brings this clone's branch up to what the fleet landed, if git allows. Gives its reason otherwise. */

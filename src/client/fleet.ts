@@ -2,10 +2,12 @@
 import type { Client } from '@temporalio/client';
 import { prepareHome } from '../config/home.js';
 import { readSettingsFiles, withFlags } from '../config/settings.js';
-import { agentQueue, LOOK_AGAIN_SIGNAL } from '../contract.js';
+import { agentQueue } from '../contract.js';
 import { Exchange } from '../fleet/exchange.js';
-import { Remote } from '../fleet/remote.js';
-import { StoredRun } from '../run/store.js';
+import { FLEET_DEFAULTS, Remote } from '../fleet/remote.js';
+import type { Fact } from '../run/events.js';
+import { StoredRun, type Manifest } from '../run/store.js';
+import { messageOf } from '../support/errors.js';
 
 const PULL_EVERY_MS = 1000;
 /** A worker that was polling this recently is taken to be alive. Its polls last a minute. */
@@ -27,21 +29,27 @@ export async function pullNow(run: StoredRun): Promise<void> {
   const state = stateOf(run);
   if (Date.now() - state.pulledAt < PULL_EVERY_MS) return;
   await state.exchange.pull().catch((error: unknown) => {
-    if (!state.pulledAt) throw error;
+    if (!run.journal.entries.length) throw error;
+    if (!state.pulledAt) process.emitWarning(`This may be out of date. ${messageOf(error)}`);
   });
   state.pulledAt = Date.now();
 }
 
-/** Learns of the runs that other clones started. */
-export async function discoverRuns(root: string): Promise<void> {
-  for (const manifest of await new Remote(root).manifests('*').catch(() => [])) {
-    if (StoredRun.find(manifest.id)) continue;
-    prepareHome();
-    const run = new StoredRun(manifest);
-    const files = readSettingsFiles([root]);
-    run.saveSettings({ files, flags: {}, settings: withFlags(files, {}) });
-    run.save();
-  }
+/** The runs on this clone's origin, newest first. Those that other clones started become known here. */
+export async function discoverRuns(root: string): Promise<StoredRun[]> {
+  const manifests = await new Remote(root).manifests('*').catch(() => []);
+  return manifests
+    .sort((a, b) => b.createdAt - a.createdAt)
+    .map((manifest) => StoredRun.find(manifest.id) ?? adopt(manifest));
+}
+
+function adopt(manifest: Manifest): StoredRun {
+  prepareHome();
+  const run = new StoredRun(manifest);
+  const files = { ...FLEET_DEFAULTS, ...readSettingsFiles([manifest.root]) };
+  run.saveSettings({ files, flags: {}, settings: withFlags(files, {}) });
+  run.save();
+  return run;
 }
 
 export async function withClient<T>(run: StoredRun, use: (client: Client) => Promise<T>): Promise<T | undefined> {
@@ -59,12 +67,11 @@ export async function withClient<T>(run: StoredRun, use: (client: Client) => Pro
   }
 }
 
-export async function tellFleet(run: StoredRun): Promise<void> {
-  await exchangeOf(run).push();
-  const { ifFound } = await import('./connection.js');
-  await withClient(run, (client) =>
-    ifFound(client.workflow.getHandle(run.manifest.workflowId).signal(LOOK_AGAIN_SIGNAL)),
-  );
+export async function tellFleet(run: StoredRun, ...facts: Fact[]): Promise<void> {
+  await exchangeOf(run).push(...facts);
+  const { lookAgain } = await import('./workflow.js');
+  // Workers also look for guidance by themselves, only later.
+  await withClient(run, (client) => lookAgain(client, run.manifest)).catch(() => undefined);
 }
 
 /** How many workers poll for the run. Undefined for a local run, or when the cluster cannot be asked. */

@@ -7,8 +7,8 @@ import { keyOf } from '../views/names.js';
 import { refreshRun } from './find.js';
 
 export async function guide(run: StoredRun, ...guidance: Guidance[]): Promise<void> {
-  run.journal.append(...guidance);
-  if (run.manifest.fleet) await (await import('./fleet.js')).tellFleet(run);
+  if (run.manifest.fleet) await (await import('./fleet.js')).tellFleet(run, ...guidance);
+  else run.journal.append(...guidance);
 }
 
 /** Lets running attempts finish, and starts no more. */

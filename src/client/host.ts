@@ -2,7 +2,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { createRunActivities } from '../activities/run.js';
-import { LOOK_AGAIN_SIGNAL } from '../contract.js';
 import { endProcesses } from '../process/sweep.js';
 import type { Ending } from '../run/events.js';
 import type { StoredRun } from '../run/store.js';
@@ -14,7 +13,7 @@ import { recordStart } from '../steps/start.js';
 import { windDown } from '../steps/wind-down.js';
 import { hostWorker } from '../worker.js';
 import { carryOn, connectClient } from './connection.js';
-import { closeWorkflow, startWorkflow, waitForWorkflow } from './workflow.js';
+import { closeWorkflow, lookAgain, startWorkflow, waitForWorkflow } from './workflow.js';
 
 const WATCH_MS = 100;
 /** How long a workflow gets to end by itself once the run has. */
@@ -61,7 +60,7 @@ async function host(run: OpenRun, temporal: Temporal): Promise<Ending> {
 async function serve(run: OpenRun, temporal: Temporal, client: Client): Promise<void> {
   const { manifest } = run;
   const isCarriedOn = await carryOn(client, manifest.workflowId).catch(() => false);
-  if (isCarriedOn) await nudge(run, client);
+  if (isCarriedOn) await lookAgain(client, run.manifest);
   else await startWorkflow(client, manifest, 'TERMINATE_EXISTING');
 
   const activities = createRunActivities(async (id) => (id === manifest.id ? run : undefined));
@@ -73,16 +72,13 @@ async function serve(run: OpenRun, temporal: Temporal, client: Client): Promise<
   }
 }
 
-const nudge = (run: OpenRun, client: Client): Promise<void> =>
-  client.workflow.getHandle(run.manifest.workflowId).signal(LOOK_AGAIN_SIGNAL);
-
 /** Commands only write to the journal. This tells the workflow, and also watches the disk. Gives its off switch. */
 function relayGuidance(run: OpenRun, client: Client): () => void {
   let relayed = run.ledger.guidance;
   let isRelaying = false;
   const relay = (guidance: number): void => {
     isRelaying = true;
-    nudge(run, client)
+    lookAgain(client, run.manifest)
       .then(
         () => (relayed = guidance),
         () => undefined,

@@ -9,15 +9,13 @@ import { wantedTasks } from '../plan/order.js';
 import { warmUp } from '../process/job.js';
 import { Checkout, type CheckoutState } from '../repo/checkout.js';
 import type { Repository } from '../repo/repository.js';
+import type { StoredRun } from '../run/store.js';
 import { findTemporal } from '../server/connect.js';
 import { orderOptions } from '../steps/standing.js';
 import { UsageError } from '../support/errors.js';
 import { withLock } from '../support/lock.js';
-import { rootAbove } from './find.js';
+import { refreshRun, rootAbove } from './find.js';
 import { changeSettings, setGoing, watching, type Launched, type LaunchOptions } from './go.js';
-
-/** A chain gains nothing from more, and a wide plan is bounded by the workers' lanes. */
-const FLEET_PARALLEL = 16;
 
 export interface StartOptions extends LaunchOptions {
   /** The default is the current folder. */
@@ -32,7 +30,7 @@ export interface StartOptions extends LaunchOptions {
 }
 
 export function requestOf({ cwd = process.cwd(), plan, settings = {}, fleet = false }: StartOptions): Request {
-  return { cwd, plan, fleet, flags: fleet ? { ...settings, parallel: settings.parallel ?? FLEET_PARALLEL } : settings };
+  return { cwd, plan, fleet, flags: settings };
 }
 
 /** Runs a plan, or carries on its open run. Undefined means that every task was done already. */
@@ -52,8 +50,14 @@ export async function startRun(options: StartOptions = {}): Promise<Launched | u
 async function start(repository: Repository, request: Request, options: StartOptions): Promise<Launched | undefined> {
   const checkout = new Checkout(repository);
   await checkout.recover();
-  const live = runsOfPlan(repository.root, request).find((run) => run.hasLiveWorker());
+  if (request.fleet) await (await import('./fleet.js')).discoverRuns(repository.root);
+  const runs = runsOfPlan(repository.root, request);
+  const live = runs.find((run) => run.hasLiveWorker());
   if (live) return watching(live);
+  const [latest] = runs;
+  if (latest && (await isWithFleet(latest))) {
+    return setGoing(latest, await findTemporal(latest.readSettings().settings, { start: true }), [], options);
+  }
 
   const found = await survey(repository, request);
   const { openRun, settings } = found;
@@ -62,6 +66,11 @@ async function start(repository: Repository, request: Request, options: StartOpt
   const state = await checkout.state(openRun && found.papers.belongings);
   await assertBranchFits(repository, found.branch, found.plan, found.papers, state);
   if (!openRun) await assertClean(found, state, options);
+  else if (openRun.manifest.fleet && state.dirty.length) {
+    throw new UsageError(
+      `The workers cannot see your edits to ${state.dirty.join(', ')}. Commit them and push ${found.branch} first.`,
+    );
+  }
 
   prepareHome();
   if (!request.fleet && !options.detach) warmUp();
@@ -75,6 +84,13 @@ async function start(repository: Repository, request: Request, options: StartOpt
   }
   const run = openRun ?? (await createRun(found, state, fleetQueue));
   return setGoing(run, temporal, found.notices, options);
+}
+
+/** Such a run is only watched, whatever flags come with the command. */
+async function isWithFleet(run: StoredRun): Promise<boolean> {
+  if (!run.manifest.fleet) return false;
+  await refreshRun(run);
+  return Boolean(run.journal.ledger.started) && !run.journal.ledger.ending;
 }
 
 async function assertClean(found: Survey, state: CheckoutState, { confirmDirty }: StartOptions): Promise<void> {

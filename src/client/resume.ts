@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { prepareHome } from '../config/home.js';
 import type { RawSettings } from '../config/schema.js';
 import { overlay, readSettingsFiles, withFlags } from '../config/settings.js';
+import { FLEET_DEFAULTS } from '../fleet/remote.js';
 import { assertRunnable, settingsFolders } from '../launch/survey.js';
 import { warmUp } from '../process/job.js';
 import { Git } from '../repo/git.js';
@@ -34,7 +35,9 @@ export async function resumeRun(run: StoredRun, options: ResumeOptions = {}): Pr
   const flags = overlay(stored.flags, options.settings ?? {});
   // Another branch may have other settings, or none.
   const isOnBranch = (await git.try(['branch', '--show-current'])).stdout === branch;
-  const files = isOnBranch ? readSettingsFiles(settingsFolders(run)) : stored.files;
+  const files = isOnBranch
+    ? { ...(fleet && FLEET_DEFAULTS), ...readSettingsFiles(settingsFolders(run)) }
+    : stored.files;
   const settings = withFlags(files, flags);
   if (!fleet) await assertRunnable(root, settings, branch);
 

@@ -1,10 +1,16 @@
 import type { StoredRun } from '../run/store.js';
 import { UsageError } from '../support/errors.js';
 import { listingOf, type RunListing } from '../views/runs.js';
-import { allRuns, refreshRun, runsAt } from './find.js';
+import { allRuns, refreshRun, allRunsAt } from './find.js';
 
 /** Newest first: the runs of the repository that holds `cwd`, or else of every repository. */
-export const listRuns = (cwd?: string): RunListing[] => (cwd === undefined ? allRuns() : runsAt(cwd)).map(listingOf);
+export async function listRuns(cwd?: string): Promise<RunListing[]> {
+  const runs = cwd === undefined ? allRuns() : await allRunsAt(cwd);
+  // A fleet run that was only just heard of has no journal yet.
+  for (const run of runs)
+    if (run.manifest.fleet && !run.journal.ledger.ending) await refreshRun(run).catch(() => undefined);
+  return runs.map(listingOf);
+}
 
 /** A run's report, as one self-contained page or as Markdown. */
 export async function reportOf(run: StoredRun, format: 'html' | 'markdown'): Promise<string> {

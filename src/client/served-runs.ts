@@ -3,7 +3,8 @@ import { join, posix } from 'node:path';
 import type { Client } from '@temporalio/client';
 import type { RawSettings } from '../config/schema.js';
 import { PROJECT_SETTINGS, readSettingsFiles, withFlags } from '../config/settings.js';
-import { Remote } from '../fleet/remote.js';
+import { Remote, withoutLimits } from '../fleet/remote.js';
+import { assertRunnable } from '../launch/survey.js';
 import { endProcesses } from '../process/sweep.js';
 import { isRunId, StoredRun } from '../run/store.js';
 import type { TaskRecord } from '../run/task-record.js';
@@ -11,9 +12,11 @@ import { rejoinAgent } from '../steps/agent.js';
 import { removeLanes } from '../steps/finish.js';
 import { FleetSite } from '../steps/fleet-site.js';
 import { OpenRun } from '../steps/open-run.js';
+import { UsageError } from '../support/errors.js';
 import { privateFolder, readRecord } from '../support/files.js';
+import { lookAgain } from './workflow.js';
 
-const TIDY_EVERY_MS = 30_000;
+const TIDY_EVERY_MS = 10_000;
 const HEARTBEAT_MS = 1000;
 
 interface Station {
@@ -26,6 +29,8 @@ interface Station {
 /** The runs that a fleet worker has open. It opens only those that its own remote has a manifest for. */
 export class ServedRuns {
   private readonly runs = new Map<string, Promise<OpenRun | undefined>>();
+  private readonly settingsRead = new WeakMap<OpenRun, string>();
+  private readonly relayed = new WeakMap<OpenRun, number>();
   private readonly timer = setInterval(() => void this.tidy(), TIDY_EVERY_MS).unref();
 
   constructor(private readonly station: Station) {}
@@ -68,16 +73,33 @@ export class ServedRuns {
     const [manifest] = isRunId(id) ? await new Remote(clone).manifests(id) : [];
     if (!manifest) return undefined;
     const stored = new StoredRun(manifest, shelf);
+    const { flags } = this.station;
+    stored.saveSettings({ files: {}, flags, settings: withFlags({}, flags) });
     stored.save();
     await endProcesses(stored.owners.chores);
-    const run = await OpenRun.open(stored, (opened) => new FleetSite(opened));
+    const run = await OpenRun.open(stored, (opened) => new FleetSite(opened, (pulled) => this.takeUpSettings(pulled)));
     await run.site.pull();
-    await this.readSettings(run);
     return run;
   }
 
-  /** As for `start`: this worker's flags, then the repository's .ralph.toml, then this machine's own settings. */
-  private async readSettings({ stored, repository, manifest }: OpenRun): Promise<void> {
+  /** Settings that cannot work stop the run with their cause, as they would stop `start`. */
+  private async takeUpSettings(run: OpenRun): Promise<void> {
+    const { started, rebasedOn, rules } = run.ledger;
+    const version = JSON.stringify([started?.at, rebasedOn, rules]);
+    if (this.settingsRead.get(run) === version) return;
+    try {
+      await this.readSettings(run);
+      await assertRunnable(this.station.clone, run.settings, run.manifest.branch);
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      run.halt(`On ${run.site.machine}: ${error.message}`);
+    }
+    this.settingsRead.set(run, version);
+  }
+
+  /** This worker's flags, then the repository's .ralph.toml, then this machine's own settings. */
+  private async readSettings(run: OpenRun): Promise<void> {
+    const { stored, repository, manifest } = run;
     const folders = [];
     for (const folder of [manifest.folder, '']) {
       const copy = privateFolder(stored.path('settings', String(folders.length)));
@@ -89,7 +111,7 @@ export class ServedRuns {
     }
     const { flags } = this.station;
     const files = readSettingsFiles(folders);
-    stored.saveSettings({ files, flags, settings: withFlags(files, flags) });
+    run.saveSettings({ files, flags, settings: withoutLimits(withFlags(files, flags)) });
   }
 
   /** Heartbeats for the dead worker's activity meanwhile, or Temporal would hand the task to another machine. */
@@ -112,12 +134,17 @@ export class ServedRuns {
     }
   }
 
-  /** Only the worker that ends a run hears of it, so the others look now and then. */
+  /** Only the worker that ends a run hears of it, and a clone that gives guidance may have no way to Temporal. */
   private tidy(): Promise<void> {
     return this.each(async (run) => {
       await run.site.pull();
+      const { guidance, ending } = run.ledger;
+      if (guidance !== (this.relayed.get(run) ?? 0)) await lookAgain(this.station.client, run.manifest);
+      this.relayed.set(run, guidance);
+      if (!ending) return;
+      await run.settled();
       if (!run.ledger.ending) return;
-      if (run.ledger.ending.kind === 'complete') await removeLanes(run);
+      await removeLanes(run);
       this.runs.delete(run.stored.id);
       rmSync(run.stored.path('tokens'), { recursive: true, force: true });
       run.repository.close();

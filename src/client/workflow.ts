@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowFailedError, WorkflowNotFoundError, type Client, type Connection } from '@temporalio/client';
-import { RUN_WORKFLOW, SEARCH_ATTRIBUTES, type RunInput } from '../contract.js';
+import { LOOK_AGAIN_SIGNAL, RUN_WORKFLOW, SEARCH_ATTRIBUTES, type RunInput } from '../contract.js';
 import type { Manifest } from '../run/store.js';
 import { ensureSearchAttributes } from '../server/connect.js';
 import { asMarkdown } from '../steps/web-ui.js';
@@ -44,6 +44,10 @@ export async function waitForWorkflow(client: Client, manifest: Manifest, stoppi
       await sleep(RETRY_MS);
     }
   } while (!stopping.aborted);
+}
+
+export async function lookAgain(client: Client, { workflowId }: Manifest): Promise<void> {
+  await ifFound(client.workflow.getHandle(workflowId).signal(LOOK_AGAIN_SIGNAL));
 }
 
 /** For a run whose ending is on record already. */

@@ -4,7 +4,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import { Mutex } from 'async-mutex';
-import type { RunEvent } from '../run/events.js';
+import type { Fact, RunEvent } from '../run/events.js';
 import type { StoredRun } from '../run/store.js';
 import { privateFolder, readIfThere, readRecord, writeRecord } from '../support/files.js';
 import { withLock } from '../support/lock.js';
@@ -32,8 +32,11 @@ export class Exchange {
   private heads = new Map<string, string>();
   private pushed = 0;
 
-  constructor(private readonly run: StoredRun) {
-    this.remote = new Remote(run.manifest.root);
+  constructor(
+    private readonly run: StoredRun,
+    patienceMs?: number,
+  ) {
+    this.remote = new Remote(run.manifest.root, patienceMs);
     this.branchRef = `refs/ralph-origin/${run.id}/branch`;
     this.machine =
       readRecord<string>(run.path('machine.json')) ??
@@ -58,14 +61,15 @@ export class Exchange {
     });
   }
 
-  push(): Promise<void> {
+  /** `facts` enter the journal only once the remote has them, so what fails now cannot take effect later. */
+  push(...facts: Fact[]): Promise<void> {
     return this.exclusively(async () => {
-      const own = (): { events: RunEvent[]; clock: number }[] =>
-        this.run.journal.entries.flatMap(({ from, events }, clock) => (from ? [] : [{ events, clock }]));
-      this.run.journal.refresh();
-      if (own().length === this.pushed) return;
+      const { journal } = this.run;
+      journal.refresh();
+      if (!facts.length && this.ownEntries().length === this.pushed) return;
       await this.takeIn();
-      const entries = own()
+      const added = facts.length ? [{ events: facts.map((fact) => ({ ...fact, at: Date.now() })) }] : [];
+      const entries = [...this.ownEntries(), ...added.map(({ events }) => ({ events, clock: journal.entries.length }))]
         .map((entry, index) => ({ ...entry, index }))
         .slice(this.pushed);
       if (!entries.length) return;
@@ -80,7 +84,12 @@ export class Exchange {
       await this.remote.git.run(['update-ref', ref, commit]);
       this.heads.set(ref, commit);
       this.pushed += entries.length;
+      journal.appendEntries(added);
     });
+  }
+
+  private ownEntries(): Pick<SharedEntry, 'events' | 'clock'>[] {
+    return this.run.journal.entries.flatMap(({ from, events }, clock) => (from ? [] : [{ events, clock }]));
   }
 
   private async takeIn(): Promise<void> {
@@ -101,13 +110,20 @@ export class Exchange {
     const { journal } = this.run;
     journal.refresh();
     const known = new Map(journal.entries.flatMap(({ from }) => (from ? [[from.machine, from.index]] : [])));
+    // A kill may have come between pushing an entry and keeping it.
+    known.set(this.machine, this.ownEntries().length - 1);
     for (const { machine, index } of shared)
       if (machine === this.machine) this.pushed = Math.max(this.pushed, index + 1);
     const news = shared
-      .filter(({ machine, index }) => machine !== this.machine && index > (known.get(machine) ?? -1))
+      .filter(({ machine, index }) => index > (known.get(machine) ?? -1))
       .sort((a, b) => a.clock - b.clock);
     for (const [log, tail] of news.flatMap(({ tails }) => Object.entries(tails))) this.keepTail(log, tail);
-    journal.appendEntries(news.map(({ events, machine, index }) => ({ events, from: { machine, index } })));
+    journal.appendEntries(
+      news.map(({ events, machine, index }) => ({
+        events,
+        from: machine === this.machine ? undefined : { machine, index },
+      })),
+    );
   }
 
   private tailsFor(events: RunEvent[]): Record<string, string> {

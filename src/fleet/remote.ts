@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import type { Settings } from '../config/schema.js';
-import { Git } from '../repo/git.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { RawSettings, Settings } from '../config/schema.js';
+import { Git, GitError } from '../repo/git.js';
 import type { Manifest } from '../run/store.js';
+import { messageOf } from '../support/errors.js';
 
 const NETWORK_TIMEOUT_MS = 120_000;
+const RETRY_MS = 2000;
 const FLEET_REF = 'refs/ralph/fleet';
 
 /** The settings that belong to a run. All others, and so every command and key, are each worker's own. */
@@ -25,12 +28,30 @@ const RULES = [
 export const rulesOf = (settings: Settings): Partial<Settings> =>
   Object.fromEntries(RULES.map((rule) => [rule, settings[rule]]));
 
+/** A chain gains nothing from more, and a wide plan is bounded by the workers' lanes. */
+export const FLEET_DEFAULTS: RawSettings = { parallel: 16 };
+
+/** A limit that the run does not have is missing from its rules, and must not be a worker's own instead. */
+export const withoutLimits = (settings: Settings): Settings => ({
+  ...settings,
+  max_iterations: undefined,
+  budget: undefined,
+  token_budget: undefined,
+});
+
+/** The remote gave no answer, which is not a refusal. */
+export class Unreachable extends Error {}
+
 /** The `origin` that a fleet shares. Its records are commits with no files, whose message is JSON. */
 export class Remote {
   readonly git: Git;
   private emptyTree?: string;
 
-  constructor(root: string) {
+  /** An outage is waited out for `patienceMs`. */
+  constructor(
+    root: string,
+    private readonly patienceMs = 0,
+  ) {
     const config = {
       'user.name': 'ralph-temporal',
       'user.email': 'ralph-temporal@localhost',
@@ -40,7 +61,7 @@ export class Remote {
   }
 
   async fetch(...refspecs: string[]): Promise<void> {
-    await this.git.run([
+    await this.call([
       'fetch',
       '-q',
       '--no-tags',
@@ -53,7 +74,17 @@ export class Remote {
   }
 
   async push(...args: string[]): Promise<void> {
-    await this.git.run(['push', '-q', '--no-follow-tags', '--no-signed', 'origin', ...args]);
+    await this.call(['push', '-q', '--no-follow-tags', '--no-signed', 'origin', ...args]);
+  }
+
+  /** Git LFS uploads from a hook, and no hook runs here. */
+  async pushLargeFiles(commit: string): Promise<void> {
+    const isUsed = (
+      await this.git
+        .with({ env: { GIT_LITERAL_PATHSPECS: '0' } })
+        .try(['grep', '-q', 'filter=lfs', commit, '--', '*.gitattributes'])
+    ).ok;
+    if (isUsed) await this.call(['lfs', 'push', 'origin', commit]);
   }
 
   async writeRecord(records: unknown[], parent?: string): Promise<string> {
@@ -72,7 +103,7 @@ export class Remote {
 
   /** Named after a ref on the remote, since each machine may spell the remote's address its own way. */
   async taskQueue(): Promise<string> {
-    const find = async (): Promise<string> => (await this.git.run(['ls-remote', 'origin', FLEET_REF])).slice(0, 12);
+    const find = async (): Promise<string> => (await this.call(['ls-remote', 'origin', FLEET_REF])).slice(0, 12);
     if (!(await find())) {
       // If another machine gets there first, its name holds.
       await this.push(`${await this.writeRecord([randomUUID()])}:${FLEET_REF}`).catch(async (error: unknown) => {
@@ -88,7 +119,7 @@ export class Remote {
 
   /** With `*`, those of all runs. */
   async manifests(id: string): Promise<Manifest[]> {
-    const listed = await this.git.run(['ls-remote', 'origin', `refs/ralph/${id}/manifest`]);
+    const listed = await this.call(['ls-remote', 'origin', `refs/ralph/${id}/manifest`]);
     const refs = listed.split('\n').flatMap((line) => line.split('\t')[1] ?? []);
     if (!refs.length) return [];
     await this.fetch(...refs.map((ref) => `+${ref}:${ref}`));
@@ -96,5 +127,16 @@ export class Remote {
     return manifests
       .filter((manifest) => refs.includes(`refs/ralph/${manifest.id}/manifest`))
       .map((manifest) => ({ ...manifest, root: this.git.cwd }));
+  }
+
+  private async call(args: string[]): Promise<string> {
+    for (const deadline = Date.now() + this.patienceMs; ; await sleep(RETRY_MS)) {
+      const { ok, exitCode, stdout, stderr } = await this.git
+        .try(args)
+        .catch((error: unknown) => ({ ok: false, exitCode: 128, stdout: '', stderr: messageOf(error) }));
+      if (ok) return stdout;
+      if (exitCode !== 128) throw new GitError(args, stderr);
+      if (Date.now() >= deadline) throw new Unreachable(`origin cannot be reached: ${stderr.trim()}`);
+    }
   }
 }

@@ -43,6 +43,7 @@ export async function createRun(survey: Survey, state: CheckoutState, fleetQueue
     repositoryName,
     folder,
     branch,
+    forkedFrom: state.branch === branch ? undefined : state.branch,
     base,
     papers: { ...papers, belongings: [...papers.belongings, ...archived.filter((path) => !isAbsolute(path))] },
     fleet: Boolean(fleetQueue),

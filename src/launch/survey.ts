@@ -7,6 +7,7 @@ import { assertCanOpenPullRequest } from '../announce/pull-request.js';
 import { homePath } from '../config/home.js';
 import type { RawSettings, Settings } from '../config/schema.js';
 import { readSettingsFiles, withFlags } from '../config/settings.js';
+import { FLEET_DEFAULTS } from '../fleet/remote.js';
 import { findPlan } from '../plan/find.js';
 import { loadPlan } from '../plan/load.js';
 import type { Plan } from '../plan/types.js';
@@ -71,9 +72,9 @@ export async function survey(repository: Repository, request: Request): Promise<
   const operation = unfinishedOperation(repository.gitDir);
   if (operation) throw new UsageError(`A ${operation} is in progress. Finish it, or run \`git ${operation} --abort\`.`);
 
-  const files = readSettingsFiles([cwd, root]);
+  const written = readSettingsFiles([cwd, root]);
   const plan = await loadPlan(realpathSync(findPlan(cwd, request.plan)));
-  const named = withFlags(files, request.flags).branch;
+  const named = withFlags(written, request.flags).branch;
   const { branch, notice } = await chooseBranch(repository, plan, named);
 
   const runs = runsOfPlan(root, request);
@@ -85,8 +86,9 @@ export async function survey(repository: Repository, request: Request): Promise<
     throw new UsageError(`Run ${openRun.id} of this plan is open on this machine. Finish it, or give --branch.`);
 
   const flags = openRun ? keepAgentAndChecks(openRun.readSettings().flags, request.flags) : request.flags;
-  const settings = withFlags(files, flags);
   const isFleet = openRun?.manifest.fleet ?? request.fleet;
+  const files = { ...(isFleet && FLEET_DEFAULTS), ...written };
+  const settings = withFlags(files, flags);
   const papers = await findPapers(
     repository,
     cwd,
@@ -114,7 +116,7 @@ export async function survey(repository: Repository, request: Request): Promise<
 async function isOpen(repository: Repository, run: StoredRun): Promise<boolean> {
   const { ending, lagging } = run.journal.ledger;
   if (ending && !(await repository.resolve(`refs/heads/${run.manifest.branch}`))) return false;
-  return ending?.kind !== 'complete' || Boolean(lagging);
+  return ending?.kind !== 'complete' || Boolean(lagging ?? ending.trouble);
 }
 
 /** A `start` that carries on says what it wants anew, but leaving out the agent or the checks does not drop them. */

@@ -84,6 +84,8 @@ export interface AgentStart {
 
 export interface Ending extends RunOutcome {
   message: string;
+  /** What went wrong in telling others of it. */
+  trouble?: string;
 }
 
 /** `job` names the task's latest agent process. An event about an earlier one is stale, and ignored. */
@@ -123,7 +125,14 @@ export type Guidance =
   | { type: 'retried' | 'skipped' | 'approved'; task: string };
 
 export type RunFact =
-  | { type: 'run-started'; agent: string; parallel: number; uiUrl?: string; budgetUsd?: number }
+  | {
+      type: 'run-started';
+      agent: string;
+      parallel: number;
+      uiUrl?: string;
+      budgetUsd?: number;
+      rules?: Partial<Settings>;
+    }
   | { type: 'run-ended'; ending: Ending }
   | { type: 'plan-read'; tasks: TaskOutline[]; declaresOrder: boolean }
   /** By anything but a landing. `requeued` tasks had landed on a tip that the branch has left behind. */

@@ -147,6 +147,7 @@ export class Ledger {
     for (const { candidate } of this.records.values()) if (candidate) candidate.passed = false;
     if (this.halt) this.holds.clear();
     this.started = event;
+    this.rules = event.rules;
     this.ending = this.halt = undefined;
     this.paused = this.stopRequested = false;
     this.failedInARow = [];

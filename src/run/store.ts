@@ -31,6 +31,8 @@ export interface Manifest {
   /** Where `start` was run, relative to the root. */
   folder: string;
   branch: string;
+  /** The branch that the user was on before. */
+  forkedFrom?: string;
   base: string;
   papers: Papers;
   fleet: boolean;

@@ -64,7 +64,7 @@ async function begin(run: OpenRun, step: AgentStep, order: AgentOrder, signal: A
   const task = tasksReady(run, plan, ahead, []).find((ready) => ready.task.key === order.task)?.task;
   const standing = task && standingOf(ledger, settings, task, ahead);
   const { agent, notBefore } = agentFor(ledger, settings, step);
-  if (!task || standing?.next !== step || notBefore || !mayStart(run, step)) return;
+  if (!task || standing?.next !== step || notBefore || signal.aborted || !mayStart(run, step)) return;
 
   if (agent.tool === 'builtin' && step === 'implement') await learnBaselines(run, task.key, signal);
   const { base, files, conflicts } = await startingPoint(run, step, record, order.base);

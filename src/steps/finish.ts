@@ -99,8 +99,20 @@ export async function removeLanes(run: OpenRun): Promise<void> {
 async function announce(run: OpenRun, ending: Ending): Promise<void> {
   const { stored, settings, secrets } = run;
   if (settings.pr && run.ledger.landings.length) {
-    const news = await openPullRequest(stored, secrets).catch((error: unknown) => `none, since ${messageOf(error)}`);
-    run.note({ type: 'notice', message: `Pull request: ${news}` });
+    try {
+      run.note({
+        type: 'notice',
+        message: `Pull request: ${await openPullRequest(stored, secrets, ending.kind === 'complete')}`,
+      });
+    } catch (error) {
+      ending.trouble = run.hide(
+        `The pull request failed, and \`ralph-temporal resume\` tries it again. ${messageOf(error)}`,
+      );
+    }
   }
-  await notify(stored, settings, secrets, { kind: 'ended', ending: ending.kind, message: ending.message });
+  await notify(stored, settings, secrets, {
+    kind: 'ended',
+    ending: ending.kind,
+    message: [ending.message, ending.trouble].join(' ').trim(),
+  });
 }

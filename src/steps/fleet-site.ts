@@ -5,26 +5,34 @@ import type { OpenRun } from './open-run.js';
 import type { Site } from './site.js';
 import { currentTip } from './tip.js';
 
+/** While a worker waits for the remote it keeps its tasks. After this long, another may have better luck. */
+const PATIENCE_MS = 60_000;
+
 /** A run that many machines work on. The remote decides: a local ref only mirrors what was pushed. */
 export class FleetSite implements Site {
   readonly machine: string;
   private readonly exchange: Exchange;
 
-  constructor(private readonly run: OpenRun) {
-    this.exchange = new Exchange(run.stored);
+  constructor(
+    private readonly run: OpenRun,
+    private readonly afterPull: (run: OpenRun) => Promise<void>,
+  ) {
+    this.exchange = new Exchange(run.stored, PATIENCE_MS);
     this.machine = this.exchange.machine;
   }
 
-  pull(): Promise<void> {
-    return this.exchange.pull();
+  async pull(): Promise<void> {
+    await this.exchange.pull();
+    await this.afterPull(this.run);
   }
 
   push(): Promise<void> {
     return this.exchange.push();
   }
 
-  keep(ref: string, commit: string): Promise<void> {
-    return this.pushAs(ref, commit, `+${commit}:${ref}`);
+  async keep(ref: string, commit: string): Promise<void> {
+    await this.exchange.remote.pushLargeFiles(commit);
+    await this.pushAs(ref, commit, `+${commit}:${ref}`);
   }
 
   async forget(refs: string[]): Promise<void> {

@@ -13,7 +13,7 @@ import { Lanes } from '../repo/lanes.js';
 import { Repository } from '../repo/repository.js';
 import type { Fact, TaskFact } from '../run/events.js';
 import type { Ledger } from '../run/ledger.js';
-import type { Manifest, StoredRun } from '../run/store.js';
+import type { Manifest, StoredRun, StoredSettings } from '../run/store.js';
 import { CheckGate } from './check-gate.js';
 import { Plans } from './plans.js';
 import type { Site } from './site.js';
@@ -80,8 +80,16 @@ export class OpenRun {
     return this.current.settings;
   }
 
+  saveSettings(stored: StoredSettings): void {
+    this.stored.saveSettings(stored);
+    this.current = undefined;
+  }
+
   get isStopping(): boolean {
-    return this.stopping.signal.aborted || this.ledger.stopRequested || Boolean(this.ledger.ending);
+    // In a fleet, one worker's ending is not the run's.
+    return (
+      (this.stopping.signal.aborted && !this.manifest.fleet) || this.ledger.stopRequested || Boolean(this.ledger.ending)
+    );
   }
 
   hide(text: string): string {

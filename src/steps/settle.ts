@@ -84,6 +84,8 @@ async function saveFiles(run: OpenRun, { key, job, start, lane }: EndedAgent, re
     isProtected: protectedPaths(run),
   });
   await run.site.keep(ref, snapshot.commit);
+  for (const [stray, commit] of snapshot.strays ? await run.repository.listRefs(snapshot.strays) : [])
+    await run.site.keep(stray, commit);
 
   const withheld = snapshot.withheld.filter(({ objection }) => objection !== 'paper').map(({ path }) => path);
   if (withheld.length) run.tellOnce(`${key}: left out of the commit and kept in ${keep}: ${withheld.join(', ')}`);

@@ -1,3 +1,4 @@
+import { rulesOf } from '../fleet/remote.js';
 import { outline } from '../plan/order.js';
 import type { Plan } from '../plan/types.js';
 import type { Fact, Guidance } from '../run/events.js';
@@ -12,7 +13,14 @@ export async function recordStart(run: OpenRun, uiUrl: string | undefined, notic
   const { settings, stored, manifest } = run;
   const isNew = !run.ledger.started;
   const agent = manifest.fleet ? "each worker's own" : firstChoice(settings, 'implement').tool;
-  run.note({ type: 'run-started', agent, parallel: settings.parallel, uiUrl, budgetUsd: settings.budget });
+  run.note({
+    type: 'run-started',
+    agent,
+    parallel: settings.parallel,
+    uiUrl,
+    budgetUsd: settings.budget,
+    rules: manifest.fleet ? rulesOf(settings) : undefined,
+  });
 
   const from = stored.journal.entries.length;
   const { tip, plan } = await catchUp(run);

@@ -22,6 +22,8 @@ export interface RunStatus extends Cost {
   state: RunState;
   /** Why the run ended. */
   message?: string;
+  /** A pull request that failed. */
+  trouble?: string;
   run: string;
   name: string;
   branch: string;
@@ -70,6 +72,7 @@ export function statusOf(run: StoredRun, workers?: number): RunStatus {
   return {
     state,
     message: ledger.ending?.message,
+    trouble: ledger.ending?.trouble,
     run: run.id,
     name: manifest.name,
     branch: manifest.branch,
@@ -77,7 +80,7 @@ export function statusOf(run: StoredRun, workers?: number): RunStatus {
     uiUrl: ledger.started?.uiUrl ?? null,
     agent: ledger.started?.agent ?? null,
     ...costOf(ledger.spent),
-    budgetUsd: ledger.started?.budgetUsd,
+    budgetUsd: ledger.rules ? ledger.rules.budget : ledger.started?.budgetUsd,
     done: tasks.filter(({ status }) => status === 'done').length,
     total: tasks.filter(({ status }) => status !== 'optional').length,
     startedAt: manifest.createdAt,

@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs';
 import { afterEach, expect, test } from '@jest/globals';
 import getPort from 'get-port';
 import { Fleet } from '../support/fleet.js';
@@ -67,4 +68,41 @@ test('an attempt stays on its machine when the worker there is restarted, and st
   await fleet.fromClone(['stop']);
   expect((await running).exitCode).toBe(130);
   expect(fleet.landed()).toEqual(['T1']);
+});
+
+test("a run's rules hold through a second start and an outage, and its pushed checks bind", async () => {
+  fleet = new Fleet({ 'prd.json': planOf(1), '.ralph.toml': 'checks = ["true"]\n' });
+  const { laptop, origin } = fleet;
+  await laptop.cli(['start', '--fleet', '--detach', '--approve-each']);
+  await laptop.cli(['start', '--fleet', '--detach']);
+  fleet.worker('a', `${pauseAt('work')}; ${HONEST}`);
+  await until(() => laptop.note('at-work'));
+  laptop.commit('Stricter', { '.ralph.toml': `checks = ['echo yes > "$NOTES/stricter"']\n` });
+  laptop.git('push', '-q', 'origin', 'HEAD');
+
+  await laptop.status();
+  renameSync(origin, `${origin}.away`);
+  expect((await laptop.cli(['skip', 'T1'])).exitCode).toBe(1);
+  laptop.leaveNote('go');
+  expect((await laptop.status()).tasks[0].status).toBe('running');
+  renameSync(`${origin}.away`, origin);
+
+  await until(async () => laptop.note('stricter') && (await laptop.status()).state === 'waiting');
+  await laptop.cli(['approve', 'T1']);
+  expect((await laptop.cli(['start', '--fleet'])).exitCode).toBe(0);
+  expect([fleet.landed(), laptop.calls().length]).toEqual([['T1'], 1]);
+});
+
+test('with no worker, stop ends the run and resume opens it; a budget that a worker cannot keep halts it', async () => {
+  fleet = new Fleet({ 'prd.json': planOf(1) });
+  const { laptop } = fleet;
+  await laptop.cli(['start', '--fleet', '--detach', '--budget', '5']);
+  await laptop.cli(['stop']);
+  expect((await fleet.fromClone(['runs'])).stdout).toMatch(/stopped/i);
+  fleet.worker('a', HONEST);
+  expect(await laptop.cli(['resume'])).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining('cannot be kept'),
+  });
+  expect(laptop.calls()).toEqual([]);
 });

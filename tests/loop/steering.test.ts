@@ -57,3 +57,19 @@ test('--approve-each holds a checked candidate until approve or retry', async ()
   expect((await running).exitCode).toBe(0);
   expect(project.read('file.txt')).toBe('version 2\n');
 });
+
+test('a pull request that fails is reported and tried again, and clean keeps work whose branch is gone', async () => {
+  const project = new Project({ 'prd.json': planOf(1) });
+  project.git('clone', '-q', '--bare', '.', join(project.notes, 'origin'));
+  project.git('remote', 'add', 'origin', join(project.notes, 'origin'));
+  project.leaveNote('bin/gh', '#!/bin/sh\ntest -e "$NOTES/go" && echo "$@" >> "$NOTES/gh"\n');
+  expect((await project.start(HONEST, '--pr')).stdout).toContain('The pull request failed');
+  project.leaveNote('go');
+  await project.start(HONEST, '--pr');
+  expect(project.note('gh')).toMatch(/^pr create .*--base=main/m);
+
+  project.git('switch', '-q', 'main');
+  project.git('branch', '-D', 'ralph/sample');
+  project.git('remote', 'remove', 'origin');
+  expect((await project.cli(['clean'])).stdout).toContain('never landed');
+});

@@ -125,7 +125,7 @@ test('lists runs by their latest state', async () => {
   new Recording(2, { project }).end('stopped').add({ type: 'run-started', agent: 'claude', parallel: 1 });
   new Recording(1, { project, manifest: { root: '/elsewhere' } });
 
-  expect(listRuns(project.root)).toMatchObject([
+  expect(await listRuns(project.root)).toMatchObject([
     { state: 'interrupted', done: 0, total: 2 },
     { state: 'complete', done: 1, total: 1 },
   ]);

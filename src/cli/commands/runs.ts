@@ -12,7 +12,7 @@ export function registerRuns(program: Command): void {
 async function showRuns({ all, json }: { all?: boolean; json?: boolean }): Promise<void> {
   const { listRuns } = await import('../../client.js');
   const { print, safeJson } = await import('../view/output.js');
-  const runs = listRuns(all ? undefined : process.cwd());
+  const runs = await listRuns(all ? undefined : process.cwd());
   if (json) return print([safeJson(runs, 2)]);
   if (!runs.length) return print([all ? 'There are no runs yet.' : 'There are no runs here. --all lists every run.']);
 

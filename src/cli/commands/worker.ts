@@ -28,7 +28,8 @@ export function registerWorker(program: Command): void {
       process.on('SIGTERM', interrupt);
       drain();
     });
-    process.on('SIGINT', interrupt).on('SIGHUP', interrupt);
+    // A second Ctrl-C does not wait for a remote that is out of reach.
+    process.once('SIGINT', interrupt).on('SIGHUP', interrupt);
     await running;
     process.exit();
   });

@@ -21,6 +21,7 @@ export function outcomeLines(status: RunStatus): string[] {
   const reason = reasonOf(status);
   const unchecked = tasks.filter((task) => task.unchecked).map(({ id }) => id);
   const warnings = waitingFor.map((wait) => wait.message);
+  if (status.trouble) warnings.push(status.trouble);
   if (unchecked.length) warnings.push(oneLine(`Landed unchecked: ${unchecked.join(', ')}`, 300));
   return [
     `${colors.bold(paint(toneOf(state), stateTitle(status)))}: ${tally(status)}`,
