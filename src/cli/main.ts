@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // Commands import what they need when they run, so that each starts fast.
 import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
 import { messageOf, UsageError } from '../support/errors.js';
 import { printable } from '../support/text.js';
 import { registerLogs } from './commands/logs.js';
@@ -22,6 +23,7 @@ import { registerWorker } from './commands/worker.js';
 
 const program = new Command('ralph-temporal')
   .description('Take a plan to a branch on which every commit passed the checks.')
+  .version(manifest.version)
   .exitOverride();
 
 registerStart(program);

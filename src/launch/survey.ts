@@ -1,5 +1,5 @@
 // Everything that `start` finds out, and refuses, before it changes anything.
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { execa } from 'execa';
 import { assertUsable, chooseAgent } from '../agents/index.js';
@@ -58,9 +58,15 @@ export async function openRepository(root: string | undefined): Promise<Reposito
   return repository;
 }
 
+/** A path that leads nowhere is left for the plan's reader to refuse. */
+function planPath(cwd: string, given?: string): string {
+  const path = findPlan(cwd, given);
+  return existsSync(path) ? realpathSync(path) : path;
+}
+
 /** The runs of the plan that a request names, newest first. */
 export function runsOfPlan(root: string, { cwd, plan }: Request): StoredRun[] {
-  const path = realpathSync(findPlan(cwd, plan));
+  const path = planPath(cwd, plan);
   return StoredRun.all().filter(
     ({ manifest }) => manifest.root === root && resolve(root, manifest.papers.plan) === path,
   );
@@ -73,7 +79,7 @@ export async function survey(repository: Repository, request: Request): Promise<
   if (operation) throw new UsageError(`A ${operation} is in progress. Finish it, or run \`git ${operation} --abort\`.`);
 
   const written = readSettingsFiles([cwd, root]);
-  const plan = await loadPlan(realpathSync(findPlan(cwd, request.plan)));
+  const plan = await loadPlan(planPath(cwd, request.plan));
   const named = withFlags(written, request.flags).branch;
   const { branch, notice } = await chooseBranch(repository, plan, named);
 

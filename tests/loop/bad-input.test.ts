@@ -8,6 +8,7 @@ const cycle = planOf(2, { T1: { dependsOn: ['T2'] }, T2: { dependsOn: ['T1'] } }
 
 test.each([
   ['a missing plan', {}, AGENT, /prd\.json/],
+  ['a named plan that is missing', {}, ['plan.json', ...AGENT], /plan\.json/],
   ['a malformed plan', { 'prd.json': '{\n"userStories": [\n{"id" 1}]}' }, AGENT, /prd\.json.*3/],
   ['no tasks', { 'prd.json': planOf(0) }, AGENT, /empty|no tasks/],
   ['a cycle', { 'prd.json': cycle }, AGENT, /cycle/],
