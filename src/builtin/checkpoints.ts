@@ -1,5 +1,6 @@
-import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { foldersUpFrom } from '../project/paths.js';
 import type { Git } from '../repo/git.js';
 import { UsageError } from '../support/errors.js';
 import { readRecord, writeRecord } from '../support/files.js';
@@ -8,6 +9,7 @@ import { oneLine } from '../support/text.js';
 import { readEntries } from './conversation.js';
 import { realPath } from './guardrails/paths.js';
 import { gitBeside, kindOf, listFiles } from './listing.js';
+import { applyModes, unusualModes, withFolders, type Modes } from './modes.js';
 
 const BEFORE_REVERT = 'before-revert';
 // Outranks the project's own attributes, so that every file comes back byte for byte.
@@ -64,24 +66,46 @@ export class Checkpoints {
 
   differences(checkpoint: Checkpoint): Promise<Difference[]> {
     return this.withStore(async (git) =>
-      compare(git, checkpoint.tree, await this.snapshot(git, await filesOf(git, checkpoint))),
+      compare(git, checkpoint.tree, await this.snapshot(git, await this.atStake(git, checkpoint))),
     );
   }
 
   /** Returns the checkpoint that undoes it. */
   restoreFiles(checkpoint: Checkpoint): Promise<Checkpoint> {
     return this.withStore(async (git) => {
-      const undo = await this.save(git, BEFORE_REVERT, await filesOf(git, checkpoint));
+      const atStake = await this.atStake(git, checkpoint);
+      const repository = atStake.find((path) => /\/\.git(\/|$)/i.test(path));
+      if (repository)
+        throw new UsageError(`${repository} is in the way, and a checkpoint cannot hold a repository. Move it first.`);
+      const undo = await this.save(git, BEFORE_REVERT, atStake);
       const differences = await compare(git, checkpoint.tree, undo.tree);
       const restored = differences.filter(({ change }) => change !== 'added').map(({ path }) => path);
+      const made = withFolders(restored).filter((path) => kindOf(join(this.workspace, path)) !== 'folder');
       await git.run(['read-tree', checkpoint.tree]);
       await git.run(['checkout-index', '--force', '-z', '--stdin'], nulSeparated(restored));
+      applyModes(this.workspace, [...restored, ...made], readRecord<Modes>(this.modesOf(checkpoint.number)) ?? {});
 
       // With the old .gitignore back, a file that was there all along but ignored is not taken for a new one.
       const visible = new Set(await listFiles(this.workspace));
       for (const { change, path } of differences) if (change === 'added' && visible.has(path)) this.remove(path);
       return undo;
     });
+  }
+
+  /** The files that restoring `checkpoint` would replace, whether git ignores them or not. */
+  private async atStake(git: Git, checkpoint: Checkpoint): Promise<string[]> {
+    const kind = (path: string) => kindOf(join(this.workspace, path));
+    const filesAt = (path: string): string[] =>
+      kind(path) === 'folder'
+        ? readdirSync(join(this.workspace, path)).flatMap((name) => filesAt(join(path, name)))
+        : [path];
+    return (await filesOf(git, checkpoint)).flatMap((path) =>
+      filesAt(foldersUpFrom(path).findLast((place) => kind(place) === 'file') ?? path),
+    );
+  }
+
+  private modesOf(number: number): string {
+    return join(this.store, 'modes', `${number}.json`);
   }
 
   private withStore<T>(action: (git: Git) => Promise<T>): Promise<T> {
@@ -101,6 +125,7 @@ export class Checkpoints {
     const tree = await this.snapshot(git, evenIfIgnored);
     await git.run(['update-ref', `refs/checkpoints/${number}`, tree]);
     const checkpoint = { number, name, createdAt: new Date().toISOString(), tree, entries };
+    writeRecord(this.modesOf(number), unusualModes(this.workspace, withFolders(await filesOf(git, checkpoint))));
     writeRecord(this.records, [...earlier, checkpoint]);
     return checkpoint;
   }

@@ -133,3 +133,29 @@ test('a conversation that is rewound to the middle of a turn does not repeat the
   expect(agent.requests[2]!.latest).toContain('was not run');
   expect(agent.requests[2]!.text).not.toContain('It is gone.');
 });
+
+test('ignored files in the way of a revert are saved first', async () => {
+  const { root, checkpoints } = folderWith({ '.gitignore': '*.db\n/cache\n!/cache/\n', data: 'file', 'cache/a': '' });
+  const checkpoint = await checkpoints.create('start');
+  const before = everythingIn(root);
+  for (const path of ['data', 'cache']) rmSync(join(root, path), { recursive: true });
+  const after = everythingIn(writeFiles(root, { 'data/deep/app.db': 'precious', cache: 'ignored' }));
+  const undo = await checkpoints.restoreFiles(checkpoint);
+  expect(everythingIn(root)).toEqual(before);
+  await checkpoints.restoreFiles(undo);
+  expect(everythingIn(root)).toEqual(after);
+
+  execaSync('git', ['init', '-q', '--template=', join(root, 'data')]);
+  await expect(checkpoints.restoreFiles(checkpoint)).rejects.toThrow('is in the way');
+  expect(everythingIn(root)).toMatchObject(after);
+});
+
+test('private files and folders come back private', async () => {
+  const { root, checkpoints } = folderWith({ 'keys/a': 'one' });
+  chmodSync(join(root, 'keys/a'), 0o600);
+  chmodSync(join(root, 'keys'), 0o700);
+  const checkpoint = await checkpoints.create('start');
+  rmSync(join(root, 'keys'), { recursive: true });
+  await checkpoints.restoreFiles(checkpoint);
+  expect(['keys', 'keys/a'].map((path) => statSync(join(root, path)).mode & 0o777)).toEqual([0o700, 0o600]);
+});
