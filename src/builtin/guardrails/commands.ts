@@ -1,17 +1,16 @@
 // Catches a model's careless commands. It is no sandbox: a script can do whatever these commands can.
-import { basename } from 'node:path';
 import { forEachChild, parse, type Command, type SyntaxNode } from 'unbash';
+import { invocationsOf, operandsOf, type Words } from './wrappers.js';
 
 const ELEVATORS = /^(sudo|doas|su|pkexec)$/;
 const DOWNLOADERS = /^(curl|wget|fetch|https?|aria2c)$/;
 const SHELLS = /^((ba|z|da|k|a|c|tc|fi)?sh|eval|source|\.)$/;
 const INTERPRETERS = /^(python[\d.]*|node|perl|ruby|php)$/;
-/** These run a command that is given among their arguments. */
-const WRAPPERS = /^(env|xargs|nohup|time|timeout|nice|ionice|command|builtin|exec|setsid|stdbuf|busybox|watch|flock)$/;
+const INTERPRETER_OPTION_WITH_VALUE = /^(-[WXr]|--(require|import|input-type))$/;
+/** As in `python3 -mjson.tool`. */
+const ATTACHED_PROGRAM = /^(-[cme].|--(eval|print)=)/;
 
 const PIPED_DOWNLOAD = 'Running a download as a script is refused. Use the package manager.';
-
-type Words = [program: string, ...args: string[]];
 
 /** Why `script` may not run, if it may not. */
 export function objectionTo(script: string): string | undefined {
@@ -42,13 +41,29 @@ function objectionToCommand(command: Command): string | undefined {
 function objectionToPipe(stages: readonly SyntaxNode[]): string | undefined {
   const download = stages.findIndex((stage) => invocationsUnder(stage).some(downloads));
   const isRun = download >= 0 && stages.slice(download + 1).some((stage) => invocationsUnder(stage).some(runsInput));
-  return isRun ? PIPED_DOWNLOAD : undefined;
+  if (isRun) return PIPED_DOWNLOAD;
+  const shell = stages.findLastIndex((stage) => invocationsUnder(stage).some(([program]) => SHELLS.test(program)));
+  const feeding = stages.slice(0, Math.max(shell, 0)).flatMap(nodesUnder);
+  const scripts = feeding.flatMap((node) => (node.type === 'Command' ? printedBy(node) : []));
+  return scripts.map(objectionTo).find(Boolean);
+}
+
+/** The text that a command passes on, where the command line shows it. */
+function printedBy(command: Command): string[] {
+  const printed = invocations(command).flatMap(([program, ...args]) =>
+    program === 'echo' ? operandsOf(args).join(' ') : program === 'printf' ? args : [],
+  );
+  return [...printed.map((text) => text.replaceAll('\\n', '\n')), ...textRedirectedTo(command)];
 }
 
 const downloads = ([program]: Words): boolean => DOWNLOADERS.test(program);
 
-const runsInput = ([program, ...args]: Words): boolean =>
-  SHELLS.test(program) || (INTERPRETERS.test(program) && (args[0] ?? '-') === '-');
+function runsInput([program, ...args]: Words): boolean {
+  if (!INTERPRETERS.test(program)) return SHELLS.test(program);
+  const operands = operandsOf(args, INTERPRETER_OPTION_WITH_VALUE);
+  const options = args.slice(0, args.length - operands.length);
+  return ['-', '/dev/stdin'].includes(operands[0] ?? '-') && !options.some((option) => ATTACHED_PROGRAM.test(option));
+}
 
 /** A long option may be cut short, as in `--rec`. */
 function hasFlag(args: string[], letter: RegExp, long: string): boolean {
@@ -56,30 +71,22 @@ function hasFlag(args: string[], letter: RegExp, long: string): boolean {
   return options.some((arg) => (arg.startsWith('--') ? long.startsWith(arg) : arg.startsWith('-') && letter.test(arg)));
 }
 
-function scriptsGivenTo(command: Command, [program, ...args]: Words): string[] {
-  const redirected = command.redirects.flatMap((redirect) =>
+const scriptsGivenTo = (command: Command, [program, ...args]: Words): string[] => [
+  ...(program === 'eval' ? [args.join(' ')] : args),
+  ...textRedirectedTo(command),
+];
+
+const textRedirectedTo = ({ redirects }: Command): string[] =>
+  redirects.flatMap((redirect) =>
     redirect.type === 'HereDoc'
       ? redirect.body.text
       : redirect.type === 'HereString'
         ? (redirect.target?.value ?? '')
         : [],
   );
-  return [...(program === 'eval' ? [args.join(' ')] : args), ...redirected];
-}
 
-/** What a command may run. A wrapper's options are not known, so each of its arguments may be the program. */
-function invocations({ name, args }: Command): Words[] {
-  if (!name) return [];
-  const words = [name.value, ...args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
-  const program = basename(name.value);
-  const startsCommand = (index: number): boolean =>
-    program === 'find'
-      ? /^-(exec|ok)(dir)?$/.test(words[index - 1] ?? '')
-      : WRAPPERS.test(program) && words[index] !== '.';
-  return words.flatMap((word, index): Words[] =>
-    index === 0 || startsCommand(index) ? [[basename(word), ...words.slice(index + 1)]] : [],
-  );
-}
+const invocations = ({ name, args }: Command): Words[] =>
+  name ? invocationsOf([name.value, ...args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))]) : [];
 
 const invocationsUnder = (node: SyntaxNode): Words[] =>
   nodesUnder(node).flatMap((inner) => (inner.type === 'Command' ? invocations(inner) : []));

@@ -4,10 +4,12 @@ import { KEY_VARIABLES } from '../model/choice.js';
 import { Refusal } from './refusal.js';
 
 const HIDDEN = '[hidden]';
+// Not the CSS rule `[hidden] {` or the template binding `[hidden]="…"`.
+const MARKER = /\[hidden\](?! ?\{|=")/;
 // Unlike the key's id, its secret half has no shape of its own.
 const AWS_SECRET = /aws_?secret_?(?:access_?)?key\W{1,6}[A-Za-z0-9/+]{40}\b/gi;
 
-const count = (text: string, part: string): number => text.split(part).length - 1;
+const count = (text: string, part: string | RegExp): number => text.split(part).length - 1;
 const keysIn = (text: string): number =>
   count(hideSecrets(text.replace(AWS_SECRET, HIDDEN), []), HIDDEN) - count(text, HIDDEN);
 
@@ -15,8 +17,10 @@ const keysIn = (text: string): number =>
 export function refuseNewSecrets(before: string, after: string, secrets: string[]): void {
   if (keysIn(after) > keysIn(before) || findSecret(after, secrets).some((secret) => !before.includes(secret)))
     throw new Refusal('That holds an API key or a private key, and is refused. Read keys from the environment.');
-  if (count(after, HIDDEN) > count(before, HIDDEN) && hideSecrets(before, secrets) !== before)
-    throw new Refusal(`${HIDDEN} stands for a secret in this file, which would be lost. Use edit_file around it.`);
+  if (count(after, MARKER) > count(before, MARKER))
+    throw new Refusal(
+      `${HIDDEN} stands for a secret that you were not shown, and is refused. Use edit_file around it, or read the value from the environment.`,
+    );
 }
 
 /** The values of the keys that the agent itself uses. */

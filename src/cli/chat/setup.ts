@@ -38,7 +38,10 @@ export async function setUpSession(
   resumed: SessionRecord | undefined,
   door: Pick<Setup, 'acceptsAnswer' | 'person' | 'emit'>,
 ): Promise<{ record: SessionRecord; setup: Setup }> {
-  const kept = (flags.provider ?? resumed?.provider) === resumed?.provider ? resumed : undefined;
+  // As in a new session, a server named alone is given no provider's key.
+  const isOtherServer = flags.baseUrl !== undefined && flags.baseUrl !== resumed?.baseUrl;
+  const wanted = flags.provider ?? (isOtherServer ? 'openai-compatible' : resumed?.provider);
+  const kept = wanted === resumed?.provider ? resumed : undefined;
   const provider = flags.provider ?? kept?.provider;
   const settings = await settingsIn(workspace, settingsFrom({ provider, baseUrl: flags.baseUrl ?? kept?.baseUrl }));
   // The top-level `model` belongs to the loop's tool.
