@@ -195,3 +195,10 @@ test.each([
   server.close();
   expect([seen, result]).toEqual([expected, { output: 'T\nU\nD' }]);
 });
+
+test.each(['utf8', 'utf16le'] as const)('write_file keeps the line ends and mark of a %s file', async (encoding) => {
+  const agent = await use([['write_file', { path: 'a', content: 'a\nc\n' }]], {
+    files: { a: Buffer.from('\ufeffa\r\nb\r\n', encoding) },
+  });
+  expect(readFileSync(join(agent.root, 'a'), encoding)).toBe('\ufeffa\r\nc\r\n');
+});

@@ -1,9 +1,19 @@
 import * as z from 'zod';
+import type { Decoded } from '../../support/encoding.js';
 import { locate } from '../guardrails/paths.js';
 import { Refusal } from '../guardrails/refusal.js';
 import { kindOf } from '../listing.js';
 import { readText, textIfReadable } from './text-file.js';
 import { defineTool } from './tool.js';
+
+/** Models write \n and any character, whatever the file has. */
+function asIn({ text: whole, encode }: Decoded, text: string, path: string): string {
+  // An encoding writes "?" for a character that it lacks.
+  const lacking = [...new Set(text)].find((char) => char !== '?' && encode(char).equals(encode('?')));
+  if (lacking) throw new Refusal(`${path} is not UTF-8, and its encoding lacks the character ${lacking}.`);
+  const isCrlf = whole.includes('\r\n') && !/(?<!\r)\n/.test(whole);
+  return isCrlf ? text.replace(/\r?\n/g, '\r\n') : text;
+}
 
 export const writeFile = defineTool({
   name: 'write_file',
@@ -12,9 +22,10 @@ export const writeFile = defineTool({
   input: z.object({ path: z.string(), content: z.string() }),
   plan({ path, content }, { workspace }) {
     const file = locate(workspace, path, 'write');
-    const after = { text: content, bytes: Buffer.from(content) };
-    if (!kindOf(file)) return { file, after };
-    return { file, before: readText(file, path).text, after, question: `Overwrite ${path}?` };
+    if (!kindOf(file)) return { file, after: { text: content, bytes: Buffer.from(content) } };
+    const old = readText(file, path);
+    const text = asIn(old, content, path);
+    return { file, before: old.text, after: { text, bytes: old.encode(text) }, question: `Overwrite ${path}?` };
   },
 });
 
@@ -25,20 +36,15 @@ export const editFile = defineTool({
   input: z.object({ path: z.string(), old_text: z.string().min(1), new_text: z.string() }),
   plan({ path, old_text, new_text }, { workspace }) {
     const file = locate(workspace, path, 'write');
-    const { text: before, encode } = readText(file, path);
-    // Models write \n whatever the file has.
-    const isCrlf = before.includes('\r\n') && !/(?<!\r)\n/.test(before);
-    const asInFile = (text: string): string => (isCrlf ? text.replace(/\r?\n/g, '\r\n') : text);
-    const old = asInFile(old_text);
+    const decoded = readText(file, path);
+    const { text: before, encode } = decoded;
+    const old = asIn(decoded, old_text, path);
 
     const start = before.indexOf(old);
     if (start < 0) throw new Refusal(`old_text is not in ${path}. Read the file, and copy the text exactly.`);
     if (before.includes(old, start + 1))
       throw new Refusal(`old_text occurs more than once in ${path}. Include more of the lines around it.`);
-    const text = before.slice(0, start) + asInFile(new_text) + before.slice(start + old.length);
-    // An encoding writes "?" for a character that it lacks.
-    if ([...new Set(new_text)].some((char) => char !== '?' && encode(char).equals(encode('?'))))
-      throw new Refusal(`${path} is not UTF-8, and its encoding lacks a character of new_text.`);
+    const text = before.slice(0, start) + asIn(decoded, new_text, path) + before.slice(start + old.length);
     return { file, before, after: { text, bytes: encode(text) } };
   },
 });
