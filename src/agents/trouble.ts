@@ -30,7 +30,7 @@ const BAD_SETUP = anyOf(
   /root\/sudo privileges|error loading config|unknown (option|argument)|unexpected argument/,
 );
 const CONTEXT = anyOf(
-  /prompt is too long|context[ _](window|length|size)|ContextOverflow|exceeds the maximum number of tokens/,
+  /prompt is too long|context[ _](window|length|size|limit)|ContextOverflow|exceeds the maximum number of tokens/,
 );
 const LIMIT = anyOf(
   /(usage|rate|session|weekly|daily|hour)[ _-]limit|hit your [\w -]{0,20}limit|out of extra usage/,

@@ -9,8 +9,7 @@ import { hasPrice } from './model/catalogue.js';
 import { chooseModel } from './model/choice.js';
 import { readSession, type SessionRecord } from './sessions.js';
 import { DEFAULT_TURNS, type Setup } from './setup.js';
-import type { Check } from './tools/tool.js';
-import type { Emit, Ending, Entry, Pause } from './types.js';
+import type { Check, Emit, Ending, Entry, Pause } from './types.js';
 
 /** The loop waits out anything longer, on a durable timer. */
 const LONGEST_WAIT_MS = 60_000;

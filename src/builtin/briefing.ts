@@ -3,7 +3,7 @@ import { foldersUpFrom } from '../project/paths.js';
 import { Git } from '../repo/git.js';
 import { cap, type Caps } from './cap.js';
 import type { Workspace } from './guardrails/paths.js';
-import { drawTreeWithin, isInRepository } from './listing.js';
+import { drawTreeWithin, isInRepository, projectAround } from './listing.js';
 import { filesUnder, textIfReadable } from './tools/text-file.js';
 
 const TREE_LINES = 200;
@@ -12,12 +12,13 @@ const STATUS = { lines: 50, bytes: 4000 };
 /** What the first prompt tells of the project. */
 export async function briefingOn(workspace: Workspace, caps: Caps): Promise<string> {
   const [files, status] = await Promise.all([filesUnder(workspace, '.'), statusOf(workspace.cwd)]);
-  const instructions = foldersUpFrom(relative(workspace.root, workspace.cwd))
+  const project = await projectAround(workspace);
+  const instructions = foldersUpFrom(relative(project.root, workspace.cwd))
     .toReversed()
     .flatMap((folder) => {
       // Through the guard, because a cloned repository's AGENTS.md may be a link to any file.
-      const path = relative(workspace.cwd, join(workspace.root, folder, 'AGENTS.md'));
-      const text = textIfReadable(workspace, path);
+      const path = relative(workspace.cwd, join(project.root, folder, 'AGENTS.md'));
+      const text = textIfReadable(project, path);
       return text ? `# ${path}\n\n${cap(text, caps)}` : [];
     });
   const tree = cap(drawTreeWithin(files, TREE_LINES), { lines: TREE_LINES, bytes: caps.bytes / 2 });

@@ -6,16 +6,17 @@ import { packageFile } from '../support/files.js';
 import { Agent } from './agent.js';
 import { briefingOn } from './briefing.js';
 import { Checkpoints } from './checkpoints.js';
+import { checksFor } from './checks.js';
 import { createContext } from './compaction.js';
 import { Effects } from './effects.js';
 import { createGate } from './gate.js';
 import { serviceKeys, withoutKeys } from './guardrails/secrets.js';
+import { projectAround } from './listing.js';
 import { contextWindowOf } from './model/catalogue.js';
 import { createModel } from './model/model.js';
 import type { Session } from './sessions.js';
 import type { Setup } from './setup.js';
 import { Shell } from './shell.js';
-import { findChecksIn } from './tools/commands.js';
 import { toolsFor } from './tools/index.js';
 import type { Emit } from './types.js';
 
@@ -34,10 +35,10 @@ export interface Desk {
 
 export async function openDesk({ id, folder, conversation }: Session, setup: Setup): Promise<Desk> {
   const { settings, choice, workspace, role, policy, limits, acceptsAnswer, env, person } = setup;
-  const start = relative(workspace.root, workspace.cwd);
+  const project = await projectAround(workspace);
   const keys = serviceKeys(env, settings.search);
   const secrets = [
-    ...secretValues(env, envFiles(workspace.root, start)),
+    ...secretValues(env, envFiles(project.root, relative(project.root, project.cwd))),
     ...keys.filter((key) => key.length >= SHORTEST_KEY),
   ];
   const hide = (text: string): string => hideSecrets(text, secrets);
@@ -48,12 +49,18 @@ export async function openDesk({ id, folder, conversation }: Session, setup: Set
   const window = contextWindowOf(choice);
   // At four bytes to a token, one result takes at most a quarter of the window.
   const caps = { ...MOST_OUTPUT, bytes: Math.min(MOST_OUTPUT.bytes, window) };
-  const named = settings.checks?.map((command) => ({ command, folder: start }));
-  const checks = async () => setup.checks ?? named ?? (await findChecksIn(workspace));
+  const checks = checksFor(setup, conversation);
   const checkpoints = new Checkpoints(folder, workspace.root);
   const gate = createGate({
     tools: toolsFor(role, settings.search, env),
-    context: { workspace, caps, checks, checkTimeoutMs: settings.check_timeout, person },
+    context: {
+      workspace,
+      caps,
+      checks: checks.inForce,
+      vanishedChecks: checks.vanished,
+      checkTimeoutMs: settings.check_timeout,
+      person,
+    },
     effects: new Effects({ policy, workspace, conversation, checkpoints, shell, secrets, person, emit }),
     secrets,
     emit,
@@ -77,7 +84,7 @@ export async function openDesk({ id, folder, conversation }: Session, setup: Set
   return {
     async prompt(text) {
       const briefing = conversation.state.briefing ? undefined : hide(await briefingOn(workspace, caps));
-      conversation.append({ type: 'prompt', text: hide(text), briefing });
+      conversation.append({ type: 'prompt', text: hide(text), briefing, checks: await checks.opening() });
     },
     note: (text) => conversation.append({ type: 'note', text: hide(text) }),
     agent: (signal) => new Agent(parts, signal),

@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import { homePath } from '../config/home.js';
 import { Git } from '../repo/git.js';
 import { withLock } from '../support/lock.js';
+import type { Workspace } from './guardrails/paths.js';
 
 // A folder that is no repository seldom has a .gitignore.
 const DEPENDENCY_FOLDERS = ['node_modules', '.venv', '__pycache__'];
@@ -18,6 +19,13 @@ export async function gitBeside(store: string, folder: string): Promise<Git> {
 /** False also for a folder that the repository around it ignores. */
 export const isInRepository = async (folder: string): Promise<boolean> =>
   (await new Git(folder, { env: { GIT_LITERAL_PATHSPECS: '0' } }).try(['check-ignore', '-q', '.'])).exitCode === 1;
+
+/** The workspace widened to its repository, whose checks and instructions hold in every subfolder. */
+export async function projectAround(workspace: Workspace): Promise<Workspace> {
+  const { root } = workspace;
+  if (existsSync(join(root, '.git')) || !(await isInRepository(root))) return workspace;
+  return { ...workspace, root: await new Git(root).run(['rev-parse', '--show-toplevel']) };
+}
 
 /** The files and links under `folder` that git does not ignore, nested repositories included. Relative and sorted. */
 export async function listFiles(folder: string): Promise<string[]> {

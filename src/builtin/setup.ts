@@ -4,8 +4,7 @@ import type { Policy } from './effects.js';
 import type { Workspace } from './guardrails/paths.js';
 import type { Limits } from './limits.js';
 import type { ModelChoice } from './model/choice.js';
-import type { Check } from './tools/tool.js';
-import type { Emit, Person } from './types.js';
+import type { Check, Emit, Person } from './types.js';
 
 export const DEFAULT_TURNS = 200;
 

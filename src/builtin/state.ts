@@ -1,12 +1,14 @@
 import type { Usage } from '../agents/types.js';
-import type { Ending, Entry, Intent, Message, ToolCall, Turn } from './types.js';
+import type { Check, Ending, Entry, Intent, Message, ToolCall, Turn } from './types.js';
 
 /** What the entries of a conversation add up to. */
 export interface State {
   messages: Message[];
   briefing?: string;
-  /** The latest prompt. */
+  /** The prompt that opened the latest task, and those that added to it. */
   task?: string;
+  /** The checks that were found in the project when it opened. */
+  checks?: Check[];
   /** Undefined while the task is open. */
   ending?: Ending;
   /** The latest turn, and those of its calls that have no result yet. */
@@ -38,6 +40,9 @@ export const emptyState = (): State => ({
 
 export const isOpen = (state: State): boolean => state.task !== undefined && !state.ending;
 
+/** A prompt adds to a task that is open or waits for an answer. */
+const takesMore = (state: State): boolean => isOpen(state) || state.ending?.outcome === 'question';
+
 export const callsOf = ({ parts }: Pick<Turn, 'parts'>): ToolCall[] =>
   parts.filter((part) => part.type === 'tool-call');
 
@@ -60,7 +65,10 @@ export function advance(state: State, entry: Exclude<Entry, { type: 'rewind' }>)
   switch (entry.type) {
     case 'prompt':
       state.briefing = entry.briefing ?? state.briefing;
-      Object.assign(state, { task: entry.text, ending: undefined, overflows: 0, silentTurns: 0 });
+      dismissCalls(state, 'the user wrote again first');
+      if (takesMore(state)) state.task = paragraphs(state.task, entry.text);
+      else Object.assign(state, { task: entry.text, checks: entry.checks });
+      Object.assign(state, { ending: undefined, overflows: 0, silentTurns: 0 });
       state.messages.push({ role: 'user', text: paragraphs(entry.briefing, entry.text) });
       break;
     case 'note':
@@ -121,11 +129,15 @@ function answer(state: State, output: string, failed?: boolean): void {
 }
 
 /** Providers refuse a conversation in which a call has no result. */
-function close(state: State, ending: Ending): void {
+function dismissCalls(state: State, why: string): void {
   while (state.pending.length) {
     const what = state.intent ? 'This call was cut off, and may have had some effect' : 'This call was not run';
-    answer(state, `${what}: the task ended (${ending.outcome}).`, true);
+    answer(state, `${what}: ${why}.`, true);
   }
+}
+
+function close(state: State, ending: Ending): void {
+  dismissCalls(state, `the task ended (${ending.outcome})`);
   state.ending = ending;
 }
 

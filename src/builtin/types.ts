@@ -1,6 +1,14 @@
 import type { LanguageModelV3ReasoningPart, LanguageModelV3TextPart, SharedV3ProviderOptions } from '@ai-sdk/provider';
 import type { Statement, Trouble, Usage } from '../agents/types.js';
 
+export interface Check {
+  command: string;
+  /** Relative to the workspace's root, and above it where that is a subfolder of the project. */
+  folder: string;
+  /** Found in the project's files, and not named by the user. */
+  found?: boolean;
+}
+
 export interface ToolCall {
   type: 'tool-call';
   id: string;
@@ -54,7 +62,7 @@ export type Intent =
 
 /** A line of the conversation's file. */
 export type Entry =
-  | { type: 'prompt'; text: string; briefing?: string }
+  | { type: 'prompt'; text: string; briefing?: string; checks?: Check[] }
   | { type: 'note'; text: string }
   | ({ type: 'reply' } & Reply)
   | { type: 'intent'; intent: Intent }

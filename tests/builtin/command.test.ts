@@ -125,6 +125,17 @@ test('with no terminal the answer is no; Ctrl-C exits 130, and a declared failur
   expect(project.has('a')).toBe(true);
 });
 
+test('a resumed session stays in its workspace, and takes --context with no prompt', async () => {
+  const { project, requests } = await projectWithModel([call('list_dir'), done()], { 'sub/notes.md': 'Stripes.' });
+  const [{ id }] = eventsOf((await project.cli(['agent', '--json', '--max-turns', '1', 'Go'])).stdout);
+  expect(await project.cli(['agent', '--resume', id, '-w', 'sub'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('works in'),
+  });
+  expect(await project.cli(['agent', '--resume', '--context', 'sub/notes.md'])).toMatchObject({ exitCode: 0 });
+  expect(requests[1]!.latest).toContain('Stripes.');
+});
+
 test('a checkpoint can be made before there is any session', async () => {
   const { project } = await projectWithModel([done()]);
   expect((await project.cli(['checkpoint', 'create', 'clean slate'])).stdout).toContain('Saved checkpoint 1');

@@ -54,3 +54,13 @@ test('a killed agent goes on at its tool call, and a question waits for steer', 
   expect([project.landed(), project.has('a.txt')]).toEqual([['T1'], true]);
   expect([requests[2]!.turn, requests[2]!.text]).toEqual([0, expect.stringContaining('Make it blue')]);
 });
+
+test('a found check that was red before the first attempt does not hold up declare_done', async () => {
+  const { project, requests } = await projectWithModel(
+    ({ turn }) => [write('a.txt'), done()][turn] ?? call('declare_failed', { reason: 'Lint is red.' }),
+    { 'prd.json': planOf(1), 'package.json': JSON.stringify({ scripts: { lint: 'exit 1', test: 'true' } }) },
+  );
+  const { exitCode, all } = await project.cli(START);
+  expect({ exitCode, all }).toMatchObject({ exitCode: 0 });
+  expect([project.landed(), requests.length]).toEqual([['T1'], 2]);
+});

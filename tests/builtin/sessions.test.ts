@@ -1,9 +1,12 @@
 import { appendFileSync, readdirSync, readFileSync, statSync, truncateSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { Checkpoints } from '../../src/builtin/checkpoints.js';
 import { cleanSessions, latestSession, listSessions, openSession } from '../../src/builtin/sessions.js';
 import type { Step } from '../../src/builtin/types.js';
-import { writeFiles } from '../support/folders.js';
+import { cleanWorkspace } from '../../src/cli/chat/cleaning.js';
+import { settingsSchema } from '../../src/config/schema.js';
+import { tempFolder, writeFiles } from '../support/folders.js';
 import type { ModelRequest } from '../support/model-server.js';
 import { harness } from './harness.js';
 import { call, done } from './script.js';
@@ -46,6 +49,15 @@ describe('after a crash', () => {
     await (await agent.reopen()).work('More');
     expect((await agent.reopen()).session.conversation.state.task).toBe('More');
   });
+});
+
+test('a new prompt comes before the calls that were still due, and those are not run', async () => {
+  const turn = { calls: [...call('delete_file', { path: 'a' }).calls, ...done().calls] };
+  const agent = await harness([turn, done()], { files: { a: '' } });
+  await agent.work('Tidy', { until: (step: Step) => step.kind === 'tool' });
+  await (await agent.reopen()).work('Keep a');
+  expect(agent.has('a')).toBe(true);
+  expect(agent.requests[1]!.latest).toMatch(/not run[^]*not run[^]*Keep a/);
 });
 
 test('a step that is asked for twice, or out of turn, happens once and in turn', async () => {
@@ -125,6 +137,21 @@ describe('compaction', () => {
     expect(contentsIn(agent.requests[5]!)).toBe('12345');
   });
 
+  test('an answer does not take the place of the task', async () => {
+    const script = [call('ask_user', { question: 'Colour?' }), ...reading(8000), { text: 'Short.' }, done()];
+    const agent = await harness(script, { files, window: 10_000 });
+    await agent.work('Paint it');
+    await agent.work('Blue');
+    expect(agent.requests.at(-1)!.text).toContain('# The task in hand\n\nPaint it\n\nBlue');
+  });
+
+  test('no room for the reply is an overflow too', async () => {
+    const message = 'input length and `max_tokens` exceed context limit: 140000 + 64000 > 200000';
+    const agent = await harness([...reading(100), { status: 400, message }, { text: 'Short.' }, done()], { files });
+    expect(await agent.work('Go')).toMatchObject({ outcome: 'done' });
+    expect(contentsIn(agent.requests.at(-1)!)).toBe('345');
+  });
+
   test('an overflow that no summary cures ends the work', async () => {
     const tooLong = { status: 400, message: 'prompt is too long' };
     const agent = await harness(
@@ -154,6 +181,16 @@ describe('the store', () => {
     for (const session of [create('mine', 'user', 2), create('older', 'user', 3), create('attempt', 'loop', 1)])
       session.close();
     expect([latestSession('/app')?.id, latestSession('/other')]).toEqual(['mine', undefined]);
+  });
+
+  test("a repository's clean_after_days spares checkpoints and other workspaces, and the user's does not", async () => {
+    const [plain, saved] = [create('plain', 'user', 9), create('saved', 'user', 9)];
+    for (const session of [plain, saved]) session.close();
+    await new Checkpoints(saved.folder, tempFolder()).create('mine');
+    const settings = settingsSchema.parse({ session: { clean_after_days: 1 } });
+    expect([cleanWorkspace('/other', settings), cleanWorkspace('/app', settings)]).toEqual([[], ['plain']]);
+    writeFiles(process.env.RALPH_HOME!, { 'config.toml': '[session]\nclean_after_days = 5' });
+    expect(cleanWorkspace('/app', settings)).toEqual(['saved']);
   });
 
   test('a session in use can be neither opened nor cleaned', () => {

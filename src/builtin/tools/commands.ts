@@ -1,17 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as z from 'zod';
-import { filesOnDisk, findChecks, type Check as FoundCheck } from '../../project/checks.js';
 import { foldersUpFrom } from '../../project/paths.js';
-import type { Workspace } from '../guardrails/paths.js';
+import { findChecksIn } from '../checks.js';
 import { Refusal } from '../guardrails/refusal.js';
-import { defineTool, type Check, type Commands, type ToolContext } from './tool.js';
+import { projectAround } from '../listing.js';
+import type { Check } from '../types.js';
+import { defineTool, type Commands, type ToolContext } from './tool.js';
 
 /** Builds that are no checks, because the project's tests compile it anyway. */
 const BUILDS = { 'Cargo.toml': 'cargo build', 'go.mod': 'go build ./...', Makefile: 'make' };
-
-export const findChecksIn = ({ root, cwd }: Workspace): Promise<FoundCheck[]> =>
-  findChecks(filesOnDisk(root), relative(root, cwd));
 
 export const checksToRun = (checks: Check[], { workspace, checkTimeoutMs }: ToolContext): Commands => ({
   commands: checks.map(({ command, folder }) => ({ command, cwd: join(workspace.root, folder) })),
@@ -47,11 +45,13 @@ export const runBuild = defineTool({
   phase: 'verify',
   input: z.object({}),
   async plan(_, context) {
-    const { root, cwd } = context.workspace;
+    const { root, cwd } = await projectAround(context.workspace);
     const found = await findChecksIn(context.workspace);
     const byManifest = foldersUpFrom(relative(root, cwd)).flatMap((folder) =>
       Object.entries(BUILDS).flatMap(([file, command]) =>
-        existsSync(join(root, folder, file)) ? { command, folder } : [],
+        existsSync(join(root, folder, file))
+          ? { command, folder: relative(context.workspace.root, join(root, folder)) }
+          : [],
       ),
     );
     const ofKind = (wanted: string): Check[] => found.filter(({ kind }) => kind === wanted);

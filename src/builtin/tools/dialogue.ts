@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Role } from '../../agents/types.js';
+import { Refusal } from '../guardrails/refusal.js';
 import { checksToRun } from './commands.js';
 import { defineTool, type Tool } from './tool.js';
 
@@ -40,10 +41,15 @@ const declareWorkDone = defineTool({
     learnings: z.array(z.string()).optional().describe('What the next task should know'),
     patterns: z.array(z.string()).optional().describe('Lasting conventions of this codebase'),
   }),
-  plan: async (declared, context) => ({
-    ...checksToRun(await context.checks(), context),
-    ending: { outcome: 'done', ...declared },
-  }),
+  async plan(declared, context) {
+    const [vanished] = await context.vanishedChecks();
+    if (vanished)
+      throw new Refusal(
+        `The task is not done: the project no longer has its check \`${vanished.command}\`. Put it back. ` +
+          'If the task needs it gone, say so with declare_failed.',
+      );
+    return { ...checksToRun(await context.checks(), context), ending: { outcome: 'done', ...declared } };
+  },
 });
 
 const answer = z.object({ summary: z.string().min(1).describe('Your whole answer') });

@@ -1,13 +1,7 @@
 import type * as z from 'zod';
 import type { Caps } from '../cap.js';
 import type { Workspace } from '../guardrails/paths.js';
-import type { Ending, Person, Phase, ToolResult } from '../types.js';
-
-export interface Check {
-  command: string;
-  /** Relative to the workspace's root. */
-  folder: string;
-}
+import type { Check, Ending, Person, Phase, ToolResult } from '../types.js';
 
 export interface ToolContext {
   workspace: Workspace;
@@ -15,6 +9,8 @@ export interface ToolContext {
   caps: Caps;
   /** The checks in force. */
   checks(): Promise<Check[]>;
+  /** Those that the project had when the task opened, and has no longer. */
+  vanishedChecks(): Promise<Check[]>;
   checkTimeoutMs: number;
   person?: Person;
   signal: AbortSignal;

@@ -2,23 +2,16 @@ import { text as readAll } from 'node:stream/consumers';
 import { INVOCATION_VARIABLE } from '../../agents/builtin.js';
 import { checkName, Checkpoints } from '../../builtin/checkpoints.js';
 import { readEntries } from '../../builtin/conversation.js';
-import {
-  cleanSessions,
-  findSession,
-  isRunning,
-  latestSession,
-  listSessions,
-  summarise,
-  type StoredSession,
-} from '../../builtin/sessions.js';
+import { findSession, isRunning, latestSession, summarise, type StoredSession } from '../../builtin/sessions.js';
 import { settingsIn, setUpSession, workspaceAt, type SessionFlags } from './setup.js';
 import { isOpen, stateOf } from '../../builtin/state.js';
 import { readText } from '../../builtin/tools/text-file.js';
 import { messageOf, UsageError } from '../../support/errors.js';
-import { oneLine } from '../../support/text.js';
+import { oneLine, plural } from '../../support/text.js';
 import { isTerminal } from '../view/output.js';
 import { runAttempt } from './attempt.js';
 import { chat } from './chat.js';
+import { cleanWorkspace } from './cleaning.js';
 import { exitCodeOf, withSeat } from './seat.js';
 import { confirm, personAt } from './terminal.js';
 import { jsonView, terminalView } from './view.js';
@@ -54,22 +47,26 @@ export async function openDoor(given: string | undefined, flags: AgentFlags): Pr
   const prompt = given ?? (process.stdin.isTTY || isOpen(state) ? undefined : await readAll(process.stdin));
   if (!isChat && state.task === undefined && !prompt?.trim())
     throw new UsageError('There is no task. Give one as an argument or on stdin, or run this in a terminal to chat.');
+  if (!isChat && context.length && !isOpen(state) && !prompt?.trim())
+    throw new UsageError('The task of this session has ended. Give a prompt to go with --context.');
 
   return withSeat(record, setup, async (seat) => {
-    const days = setup.settings.session.clean_after_days;
-    if (days && !flags.dryRun)
-      cleanSessions(
-        days,
-        listSessions().filter((old) => old.workspace === workspace),
-      );
+    const notify = (text: string): void => {
+      view.show({ type: 'notice', text });
+      view.rest();
+    };
+    const removed = flags.dryRun ? [] : cleanWorkspace(workspace, setup.settings);
+    if (removed.length)
+      notify(`Removed ${plural(removed.length, 'old session')} (clean_after_days): ${removed.join(', ')}.`);
     if (flags.checkpoint !== undefined) {
       const { number } = await new Checkpoints(seat.session.folder, workspace).create(flags.checkpoint);
-      view.show({ type: 'notice', text: `Saved checkpoint ${number}.` });
-      view.rest();
+      notify(`Saved checkpoint ${number}.`);
     }
-    const give = (text: string): Promise<void> => seat.hosted.prompt([...context.splice(0), text].join('\n\n'));
-    if (isChat) return chat(seat, give);
+    const give = (...texts: string[]): Promise<void> =>
+      seat.hosted.prompt([...context.splice(0), ...texts].join('\n\n'));
     if (prompt?.trim()) await give(prompt);
+    else if (context.length && isOpen(state)) await give();
+    if (isChat) return chat(seat, give);
     return exitCodeOf(await seat.work());
   });
 }
@@ -88,6 +85,11 @@ function sessionToResume(id: string | true, flags: AgentFlags): StoredSession {
   if (session.kind !== 'user')
     throw new UsageError(
       `Session ${session.id} belongs to a ${session.kind === 'loop' ? 'run' : 'dry run'}, and cannot be resumed here.`,
+    );
+  // Its checkpoints would put one folder's files in place of the other's.
+  if (flags.workspace !== undefined && workspaceAt(flags.workspace) !== session.workspace)
+    throw new UsageError(
+      `Session ${session.id} works in ${session.workspace}. Leave out --workspace, or --resume to start a new session.`,
     );
   return session;
 }
