@@ -1,5 +1,7 @@
 import { digest, slug } from '../support/text.js';
 import { resolveDependencies, validateOrder } from './dependencies.js';
+import { describeDoubts, type Doubt } from './doubts.js';
+import { stageByPhase } from './phases.js';
 import type { Ticks } from './ticks.js';
 import type { Plan, Task } from './types.js';
 
@@ -9,17 +11,21 @@ export type Draft = Pick<Task, 'title' | 'line' | 'file' | 'done' | 'wording'> &
 /** What each format's reader makes of a plan. */
 export interface Reading extends Pick<Plan, 'format' | 'name' | 'branchName' | 'prompt'> {
   drafts: Draft[];
+  doubts?: Doubt[];
   recordPath: string;
   ticks: Ticks;
 }
 
-export function assemble(path: string, { drafts, recordPath, ticks, ...about }: Reading): Plan {
-  const tasks = resolveDependencies(toTasks(drafts));
-  const declaresOrder = tasks.some((task) => task.dependsOn.length > 0 || task.stage !== undefined);
+export function assemble(path: string, { drafts, doubts = [], recordPath, ticks, ...about }: Reading): Plan {
+  const resolved = resolveDependencies(toTasks(drafts));
+  const declaresOrder = resolved.some((task) => task.dependsOn.length > 0 || task.stage !== undefined);
+  const tasks = declaresOrder ? stageByPhase(resolved) : resolved;
   if (declaresOrder) validateOrder(tasks);
+  const doubted = describeDoubts(path, doubts);
 
   const planOf = (tasks: Task[], ticks: Ticks): Plan => ({
     ...about,
+    ...doubted,
     path,
     declaresOrder,
     tasks,
@@ -52,6 +58,7 @@ function toTasks(drafts: Draft[]): Task[] {
     done: draft.done,
     priority: draft.priority ?? unranked,
     dependsOn: draft.dependsOn ?? [],
+    phase: draft.phase,
     stage: draft.stage,
     optional: draft.optional ?? false,
     isParent: draft.isParent,

@@ -1,4 +1,5 @@
 import { oneLine, plural } from '../support/text.js';
+import { refuseFalseFinish } from './doubts.js';
 import { findPlan } from './find.js';
 import { loadPlan } from './load.js';
 import { outline } from './order.js';
@@ -11,7 +12,10 @@ const MOST_NAMED = 8;
 type Pointer = Pick<Task, 'id' | 'title' | 'line'>;
 
 /** What `plan check --json` prints. `order` and `warnings` name tasks by their keys. */
-export interface PlanCheck extends Pick<Plan, 'path' | 'format' | 'name' | 'branchName' | 'declaresOrder' | 'tasks'> {
+export interface PlanCheck extends Pick<
+  Plan,
+  'path' | 'format' | 'name' | 'branchName' | 'declaresOrder' | 'tasks' | 'doubts'
+> {
   total: number;
   done: number;
   next: Pointer | null;
@@ -22,7 +26,8 @@ export interface PlanCheck extends Pick<Plan, 'path' | 'format' | 'name' | 'bran
 
 export async function checkPlan(cwd: string, file?: string): Promise<PlanCheck> {
   const plan = await loadPlan(findPlan(cwd, file));
-  const { path, format, name, branchName, declaresOrder, tasks } = plan;
+  refuseFalseFinish(plan);
+  const { path, format, name, branchName, declaresOrder, tasks, doubts } = plan;
   const { order, width } = outline(plan);
   const [next] = order;
   const counted = tasks.filter((task) => !task.isParent);
@@ -30,13 +35,14 @@ export async function checkPlan(cwd: string, file?: string): Promise<PlanCheck> 
     total: counted.length,
     done: counted.filter((task) => task.done).length,
     next: next ? { id: next.id, title: next.title, line: next.line } : null,
-    ...{ path, format, name, branchName, declaresOrder, width, tasks },
+    ...{ path, format, name, branchName, declaresOrder, width, tasks, doubts },
     order: order.map(({ key }) => key),
     warnings: warningsFor(plan, order).map((warning) => ({ ...warning, tasks: warning.tasks.map(({ key }) => key) })),
   };
 }
 
-export function describeCheck({ name, total, done, tasks, order, width, declaresOrder, warnings }: PlanCheck): string {
+export function describeCheck(check: PlanCheck): string {
+  const { name, total, done, tasks, order, width, declaresOrder, warnings, doubts } = check;
   const byKey = new Map(tasks.map((task) => [task.key, task]));
   const first = (keys: string[], count: number): Task[] => keys.slice(0, count).flatMap((key) => byKey.get(key) ?? []);
   const rest = (keys: string[], count: number): string[] =>
@@ -57,6 +63,7 @@ export function describeCheck({ name, total, done, tasks, order, width, declares
   const paragraphs = [
     `${oneLine(name, 90)}: ${done} of ${plural(total, 'task')} done${optional ? `, ${optional} optional left out` : ''}`,
     ...(order.length ? [['Order:', ...rows].join('\n  '), pace] : []),
+    ...(doubts.length ? [doubts.map((doubt) => `warning: ${doubt}`).join('\n')] : []),
     ...warnings.map(
       ({ message, tasks: keys }) =>
         `warning: ${message}: ${[...first(keys, MOST_NAMED).map(idOf), ...rest(keys, MOST_NAMED)].join(', ')}`,

@@ -16,11 +16,14 @@ export function groupBy<K, T>(items: T[], keysOf: (item: T) => K[]): Map<K, T[]>
  * Each task after its dependencies, and otherwise as early as in `tasks`. A dependency that `isMet` is not waited for.
  * Tasks that can never start are left out.
  */
-export function inDependencyOrder(tasks: Task[], isMet: (key: string) => boolean = () => false): Task[] {
+export function inDependencyOrder<T extends Pick<Task, 'key' | 'dependsOn'>>(
+  tasks: T[],
+  isMet: (key: string) => boolean = () => false,
+): T[] {
   const nodes = tasks.map((task, rank) => ({ task, rank, waits: task.dependsOn.filter((key) => !isMet(key)).length }));
   const dependents = groupBy(nodes, (node) => node.task.dependsOn);
   const free = nodes.filter((node) => !node.waits).reverse();
-  const order: Task[] = [];
+  const order: T[] = [];
   for (let node = free.pop(); node; node = free.pop()) {
     order.push(node.task);
     for (const next of dependents.get(node.task.key) ?? []) {

@@ -67,9 +67,11 @@ export function outline(plan: Plan, options: OrderOptions = {}): { order: Task[]
 }
 
 function stagesOf(plan: Plan, options: OrderOptions): Task[][] {
-  const tasks = wantedTasks(plan, options).sort((a, b) => a.priority - b.priority);
+  const tasks = wantedTasks(plan, options).sort((a, b) => (a.phase ?? 0) - (b.phase ?? 0) || a.priority - b.priority);
   if (!plan.declaresOrder && !options.independent) return tasks.map((task) => [task]);
-  return [...groupBy(tasks, (task) => [task.stage ?? 0])].sort(([a], [b]) => a - b).map(([, stage]) => stage);
+  return [...groupBy(tasks, (task) => [task.stage ?? task.phase ?? 0])]
+    .sort(([a], [b]) => a - b)
+    .map(([, stage]) => stage);
 }
 
 const keysOf = (tasks: Task[]): Set<string> => new Set(tasks.map(({ key }) => key));

@@ -13,7 +13,9 @@ export interface Task {
   priority: number;
   /** Keys of the tasks that the plan says come first. */
   dependsOn: string[];
-  /** From `[P]` or `parallel_group`: tasks of one stage may run together, once those of all lower stages are done. */
+  /** The place of its phase, from 0. An earlier phase goes first, whatever the priorities. */
+  phase?: number;
+  /** From `[P]`, `parallel_group`, or phases in a plan that is no chain: tasks of one stage may run together, once those of all lower stages are done. */
   stage?: number;
   /** Counted, but run only when asked for. */
   optional: boolean;
@@ -42,6 +44,10 @@ export interface Plan {
   declaresOrder: boolean;
   /** In file order. */
   tasks: Task[];
+  /** What looked like open tasks when the plan was read, but is not in `tasks`: each with its line and cure. */
+  doubts: string[];
+  /** The first doubt is about tasks that are surely meant. See `refuseFalseFinish`. */
+  losesTasks: boolean;
   /** The file that holds the ticks, and its bytes: the plan itself, or a spec folder's record. */
   record: { path: string; content: Buffer };
   /** This plan with one more task done. Only the tick's bytes change, and nothing is parsed again. */

@@ -29,6 +29,14 @@ test('shows the order, the width and the warnings, as plain text', async () => {
   expect(stdout).toMatch(/too large.*: T2\n+.*No acceptance criteria.*: T3\n+.*optional task.*: T5$/);
 });
 
+test('shows doubts as warnings, and refuses a plan that only seems done', async () => {
+  const project = new Project({ 'open.md': '- [ ] A\n\n<br>\n- [ ] B', 'done.md': '- [x] A\n\n<br>\n- [ ] B' });
+  const open = await project.cli(['plan', 'check', 'open.md']);
+  expect([open.exitCode, open.stdout]).toEqual([0, expect.stringMatching(/warning: .*open.md:4: .*blank line/)]);
+  const done = await project.cli(['plan', 'check', 'done.md']);
+  expect([done.exitCode, done.stderr]).toEqual([2, expect.stringMatching(/done.md:4: .*blank line/)]);
+});
+
 test('reads a spec folder from the disk', async () => {
   const { stdout } = await new Project({ 'specs/a.spec.md': '# Log in' }).cli(['plan', 'check', 'specs/']);
   expect(stdout).toContain('a  Log in');

@@ -27,6 +27,10 @@ test.each([
   ['- [ ] T012 [P] [US1] A', { id: 'T012', title: '[US1] A' }],
   ['- [ ] **US-3**: A', { id: 'US-3', title: 'A' }],
   ['- [ ] UTF-8 support', { id: '1', title: 'UTF-8 support' }],
+  ['- [ ][US1] A', { id: 'US1', title: 'A', done: false }],
+  ['- [ ](Optional) A', { title: '(Optional) A', done: false }],
+  ['- **[ ] A**', { title: '**A**', done: false }],
+  ['- [ ]**A**', { title: '**A**', done: false }],
   ['- [ ] 404 page', { id: '1', title: '404 page' }],
 ])('reads %j', async (line, expected) => {
   expect(await tasksOf(line)).toMatchObject([expected]);
@@ -40,6 +44,11 @@ test('look-alikes are not tasks', async () => {
     '# - [ ] heading',
     '- [P] legend',
     '- [x](link)',
+    '- [X](https://example.com) profile',
+    '- [x][1] and more',
+    '- [][]string',
+    '- **[x]** means done',
+    '- [2026-01-29] note',
     '- [ ]',
   ];
   expect(await tasksOf([fence, ...others, '- [ ] Real'].join('\n\n'))).toMatchObject([{ title: 'Real' }]);
@@ -53,6 +62,11 @@ test.each([
   ['- [ ] A\0', 'this is not text'],
 ])('refuses %j', async (text, message) => {
   await expect(tasksOf(text)).rejects.toThrow(message);
+});
+
+test.each(['- [ ][US1] A', '- [ ](Optional) A', '- **[ ] A**'])('%j is the same task once ticked', async (line) => {
+  const [task] = await tasksOf(line);
+  expect(await tasksOf(await ticked(line, 'TASK.md', 0))).toEqual([{ ...task, done: true }]);
 });
 
 test('a parent is ticked with its last required child', async () => {

@@ -4,7 +4,8 @@ import { loadPlan } from '../../src/plan/load.js';
 import { outline, readyTasks, wantedTasks } from '../../src/plan/order.js';
 import { inMemory, load } from './helpers.js';
 
-const planOf = (tasks) => load(Object.entries(tasks).map(([id, fields]) => ({ id, title: id, ...fields })));
+const listOf = (tasks) => Object.entries(tasks).map(([id, fields]) => ({ id, title: id, ...fields }));
+const planOf = (tasks) => load(listOf(tasks));
 const progressOf = ({ queued = '', busy = '', stuck = '', skipped = '' }) => ({
   queued: new Set(queued),
   busy: new Set(busy),
@@ -51,6 +52,39 @@ test.each([
   ['staged', { skipped: 'a', queued: 'b' }, {}, 'd<b'],
 ])('%s with %j and %j starts "%s"', async (name, progress, options, expected) => {
   expect(ready(await planOf(plans[name]), progress, options)).toBe(expected);
+});
+
+const phaseOf = (tasks, fields = {}) => ({ ...fields, tasks: listOf(tasks) });
+const phased = {
+  chain: [phaseOf({ a: { priority: 'high' }, b: { priority: 'low' } }), phaseOf({ c: { priority: 'high' } })],
+  graph: [phaseOf({ a: {}, b: { dependsOn: 'a' }, c: {} }), phaseOf({ d: {}, e: {} })],
+  grouped: [phaseOf({ a: { parallel_group: 2 }, b: { parallel_group: 1 } }), phaseOf({ c: { parallel_group: 1 } })],
+  reordered: [phaseOf({ a: {} }, { dependsOn: ['Setup'] }), phaseOf({ b: {} }, { name: 'Setup' })],
+  forward: [phaseOf({ a: { dependsOn: 'c' } }), phaseOf({ b: {}, c: {} })],
+};
+
+test.each([
+  ['chain', {}, { parallel: 3 }, 'a'],
+  ['chain', { queued: 'a' }, {}, 'b<a'],
+  ['chain', {}, { independent: true }, 'a b'],
+  ['graph', {}, {}, 'a c'],
+  ['graph', { stuck: 'a', queued: 'c' }, {}, ''],
+  ['graph', { stuck: 'a', queued: 'c' }, { keepGoing: true }, 'd<c e<c'],
+  ['graph', { queued: 'abc' }, {}, 'd<abc e<abc'],
+  ['grouped', {}, {}, 'b'],
+  ['grouped', { queued: 'b' }, {}, 'a<b'],
+  ['reordered', {}, {}, 'b'],
+  ['reordered', { stuck: 'b' }, {}, ''],
+  ['forward', {}, {}, 'c'],
+  ['forward', { queued: 'c' }, {}, 'a<c'],
+])('phases as a %s plan with %j and %j start "%s"', async (name, progress, options, expected) => {
+  expect(ready(await load({ phases: phased[name] }), progress, options)).toBe(expected);
+});
+
+test('an id that every phase uses means the task in the same phase', async () => {
+  const phase = phaseOf({ a: {}, b: { dependsOn: 'a' } });
+  const { tasks } = await load({ phases: [phase, phase] });
+  expect(tasks.map((task) => task.dependsOn)).toEqual([[], ['a'], [], ['a--2']]);
 });
 
 test('a failed spec does not stop the others', async () => {

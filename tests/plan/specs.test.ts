@@ -23,6 +23,11 @@ test('each spec is a task, in name order', async () => {
   ]);
 });
 
+test.each(['\n', '\ufeff \r\n\r\n'])('front matter is read after %j', async (lead) => {
+  const plan = await load({ 'specs/1.spec.md': `${lead}---\nambiguous: true\n---\n# First\n` });
+  expect(plan.tasks[0]).toMatchObject({ title: 'First', ambiguous: true });
+});
+
 test('the record is the same whatever the order of ticks', async () => {
   const plan = await load();
   const { content } = tickAll(plan).record;

@@ -37,6 +37,15 @@ describe('reading', () => {
     [{ passed: true }, { done: true }],
     [{ completed: 'Yes' }, { done: true }],
     [{ status: 'Done' }, { done: true }],
+    [{ status: 'done (PR #12)' }, { done: true }],
+    [{ status: '✅ Merged in abc123' }, { done: true }],
+    [{ status: 'done?' }, { done: false }],
+    [{ status: 'done-ish' }, { done: false }],
+    [{ status: 'implemented, but not tested' }, { done: false }],
+    [{ status: 'passive' }, { done: false }],
+    [{ tested: true }, { done: true }],
+    [{ status: 'todo', tested: true }, { done: false }],
+    [{ status: 'done', tested: false }, { done: true }],
     [{ status: 'not done' }, { done: false }],
     [{ status: 'completed', passes: false }, { done: false }],
     [{ status: 'todo', complete: true }, { done: true }],
@@ -105,6 +114,12 @@ describe('ticking', () => {
   test.each([
     ['[{"task":"A","passes":false}, // note\n]', '[{"task":"A","passes":true}, // note\n]'],
     ['[{"task":"A","passes":"false"}]', '[{"task":"A","passes":"true"}]'],
+    ['[{"task":"A","tested":false}]', '[{"task":"A","tested":true}]'],
+    ['[{"task":"A","status":"todo","tested":true}]', '[{"task":"A","status":"done","tested":true}]'],
+    [
+      '[{"task":"A","status":"done?"},{"task":"B","status":"done (PR #12)"}]',
+      '[{"task":"A","status":"done"},{"task":"B","status":"done (PR #12)"}]',
+    ],
     ['[{"task":"A","passes":null}]', '[{"task":"A","passes":true}]'],
     ['[{"task":"A","status":"TODO","passed":0}]', '[{"task":"A","status":"DONE","passed":1}]'],
     [

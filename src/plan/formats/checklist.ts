@@ -1,13 +1,17 @@
 import { parse } from 'node:path';
 import type { Draft, Reading } from '../assemble.js';
+import type { Doubt } from '../doubts.js';
 import { limitTasks } from '../limits.js';
 import { planError, type Source } from '../source.js';
 import { ticksInPlace, type Edit } from '../ticks.js';
 import type { Task } from '../types.js';
+import { lookalikesIn } from './lookalikes.js';
 import { blocksOf, frontMatterOf, type Block } from './markdown.js';
 
-/** GFM's two boxes and those that people add, such as `[-]` and Kiro's `[ ]*`, but not a link such as `[x](url)`. */
-const BOX = /^\[([^\S\n]*[-~/>!?xX✓✔✅]?\ufe0f?[^\S\n]*)\](?![(:]|\[(?!P\]))(\\?\*(?=\s))?\s*(\S.*)/u;
+/** GFM's two boxes and those that people add, such as `[-]` and Kiro's `[ ]*`, also at the start of bold text. */
+const BOX = /^(\*\*|__)?\[([^\S\n]*[-~/>!?xX✓✔✅]?\ufe0f?[^\S\n]*)\](?!:|(?<=^[*_].*)[*_]{2})(\\?\*(?=\s))?\s*(\S.*)/u;
+/** `[x](url)` and `[x][1]`, but not a box that touches a tag, as in `[ ][US1] Log in` or `[ ](Optional) Log in`. */
+const LINK = /^[*_]*\[[^\]]*\](?=[([])(?!\[P\]|(?<!\[\])(?:\[\p{L}[^\]]*\]|\([^)/.#:]+\)).*\S)/u;
 const TICK = /[x✓✔✅]/iu;
 /** `T001`, `1.2` or `3.`; or, since `UTF-8 support` has no id, `US-1` that is set off by a colon, bold or brackets. */
 const ID =
@@ -36,8 +40,12 @@ interface Box {
 export function readChecklist(source: Source): Reading {
   const blocks = blocksOf(source);
   blocks.forEach((block) => refuseStrayBox(source, block));
-  const leaves = boxesOf(source, blocks).filter((box) => !box.isCovered);
+  const boxes = boxesOf(source, blocks);
+  const leaves = boxes.filter((box) => !box.isCovered);
+  const doubts = [...lookalikesIn(blocks, new Set(boxes.map(({ item }) => item))), ...parentsLeftOpen(boxes)];
   if (!leaves.length) {
+    const lost = doubts.find(({ isLost }) => isLost);
+    if (lost) throw planError(source.path, lost.line, lost.message);
     throw source.error(
       undefined,
       'no task list found. Write each task as "- [ ] Do this", or run `ralph-temporal plan convert` on this file.',
@@ -49,6 +57,7 @@ export function readChecklist(source: Source): Reading {
     format: 'markdown',
     name: nameOf(source, blocks),
     drafts: leaves.map((box, index) => draftOf(source, box, stages?.[index])),
+    doubts,
     recordPath: source.path,
     ticks: ticksInPlace(source, (index, tasks) => editsFor(leaves, index, tasks)),
   };
@@ -59,8 +68,8 @@ function nameOf(source: Source, blocks: Block[]): string {
   return blocks.find(({ kind, line }) => kind === 'heading' && line >= firstLine)?.text || parse(source.path).name;
 }
 
-function refuseStrayBox(source: Source, { text, line }: Block): void {
-  if (!STRAY_BOX.test(text)) return;
+function refuseStrayBox(source: Source, { kind, text, line }: Block): void {
+  if (!['heading', 'paragraph', 'item'].includes(kind) || !STRAY_BOX.test(text)) return;
   const offset = text.split('\n').findIndex((each) => STRAY_BOX.test(each));
   throw planError(
     source.path,
@@ -77,8 +86,8 @@ function boxesOf(source: Source, blocks: Block[]): Box[] {
     if (item.kind === 'heading') section++;
     if (item.kind !== 'item') continue;
     const parent = boxAround.get(item.parent);
-    const [, mark = '', star, text] = BOX.exec(item.text) ?? [];
-    if (!text) {
+    const [, bold = '', mark = '', star, text] = BOX.exec(item.text) ?? [];
+    if (!text || LINK.test(item.text)) {
       if (item.text) parent?.details.push(item.text);
       boxAround.set(item, parent);
       continue;
@@ -89,7 +98,7 @@ function boxesOf(source: Source, blocks: Block[]): Box[] {
       item,
       start,
       end: start + mark.length,
-      text: text.trim(),
+      text: bold + text.trim(),
       done: TICK.test(mark),
       optional,
       section,
@@ -104,6 +113,17 @@ function boxesOf(source: Source, blocks: Block[]): Box[] {
     boxes.push(box);
   }
   return boxes;
+}
+
+function parentsLeftOpen(boxes: Box[]): Doubt[] {
+  const isDue = ({ done, optional }: Box): boolean => !done && !optional;
+  const waiting = new Set(boxes.filter((box) => !box.isCovered && isDue(box)).flatMap(ancestorsOf));
+  return boxes
+    .filter((box) => box.isCovered && isDue(box) && !waiting.has(box))
+    .map(({ item }) => ({
+      line: item.line,
+      message: 'this box is open, but is no task, as those under it are done. Tick it, or add a box for what is left.',
+    }));
 }
 
 function labelOf({ text }: Box): { id?: string; title: string; parallel: boolean } {

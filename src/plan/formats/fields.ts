@@ -31,8 +31,7 @@ export function readFields(task: Table, refusal: (problem: string) => Error, nam
       .filter((name) => name !== null)
       .map(referenceOf),
     stage: stage && Number(stage),
-    optional:
-      all('optional').some(truthOf) || all('status').some((status) => isText(status) && SET_ASIDE_STATUS.test(status)),
+    optional: isOptional(task, names),
     ambiguous: truthOf(ambiguous),
     criteria:
       all('criteria')
@@ -43,6 +42,10 @@ export function readFields(task: Table, refusal: (problem: string) => Error, nam
   if (fields.success) return fields.data;
   throw refusal(fields.error.issues[0]?.message ?? 'it cannot be read');
 }
+
+export const isOptional = (task: Table, names: ReturnType<typeof namesIn>): boolean =>
+  valuesOf(task, names.optional).some(truthOf) ||
+  valuesOf(task, names.status).some((status) => isText(status) && SET_ASIDE_STATUS.test(status));
 
 export const isText = (value: unknown): value is string => typeof value === 'string' && value.trim() !== '';
 

@@ -1,9 +1,11 @@
 import MarkdownIt from 'markdown-it';
 import type { Source } from '../source.js';
 
-/** A heading, a paragraph, or a list item with the paragraph that opens it. */
+type Token = ReturnType<typeof parser.parse>[number];
+
+/** A list item has the text of the paragraph that opens it. A fence begins after its opening line. */
 export interface Block {
-  kind: 'heading' | 'paragraph' | 'item';
+  kind: 'heading' | 'paragraph' | 'item' | 'cell' | 'html' | 'indented' | 'unclosed-fence' | 'overrun-fence';
   text: string;
   line: number;
   /** The line after its last, nested blocks included. */
@@ -22,13 +24,21 @@ const parser = new MarkdownIt({ html: true }).disable([
   'reference',
 ]);
 
+const KINDS: Partial<Record<string, Block['kind']>> = {
+  'in heading_open': 'heading',
+  'in paragraph_open': 'paragraph',
+  'in td_open': 'cell',
+  html_block: 'html',
+  code_block: 'indented',
+};
+
 /** Where the front matter ends: before its closing line, and after it. */
 export function frontMatterOf({ text }: Source): { end: number; after: number } | undefined {
-  const match = /^(---[ \t]*[\r\n]+[^]*?[\r\n])---[ \t]*(?![^\r\n])/.exec(text);
+  const match = /^((?:[ \t]*[\r\n])*---[ \t]*[\r\n]+[^]*?[\r\n])---[ \t]*(?![^\r\n])/.exec(text);
   return match?.[1] ? { end: match[1].length, after: match[0].length } : undefined;
 }
 
-/** The blocks from the offset `from` on, in file order. Code and HTML comments give none. */
+/** The blocks from the offset `from` on, in file order. A fence that is properly closed gives none. */
 export function blocksOf(source: Source, from = 0): Block[] {
   const tokens = parser.parse(source.spaced.slice(from), {});
   const firstLine = source.lineAt(from);
@@ -41,16 +51,29 @@ export function blocksOf(source: Source, from = 0): Block[] {
 
   const blocks: Block[] = [];
   let item: Block | undefined;
-  tokens.forEach(({ type, map, content }, index) => {
+  let row: Token['map'] = null;
+  tokens.forEach((token, index) => {
+    const { type, map, content } = token;
     if (type === 'list_item_open') blocks.push((item = { kind: 'item', text: '', ...linesOf(map), parent: item }));
     else if (type === 'list_item_close') item = item?.parent;
-    else if (type !== 'inline' || !map) return;
-    else if (item && tokens[index - 2]?.type === 'list_item_open')
+    else if (type === 'tr_open') row = map;
+    else if (type === 'inline' && item && tokens[index - 2]?.type === 'list_item_open')
       Object.assign(item, { text: content, line: linesOf(map).line });
     else {
-      const kind = tokens[index - 1]?.type === 'heading_open' ? 'heading' : 'paragraph';
-      blocks.push({ kind, text: content, ...linesOf(map), parent: item });
+      const kind =
+        type === 'fence' ? faultOf(token) : KINDS[type === 'inline' ? `in ${tokens[index - 1]?.type}` : type];
+      if (!kind) return;
+      const { line, endLine } = linesOf(map ?? row);
+      blocks.push({ kind, text: content, line: type === 'fence' ? line + 1 : line, endLine, parent: item });
     }
   });
   return blocks;
+}
+
+/** A fence that lacks its end runs on to the end of what holds it, or to the end of the next fence. */
+function faultOf({ map, content, markup, info }: Token): Block['kind'] | undefined {
+  const lines = content.replace(/\n$/, '').split('\n');
+  if (map && map[1] - map[0] === lines.length + 1) return 'unclosed-fence';
+  const opensAnother = lines.some((line) => line.startsWith(markup) && /\w/.test(line));
+  return opensAnother && !/^(md|markdown)\b/i.test(info) ? 'overrun-fence' : undefined;
 }

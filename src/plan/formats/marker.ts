@@ -3,7 +3,7 @@ import type { Source } from '../source.js';
 import type { Edit } from '../ticks.js';
 import type { Table } from '../../support/table.js';
 import type { Layout, Slot } from './document.js';
-import { DONE_STATUS, truthOf, YES_FOR, type namesIn } from './spellings.js';
+import { saysDone, saysOnlyDone, truthOf, YES_FOR, type namesIn } from './spellings.js';
 
 interface Mark extends Slot {
   value: string;
@@ -28,6 +28,7 @@ export function findMarker(task: Table, names: ReturnType<typeof namesIn>, layou
     });
   const isFlag = (mark: Mark): boolean => truthOf(mark.value) !== undefined;
   const [flags, statuses] = [marks(names.flag), marks(names.status)];
+  if (![...flags, ...statuses].some((mark) => mark.value)) flags.push(...marks(names.lastFlag));
   return {
     layout,
     flags: [...flags, ...statuses].filter(isFlag),
@@ -37,11 +38,11 @@ export function findMarker(task: Table, names: ReturnType<typeof namesIn>, layou
 }
 
 export const isDone = ({ flags: [flag], status }: Marker): boolean =>
-  flag ? truthOf(flag.value) === true : DONE_STATUS.test(status?.value ?? '');
+  flag ? truthOf(flag.value) === true : saysDone(status?.value ?? '');
 
 /** Ticks in the spelling that the plan's own tasks use. */
 export function ticker(source: Source, markers: Marker[], quote: string): (marker: Marker) => Edit[] {
-  const doneWord = markers.map(({ status }) => status?.value ?? '').find((word) => DONE_STATUS.test(word));
+  const doneWord = markers.map(({ status }) => status?.value ?? '').find(saysOnlyDone);
   const model = markers.find(({ flags, status }) => flags.length || status);
   const flagName = model ? model.flags[0]?.name : 'passes';
 
@@ -57,7 +58,7 @@ export function ticker(source: Source, markers: Marker[], quote: string): (marke
       const yes = YES_FOR.get(flag.value.toLowerCase());
       return yes ? [replace(flag, casedLike(flag.value, yes), '')] : [];
     });
-    if (status && !DONE_STATUS.test(status.value))
+    if (status && !saysDone(status.value))
       edits.push(replace(status, doneWord ?? casedLike(status.value, 'done'), quote));
     if (edits.length) return edits;
     if (unclear) return [replace(unclear, 'true', '')];

@@ -12,7 +12,9 @@ export const SPELLINGS = {
 
   id: ['id', 'storyId', 'taskId'],
   title: ['title', 'name', 'task', 'story', 'description'],
-  flag: ['passes', 'passed', 'complete', 'completed', 'done', 'tested'],
+  flag: ['passes', 'passed', 'complete', 'completed', 'done'],
+  /** Says that a task is done only where nothing else does. */
+  lastFlag: ['tested'],
   status: ['status'],
   priority: ['priority'],
   dependsOn: ['dependsOn', 'dependencies', 'blockedBy'],
@@ -28,8 +30,16 @@ export type FieldName = keyof typeof SPELLINGS;
 /** Each way to write "no", with the "yes" that goes with it. */
 export const YES_FOR = new Map(Object.entries({ false: 'true', no: 'yes', n: 'y', off: 'on', 0: '1' }));
 
-export const DONE_STATUS =
-  /^\W*(done|completed?|passe[ds]|pass|passing|merged|closed|finished|implemented|resolved|shipped|verified|✅)\W*$/i;
+const DONE_WORD =
+  /^\W*(?:done|completed?|passe[ds]|pass|passing|merged|closed|finished|implemented|resolved|shipped|verified|✅)(?!\w|-[a-z])/i;
+const HEDGE = /\?|\b(?:not|but|except|partly|partial|partially|mostly|pending|awaiting|needs|needed|\d\d?(?=%))\b/i;
+
+/** By its leading word, as in `done (PR #12)`, unless the rest takes that back. */
+export const saysDone = (status: string): boolean => DONE_WORD.test(status) && !HEDGE.test(status);
+/** With no remark, which would be untrue of another task. */
+export const saysOnlyDone = (status: string): boolean =>
+  saysDone(status) && !/[\p{L}\d]/u.test(status.replace(DONE_WORD, ''));
+
 export const SET_ASIDE_STATUS = /^(skipped|cancell?ed|deferred|won'?t[ _-]?(do|fix))$/i;
 
 /** By rank, on the scale of `P0` to `P3`. */

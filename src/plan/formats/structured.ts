@@ -2,22 +2,20 @@
 import { parse } from 'node:path';
 import { oneLine } from '../../support/text.js';
 import type { Draft, Reading } from '../assemble.js';
+import type { Doubt } from '../doubts.js';
 import { limitTasks } from '../limits.js';
 import type { Source } from '../source.js';
 import { ticksInPlace } from '../ticks.js';
 import { isTable, type Table } from '../../support/table.js';
-import type { Document, Layout, Path } from './document.js';
-import { isText, linesOf, readFields } from './fields.js';
+import type { Document, Layout } from './document.js';
+import { isOptional, isText, linesOf, readFields } from './fields.js';
+import { taskLists, textsOf, type Entry } from './lists.js';
 import { findMarker, isDone, ticker, type Marker } from './marker.js';
 import { namesIn, valuesOf, type FieldName } from './spellings.js';
 
-interface Entry {
-  value: unknown;
-  path: Path;
-}
-
 export function readStructured(source: Source, { format, data, layoutAt }: Document): Reading {
-  const entries = findTasks(data);
+  const lists = taskLists(data);
+  const entries = lists.find((list) => list.length) ?? lists[0];
   if (!entries) {
     throw source.error(
       undefined,
@@ -35,27 +33,27 @@ export function readStructured(source: Source, { format, data, layoutAt }: Docum
     format,
     name: planValues(data, 'planName').find(isText) ?? parse(source.path).name,
     branchName: planValues(data, 'branch').find(isText)?.trim(),
-    drafts: tasks.map(({ draft }) => draft),
+    drafts: tasks.map(({ draft }, index) => ({ ...draft, phase: entries[index]?.phase })),
+    doubts: lists.flatMap((list) => (list === entries ? [] : unreadTasks(source, layoutAt, list, entries))),
     recordPath: source.path,
     ticks: ticksInPlace(source, (index) => editsFor(markers[index] as Marker)),
   };
 }
 
-function findTasks(data: unknown): Entry[] | undefined {
-  if (Array.isArray(data)) return data.map((value: unknown, index) => ({ value, path: [index] }));
-  const phases = listsIn({ value: data, path: [] }, 'phases').flat();
-  const lists = listsIn({ value: data, path: [] }, 'list');
-  const phased = phases.flatMap((phase) => listsIn(phase, 'list'));
-  if (phased.length) lists.push(phased.flat());
-  return lists.find((list) => list.length) ?? lists[0];
-}
-
-function listsIn({ value: table, path }: Entry, field: FieldName): Entry[][] {
-  if (!isTable(table)) return [];
-  return (namesIn(table)[field] ?? []).flatMap((name) => {
-    const list = table[name] ?? [];
-    return Array.isArray(list) ? [list.map((value: unknown, index) => ({ value, path: [...path, name, index] }))] : [];
-  });
+/** The first open task in a list that is not read. A title that is also in the list that is read is no loss. */
+function unreadTasks(source: Source, layoutAt: Document['layoutAt'], list: Entry[], read: Entry[]): Doubt[] {
+  const known = new Set(read.map((entry) => textsOf(entry, 'title')[0]));
+  const nameOf = (entries: Entry[]): string => `"${oneLine(String(entries[0]?.path[0]), 30)}"`;
+  for (const entry of list) {
+    const [{ value, path }, [title]] = [entry, textsOf(entry, 'title')];
+    const layout = layoutAt(path);
+    if (!isTable(value) || !layout || !title || known.has(title)) continue;
+    const names = namesIn(value);
+    if (isDone(findMarker(value, names, layout)) || isOptional(value, names)) continue;
+    const message = `${nameOf(list)} has open tasks, but only ${nameOf(read)} is read. Move all tasks into one list.`;
+    return [{ line: source.lineAt(layout.start), message, isLost: true }];
+  }
+  return [];
 }
 
 function planValues(data: unknown, field: FieldName): unknown[] {
@@ -89,7 +87,10 @@ function readTask(
     file: source.path,
     line: source.lineAt(layout.start),
     done: isDone(marker),
-    wording: wordingOf(task, [...(names.flag ?? []), ...(names.status ?? [])]),
+    wording: wordingOf(
+      task,
+      [names.flag, names.lastFlag, names.status].flatMap((spellings) => spellings ?? []),
+    ),
   };
   return { draft, marker };
 }
