@@ -5,6 +5,7 @@ import type { RawSettings } from '../config/schema.js';
 import { assertBranchFits } from '../launch/branch.js';
 import { createRun, enterBranch, unseenWork } from '../launch/create.js';
 import { assertRunnable, openRepository, runsOfPlan, survey, type Request, type Survey } from '../launch/survey.js';
+import { refuseFalseFinish } from '../plan/doubts.js';
 import { wantedTasks } from '../plan/order.js';
 import { warmUp } from '../process/job.js';
 import { Checkout, type CheckoutState } from '../repo/checkout.js';
@@ -61,7 +62,9 @@ async function start(repository: Repository, request: Request, options: StartOpt
 
   const found = await survey(repository, request);
   const { openRun, settings } = found;
+  refuseFalseFinish(found.plan);
   if (!openRun && !wantedTasks(found.plan, orderOptions(settings)).length) return undefined;
+  found.notices.push(...found.plan.doubts);
   if (!(openRun?.manifest.fleet ?? request.fleet)) await assertRunnable(repository.root, settings, found.branch);
   const state = await checkout.state(openRun && found.papers.belongings);
   await assertBranchFits(repository, found.branch, found.plan, found.papers, state);

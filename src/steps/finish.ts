@@ -39,6 +39,7 @@ async function judgeRun(
   const open = wantedTasks(plan, orderOptions(settings));
   const remaining = `${plural(open.length, 'task')} not done.`;
   if (!open.length) {
+    if (plan.losesTasks) return { kind: 'incomplete', message: `Part of the plan was not read. ${plan.doubts[0]}` };
     const red = await redTests(run, tip);
     if (!red.length) return { kind: 'complete', message: 'Every task is done.' };
     return {

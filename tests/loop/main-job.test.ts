@@ -142,3 +142,15 @@ test('a spec folder goes on past a failed spec, and a spec that changes is open 
   expect(project.read('b.txt')).toBe('Spec B, revised');
   expect(project.git('status', '--porcelain')).toBe('');
 });
+
+test('a plan with boxes that cannot be read is never called complete', async () => {
+  const project = new Project({ 'TASK.md': '- [ ] First\n\n```\nnever closed\n\n- [ ] Lost\n' });
+  expect(await project.start(HONEST, 'TASK.md')).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining('not read'),
+  });
+  expect(await project.start(HONEST, 'TASK.md')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('TASK.md:'),
+  });
+});
