@@ -8,5 +8,6 @@ export default {
   globalSetup: './tests/support/jest-setup.js',
   globalTeardown: './tests/support/jest-teardown.js',
   testTimeout: 90_000,
-  maxWorkers: 3,
+  // More than there may be cores, since many tests wait on timers.
+  maxWorkers: 4,
 };

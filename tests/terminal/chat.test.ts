@@ -12,7 +12,11 @@ afterEach(() => closeTerminal?.());
 /** A shell in a tmux server of its own, where `ralph` runs our command and then shows its exit code. */
 async function terminalIn({ notes, root, env }: Project) {
   const tmux = (...args: string[]) =>
-    execa('tmux', ['-u', '-S', join(notes, 'tmux'), ...args], { cwd: root, env: { ...env, CLI } });
+    execa('tmux', ['-u', '-S', join(notes, 'tmux'), ...args], {
+      cwd: root,
+      env: { ...env, CLI, LANG: 'C.UTF-8' },
+      extendEnv: false,
+    });
   await tmux('-f', '/dev/null', 'new-session', '-d', '-x', '140', '-y', '200', 'sh');
   closeTerminal = () => tmux('kill-server');
   const screen = async (...flags: string[]) => (await tmux('capture-pane', '-p', ...flags)).stdout.trimEnd();
