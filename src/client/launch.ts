@@ -62,6 +62,8 @@ async function start(repository: Repository, request: Request, options: StartOpt
 
   const found = await survey(repository, request);
   const { openRun, settings } = found;
+  const unseen = await finishedUnseen(found);
+  if (unseen) return unseen;
   refuseFalseFinish(found.plan);
   if (!openRun && !wantedTasks(found.plan, orderOptions(settings)).length) return undefined;
   found.notices.push(...found.plan.doubts);
@@ -94,6 +96,23 @@ async function isWithFleet(run: StoredRun): Promise<boolean> {
   if (!run.manifest.fleet) return false;
   await refreshRun(run);
   return Boolean(run.journal.ledger.started) && !run.journal.ledger.ending;
+}
+
+/** A fleet that finished while this clone was away leaves only its ending to be shown, and its work to be fetched. */
+async function finishedUnseen({ repository, branch, lastRun: run }: Survey): Promise<Launched | undefined> {
+  if (!run?.manifest.fleet || run.manifest.branch !== branch || run.journal.ledger.ending?.kind !== 'complete')
+    return undefined;
+  const head = await repository.resolve(`refs/heads/${branch}`);
+  if (
+    !head ||
+    (await repository.isAncestor(run.ref('tip'), head)) ||
+    !(await repository.isAncestor(head, run.ref('tip')))
+  )
+    return undefined;
+  return {
+    run,
+    from: run.journal.entries.findLastIndex(({ events }) => events.some(({ type }) => type === 'run-ended')),
+  };
 }
 
 async function assertClean(found: Survey, state: CheckoutState, { confirmDirty }: StartOptions): Promise<void> {

@@ -89,8 +89,9 @@ test("a run's rules hold through a second start and an outage, and its pushed ch
 
   await until(async () => laptop.note('stricter') && (await laptop.status()).state === 'waiting');
   await laptop.cli(['approve', 'T1']);
+  await until(async () => (await laptop.status()).state === 'complete');
   expect((await laptop.cli(['start', '--fleet'])).exitCode).toBe(0);
-  expect([fleet.landed(), laptop.calls().length]).toEqual([['T1'], 1]);
+  expect([laptop.landed(), laptop.calls().length]).toEqual([['T1'], 1]);
 });
 
 test('with no worker, stop ends the run and resume opens it; a budget that a worker cannot keep halts it', async () => {
