@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { planOf, Project } from '../tests/support/project.js';
-import { Recording } from '../tests/views/recording.js';
+import { Recording } from '../tests/reporting/recording.js';
 import { medianOf } from './measure.js';
 import type { Row } from './row.js';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { quote } from 'shell-quote';
-import { Git } from '../src/repo/git.js';
+import { Git } from '../src/workspace/git/git.js';
 
 const beside = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 const cli = beside('../dist/cli/main.js');

@@ -3,8 +3,8 @@
 
 export const RUN_WORKFLOW = 'run';
 
-/** Says only "look again". What changed is in the run's journal. */
-export const LOOK_AGAIN_SIGNAL = 'lookAgain';
+/** Only wakes the scheduler. What changed is in the run's journal. */
+export const WAKE_SIGNAL = 'lookAgain';
 
 export const SEARCH_ATTRIBUTES = { repository: 'RalphRepository', branch: 'RalphBranch', state: 'RalphState' } as const;
 
@@ -20,12 +20,12 @@ export interface RunInput {
 }
 
 export type AgentStep = 'approach' | 'approach-review' | 'implement' | 'second-opinion';
-export type Step = AgentStep | 'queue';
+export type TaskStep = AgentStep | 'queue';
 
 /** How far a task has come. */
-export interface Standing {
+export interface TaskProgress {
   /** Undefined when the task has failed or waits for a person. */
-  next?: Step;
+  next?: TaskStep;
   /** How many of its agent processes have ended. An activity that finds a later turn has run already. */
   turn: number;
   attempt: number;
@@ -38,7 +38,7 @@ export interface TaskLabel {
   title: string;
 }
 
-export interface ReadyTask extends Standing, TaskLabel {
+export interface ReadyTask extends TaskProgress, TaskLabel {
   /** The queued tasks that it may not land without. */
   needs: string[];
   /** Its agent was started before this execution, and has to be picked up whatever the limits say. */
@@ -52,17 +52,17 @@ export interface InFlight {
   stacked: string[];
 }
 
-export interface Limits {
+export interface RunLimits {
   parallel: number;
   iterationsLeft?: number;
   budgetSpent: boolean;
 }
 
-export interface Outlook {
+export interface Schedule {
   tip: string;
   /** The best few, best first. */
   ready: ReadyTask[];
-  limits: Limits;
+  limits: RunLimits;
   paused: boolean;
   /** Nothing more may start until a person has acted. */
   halted: boolean;
@@ -88,7 +88,7 @@ export interface TaskRef {
   task: string;
 }
 
-export interface AgentOrder extends TaskRef {
+export interface AgentInput extends TaskRef {
   turn: number;
   base: string;
   needs: string[];
@@ -98,12 +98,12 @@ export interface CandidateRef extends TaskRef {
   commit: string;
 }
 
-export type Stacking = { outcome: 'stacked'; commit: string } | { outcome: 'refused' | 'withdrawn' };
+export type CommitResult = { outcome: 'stacked'; commit: string } | { outcome: 'refused' | 'withdrawn' };
 
 /** `crowded`: it failed while other checks ran. `stale`: the commit is no longer the task's candidate. */
-export type Verdict = 'passed' | 'failed' | 'crowded' | 'stale';
+export type CheckVerdict = 'passed' | 'failed' | 'crowded' | 'stale';
 
-export interface Landing {
+export interface LandResult {
   outcome: 'landed' | 'stale' | 'unapproved' | 'withdrawn';
   tip: string;
 }

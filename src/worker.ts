@@ -1,6 +1,6 @@
 import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
-import type { Temporal } from './server/connect.js';
-import { packageFile } from './support/files.js';
+import type { Temporal } from './temporal/connect.js';
+import { packageFile } from './lib/files.js';
 
 export interface WorkerPlan {
   temporal: Temporal;

@@ -1,7 +1,7 @@
 // Where the peers are ahead. These heats keep the processor busy, so they run one at a time.
 import { execa } from 'execa';
-import type { ServerRecord } from '../../src/server/state.js';
-import { readRecord } from '../../src/support/files.js';
+import type { ServerRecord } from '../../src/temporal/dev-server/files.js';
+import { readRecord } from '../../src/lib/files.js';
 import { median } from '../measure.js';
 import type { Row } from '../row.js';
 import { installPeers, OURS, ralphTui, ralphy, type Contestant } from './contestants.js';

@@ -1,4 +1,4 @@
-import type { Settings } from '../config/schema.js';
+import type { Settings } from '../lib/config/schema.js';
 
 export type Role = 'implement' | 'plan' | 'review';
 
@@ -27,7 +27,7 @@ export interface Usage {
 }
 
 /** Why the process ended, when the cause lies with the agent's service or set-up and not with the task. */
-export type Trouble =
+export type AgentError =
   /** `resetsAt` is in epoch milliseconds. */
   | { kind: 'limit'; message: string; resetsAt?: number }
   | { kind: 'transient'; message: string }
@@ -44,10 +44,10 @@ export type AgentEvent =
   /** Adds to what was reported before. */
   | ({ type: 'usage' } & Usage)
   /** An empty `finalText` stands for the text since the last tool use. */
-  | { type: 'outcome'; finalText: string; trouble?: Trouble };
+  | { type: 'outcome'; finalText: string; trouble?: AgentError };
 
 /** What the agent itself said, in its result file or its last message. */
-export interface Statement {
+export interface SelfReport {
   outcome: 'finished' | 'unchanged' | 'question' | 'blocked' | 'partly' | 'handoff' | 'unclear';
   /** The summary of the work, the question, the hand-off note or a reviewer's reasons. */
   summary: string;
@@ -61,6 +61,6 @@ export interface Statement {
 export interface AgentReport {
   usage: Usage;
   finalText: string;
-  trouble?: Trouble;
-  statement: Statement;
+  trouble?: AgentError;
+  statement: SelfReport;
 }

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { RawSettings } from '../config/schema.js';
+import type { RawSettings } from '../lib/config/schema.js';
 
 /** Each flag is the setting of the same name, with dashes for underscores. */
 const CHOICE_FLAGS = {
@@ -65,7 +65,13 @@ export function wholeNumber(value: string): number {
 }
 
 /** Turns the flags that are left, once a command has taken its own, into settings. */
-export function settingsFrom({ check, iterations, provider, baseUrl, ...flags }: Record<string, unknown>): RawSettings {
+export function readSettingFlags({
+  check,
+  iterations,
+  provider,
+  baseUrl,
+  ...flags
+}: Record<string, unknown>): RawSettings {
   const named = Object.entries(flags).map(([flag, value]) => [
     flag.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`),
     value,

@@ -2,8 +2,8 @@
 // Commands import what they need when they run, so that each starts fast.
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { messageOf, UsageError } from '../support/errors.js';
-import { printable } from '../support/text.js';
+import { messageOf, UsageError } from '../lib/errors.js';
+import { printable } from '../lib/text.js';
 import { registerLogs } from './commands/logs.js';
 import { registerClean } from './commands/clean.js';
 import { registerDoctor } from './commands/doctor.js';

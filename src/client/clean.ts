@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import type { StoredRun } from '../run/store.js';
-import { removeLanes } from '../steps/finish.js';
-import { LocalSite } from '../steps/local-site.js';
-import { OpenRun } from '../steps/open-run.js';
-import { tryLock } from '../support/lock.js';
+import { removeLanes } from '../activities/state/finish.js';
+import { LocalBackend } from '../activities/backend/local.js';
+import { RunContext } from '../activities/context.js';
+import { tryLock } from '../lib/lock.js';
 import { refreshRun } from './find.js';
 
 export type Cleaning = 'removed' | 'kept' | 'unfinished';
@@ -16,9 +16,9 @@ export type Cleaning = 'removed' | 'kept' | 'unfinished';
 export async function cleanRun(run: StoredRun, confirm: (unlanded: string[]) => Promise<boolean>): Promise<Cleaning> {
   const hasRepository = existsSync(run.manifest.root);
   if (hasRepository) await refreshRun(run);
-  const unlock = run.journal.ledger.ending || !hasRepository ? tryLock(run.lockPath) : undefined;
+  const unlock = run.journal.state.ending || !hasRepository ? tryLock(run.lockPath) : undefined;
   if (!unlock) return 'unfinished';
-  const open = hasRepository ? await OpenRun.open(run, (opened) => new LocalSite(opened)) : undefined;
+  const open = hasRepository ? await RunContext.open(run, (opened) => new LocalBackend(opened)) : undefined;
   try {
     if (open) await removeLanes(open);
     const refs = [...((await open?.repository.listRefs(run.ref(), `refs/ralph-origin/${run.id}`))?.keys() ?? [])];
@@ -34,7 +34,7 @@ export async function cleanRun(run: StoredRun, confirm: (unlanded: string[]) => 
 }
 
 function unlandedWork(run: StoredRun, refs: string[]): string[] {
-  const { records, ending } = run.journal.ledger;
+  const { records, ending } = run.journal.state;
   const attempts = [...records.values()].flatMap(({ work, landed }) =>
     work && !landed && work.commit !== work.base ? [work.ref] : [],
   );
@@ -52,7 +52,7 @@ function unlandedWork(run: StoredRun, refs: string[]): string[] {
 }
 
 /** The branch may lag, or have been rewritten or deleted. */
-async function tipsOnNoBranch({ stored, repository }: OpenRun, refs: string[]): Promise<string[]> {
+async function tipsOnNoBranch({ stored, repository }: RunContext, refs: string[]): Promise<string[]> {
   const alone = [];
   for (const ref of refs.filter((ref) => ref === stored.ref('tip') || ref.startsWith(stored.ref('left/')))) {
     if (await repository.git.run(['rev-list', '-1', ref, '--not', '--branches', '--remotes', '--tags']))

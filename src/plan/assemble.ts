@@ -1,6 +1,6 @@
-import { digest, slug } from '../support/text.js';
+import { digest, slug } from '../lib/text.js';
 import { resolveDependencies, validateOrder } from './dependencies.js';
-import { describeDoubts, type Doubt } from './doubts.js';
+import { describeWarnings, type PlanWarning } from './unread-tasks.js';
 import { stageByPhase } from './phases.js';
 import type { Ticks } from './ticks.js';
 import type { Plan, Task } from './types.js';
@@ -11,7 +11,7 @@ export type Draft = Pick<Task, 'title' | 'line' | 'file' | 'done' | 'wording'> &
 /** What each format's reader makes of a plan. */
 export interface Reading extends Pick<Plan, 'format' | 'name' | 'branchName' | 'prompt'> {
   drafts: Draft[];
-  doubts?: Doubt[];
+  doubts?: PlanWarning[];
   recordPath: string;
   ticks: Ticks;
 }
@@ -21,7 +21,7 @@ export function assemble(path: string, { drafts, doubts = [], recordPath, ticks,
   const declaresOrder = resolved.some((task) => task.dependsOn.length > 0 || task.stage !== undefined);
   const tasks = declaresOrder ? stageByPhase(resolved) : resolved;
   if (declaresOrder) validateOrder(tasks);
-  const doubted = describeDoubts(path, doubts);
+  const doubted = describeWarnings(path, doubts);
 
   const planOf = (tasks: Task[], ticks: Ticks): Plan => ({
     ...about,

@@ -1,4 +1,4 @@
-import { oneLine } from '../support/text.js';
+import { oneLine } from '../lib/text.js';
 import { groupBy, inDependencyOrder } from './graph.js';
 import { planError } from './source.js';
 import type { Task } from './types.js';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { UsageError } from '../support/errors.js';
+import { UsageError } from '../lib/errors.js';
 
 const USUAL_PLACES = ['prd.json', 'ralph/prd.json', 'scripts/ralph/prd.json'];
 

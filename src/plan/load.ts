@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
-import { hasCode, messageOf } from '../support/errors.js';
+import { hasCode, messageOf } from '../lib/errors.js';
 import { assemble, type Reading } from './assemble.js';
 import { limitBytes } from './limits.js';
 import { planError, Source } from './source.js';
@@ -44,7 +44,7 @@ async function read(path: string, files: PlanFiles): Promise<Reading> {
 
 async function readFile(source: Source): Promise<Reading> {
   if (!source.text.trim()) throw source.error(undefined, 'the file is empty. Write the tasks into it.');
-  const format = formatOf(source.path, source.text);
+  const format = detectFormat(source.path, source.text);
   if (format === 'markdown') return (await import('./formats/checklist.js')).readChecklist(source);
   source.refuseConflicts();
   if (/^\s*```/.test(source.text))
@@ -54,7 +54,7 @@ async function readFile(source: Source): Promise<Reading> {
 }
 
 /** By its ending, or else, as for `prd.json.example`, by how the text begins. */
-export function formatOf(path: string, text = ''): Exclude<Plan['format'], 'specs'> {
+export function detectFormat(path: string, text = ''): Exclude<Plan['format'], 'specs'> {
   const ending = extname(path).toLowerCase();
   if (/^\.ya?ml$/.test(ending)) return 'yaml';
   return ending.startsWith('.json') || (ending !== '.md' && /^\s*(\[\s*)?\{/.test(text)) ? 'json' : 'markdown';

@@ -19,7 +19,7 @@ export interface OrderOptions {
   parallel?: number;
 }
 
-export interface ReadyTask {
+export interface StartableTask {
   task: Task;
   /** Keys of the queued tasks that it directly builds on. */
   needs: string[];
@@ -30,14 +30,14 @@ export const wantedTasks = (plan: Plan, { optionalTasks }: OrderOptions = {}): T
   plan.tasks.filter((task) => !task.done && (optionalTasks || !task.optional));
 
 /** The tasks that may start now, best first. */
-export function readyTasks(plan: Plan, progress: Progress, options: OrderOptions = {}): ReadyTask[] {
+export function readyTasks(plan: Plan, progress: Progress, options: OrderOptions = {}): StartableTask[] {
   const { queued, busy, stuck, skipped } = progress;
   const keepGoing = options.keepGoing || plan.format === 'specs';
   const done = doneKeys(plan);
   const isIdle = ({ key }: Task): boolean => !queued.has(key) && !busy.has(key) && !stuck.has(key) && !skipped.has(key);
 
   let ahead: string[] = [];
-  for (const stage of stagesOf(plan, options)) {
+  for (const stage of groupIntoStages(plan, options)) {
     const ready = stage.filter(
       (task) => isIdle(task) && task.dependsOn.every((key) => done.has(key) || queued.has(key)),
     );
@@ -58,7 +58,7 @@ export function readyTasks(plan: Plan, progress: Progress, options: OrderOptions
 /** The order with one lane, and how many tasks can run at once. */
 export function outline(plan: Plan, options: OrderOptions = {}): { order: Task[]; width: number } {
   const met = doneKeys(plan);
-  const stages = stagesOf(plan, options).map((stage) => {
+  const stages = groupIntoStages(plan, options).map((stage) => {
     const order = inDependencyOrder(stage, (key) => met.has(key));
     for (const { key } of order) met.add(key);
     return order;
@@ -66,7 +66,7 @@ export function outline(plan: Plan, options: OrderOptions = {}): { order: Task[]
   return { order: stages.flat(), width: Math.max(0, ...stages.map(widestWave)) };
 }
 
-function stagesOf(plan: Plan, options: OrderOptions): Task[][] {
+function groupIntoStages(plan: Plan, options: OrderOptions): Task[][] {
   const tasks = wantedTasks(plan, options).sort((a, b) => (a.phase ?? 0) - (b.phase ?? 0) || a.priority - b.priority);
   if (!plan.declaresOrder && !options.independent) return tasks.map((task) => [task]);
   return [...groupBy(tasks, (task) => [task.stage ?? task.phase ?? 0])]

@@ -1,5 +1,5 @@
-import { decode, type Decoded } from '../support/encoding.js';
-import { UsageError } from '../support/errors.js';
+import { decode, type Decoded } from '../lib/encoding.js';
+import { UsageError } from '../lib/errors.js';
 
 export const planError = (file: string, line: number | undefined, message: string): UsageError =>
   new UsageError(`${file}${line ? `:${line}` : ''}: ${message}`);

@@ -47,7 +47,7 @@ export interface Plan {
   /** What looked like open tasks when the plan was read, but is not in `tasks`: each with its line and cure. */
   doubts: string[];
   /** The first doubt is about tasks that are surely meant. See `refuseFalseFinish`. */
-  losesTasks: boolean;
+  hasUnreadTasks: boolean;
   /** The file that holds the ticks, and its bytes: the plan itself, or a spec folder's record. */
   record: { path: string; content: Buffer };
   /** This plan with one more task done. Only the tick's bytes change, and nothing is parsed again. */

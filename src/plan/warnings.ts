@@ -4,18 +4,18 @@ import type { Plan, Task } from './types.js';
 const MOST_CRITERIA = 12;
 const MOST_CHARACTERS = 6000;
 
-export interface Warning {
+export interface TaskWarning {
   kind: 'oversized' | 'no-criteria' | 'repeated-id' | 'blocked';
   message: string;
   tasks: Task[];
 }
 
 /** What makes a valid plan likely to go badly. `order` is the plan's outline. */
-export function warningsFor(plan: Plan, order: Task[], options: OrderOptions = {}): Warning[] {
+export function findWarnings(plan: Plan, order: Task[], options: OrderOptions = {}): TaskWarning[] {
   const open = wantedTasks(plan, options);
   const ordered = new Set(order);
   const firstWithId = new Map(plan.tasks.toReversed().map((task) => [task.id, task]));
-  const warnings: Warning[] = [
+  const warnings: TaskWarning[] = [
     {
       kind: 'oversized',
       message: `Likely too large for one attempt (over ${MOST_CRITERIA} criteria or ${MOST_CHARACTERS} characters). Split`,

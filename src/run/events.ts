@@ -1,6 +1,6 @@
 // A run's journal is a list of these. It is a stored format: add fields and types, and change none.
-import type { Statement, Usage } from '../agents/types.js';
-import type { Settings } from '../config/schema.js';
+import type { SelfReport, Usage } from '../agents/types.js';
+import type { Settings } from '../lib/config/schema.js';
 import type { AgentStep, RunOutcome } from '../contract.js';
 
 export interface TaskOutline {
@@ -34,7 +34,7 @@ export interface Work {
   undecided: string[];
 }
 
-export interface Failure {
+export interface AttemptFailure {
   cause:
     'check' | 'hook' | 'agent' | 'timeout' | 'no-change' | 'unfinished' | 'too-large' | 'review' | 'guard' | 'conflict';
   message: string;
@@ -54,19 +54,19 @@ export interface CheckResult {
   elapsedMs: number;
 }
 
-export interface Doubt {
+export interface ReviewFlag {
   kind: 'unchanged' | 'tests' | 'checks' | 'conflict' | 'result';
   detail: string;
 }
 
 /** What an agent may spend. */
-export interface Share {
+export interface BudgetSlice {
   budgetUsd?: number;
   budgetTokens?: number;
 }
 
 export interface AgentStart {
-  share?: Share;
+  share?: BudgetSlice;
   step: AgentStep;
   attempt: number;
   tool: string;
@@ -89,7 +89,7 @@ export interface Ending extends RunOutcome {
 }
 
 /** `job` names the task's latest agent process. An event about an earlier one is stale, and ignored. */
-export type TaskFact =
+export type TaskEventBody =
   | ({ type: 'agent-started' } & AgentStart)
   | {
       type: 'agent-ended';
@@ -100,31 +100,31 @@ export type TaskFact =
       /** Set when the process spent no attempt. `lost`: its machine is gone. */
       interrupted?: 'crash' | 'stop' | 'service' | 'lost';
     }
-  | { type: 'attempt-finished'; statement: Statement; doubts: Doubt[] }
+  | { type: 'attempt-finished'; statement: SelfReport; doubts: ReviewFlag[] }
   /**
    * Not `charged` when the cause lies with another task, or may: it is recorded again, charged, once the work that
    * it `awaits` has landed. `final` when the task has no attempt left.
    */
-  | { type: 'attempt-failed'; failure: Failure; charged: boolean; final: boolean; awaits?: string[] }
+  | { type: 'attempt-failed'; failure: AttemptFailure; charged: boolean; final: boolean; awaits?: string[] }
   | { type: 'asked'; question: string }
   | { type: 'approach-written'; text: string }
   | { type: 'approach-judged'; approved: boolean; reasons: string; final: boolean }
   | { type: 'opinion-given'; reasons: string }
   | { type: 'stacked'; commit: string; parent: string }
-  | { type: 'hook-refused'; parent: string; failure: Failure }
+  | { type: 'hook-refused'; parent: string; failure: AttemptFailure }
   | { type: 'check-started'; commit: string; command: string; machine: string; lane: number; log: string }
-  | { type: 'checked'; commit: string; results: CheckResult[]; failure?: Failure }
+  | { type: 'checked'; commit: string; results: CheckResult[]; failure?: AttemptFailure }
   | { type: 'approval-wanted'; commit: string }
   | { type: 'landed'; commit: string; unchecked: boolean };
 
-export type Guidance =
+export type UserCommand =
   | { type: 'paused' | 'resumed' | 'stop-requested' }
   /** In a fleet it carries the rules of the run, which every worker lays over its own settings. */
   | { type: 'settings-changed'; rules?: Partial<Settings> }
   | { type: 'steered'; text: string; task?: string }
   | { type: 'retried' | 'skipped' | 'approved'; task: string };
 
-export type RunFact =
+export type RunEventBody =
   | {
       type: 'run-started';
       agent: string;
@@ -145,6 +145,6 @@ export type RunFact =
   | { type: 'halted'; message: string; reopen?: string[] }
   | { type: 'notice'; message: string };
 
-export type Fact = (TaskFact & { task: string; job: string }) | Guidance | RunFact;
+export type EventBody = (TaskEventBody & { task: string; job: string }) | UserCommand | RunEventBody;
 
-export type RunEvent = Fact & { at: number };
+export type RunEvent = EventBody & { at: number };

@@ -1,9 +1,9 @@
 import { appendFileSync, closeSync, openSync, readSync, statSync } from 'node:fs';
-import type { Fact, RunEvent } from './events.js';
-import { Ledger } from './ledger.js';
+import type { EventBody, RunEvent } from './events.js';
+import { RunState } from './run-state.js';
 
 /** One line of the journal: events that hold together or not at all. */
-export interface Entry {
+export interface JournalEntry {
   events: RunEvent[];
   /** Set on entries that another machine wrote: its name, and the entry's place among that machine's own. */
   from?: { machine: string; index: number };
@@ -11,27 +11,27 @@ export interface Entry {
 
 /** An append-only file that the worker and every command may write. A line that a crash tore is passed over. */
 export class Journal {
-  readonly ledger = new Ledger();
-  readonly entries: Entry[] = [];
+  readonly state = new RunState();
+  readonly entries: JournalEntry[] = [];
   private offset = 0;
 
   constructor(private readonly path: string) {
     this.refresh();
   }
 
-  append(...facts: Fact[]): void {
+  append(...bodies: EventBody[]): void {
     const at = Date.now();
-    if (facts.length) this.appendEntries([{ events: facts.map((fact) => ({ ...fact, at })) }]);
+    if (bodies.length) this.appendEntries([{ events: bodies.map((body) => ({ ...body, at })) }]);
   }
 
-  appendEntries(entries: Entry[]): void {
+  appendEntries(entries: JournalEntry[]): void {
     // The leading line break ends whatever a crash left unfinished.
     appendFileSync(this.path, entries.map((entry) => `\n${JSON.stringify(entry)}\n`).join(''), { mode: 0o600 });
     this.refresh();
   }
 
   /** Takes in what was written since the last call. */
-  refresh(): Ledger {
+  refresh(): RunState {
     const unread = this.readUnread();
     const end = unread.lastIndexOf('\n') + 1;
     this.offset += end;
@@ -39,9 +39,9 @@ export class Journal {
       const entry = parseEntry(line);
       if (!entry) continue;
       this.entries.push(entry);
-      for (const event of entry.events) this.ledger.apply(event);
+      for (const event of entry.events) this.state.apply(event);
     }
-    return this.ledger;
+    return this.state;
   }
 
   private readUnread(): Buffer {
@@ -57,9 +57,9 @@ export class Journal {
   }
 }
 
-export function parseEntry(line: string): Entry | undefined {
+export function parseEntry(line: string): JournalEntry | undefined {
   try {
-    return line ? (JSON.parse(line) as Entry) : undefined;
+    return line ? (JSON.parse(line) as JournalEntry) : undefined;
   } catch {
     return undefined;
   }

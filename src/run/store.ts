@@ -1,14 +1,14 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { homePath } from '../config/home.js';
-import type { RawSettings, Settings } from '../config/schema.js';
-import { readRecord, writeRecord } from '../support/files.js';
-import { isLocked } from '../support/lock.js';
-import { digest } from '../support/text.js';
+import { homePath } from '../lib/config/home.js';
+import type { RawSettings, Settings } from '../lib/config/schema.js';
+import { readRecord, writeRecord } from '../lib/files.js';
+import { isLocked } from '../lib/lock.js';
+import { digest } from '../lib/text.js';
 import { Journal } from './journal.js';
 
 /** A path is relative to the repository's root when the file is committed, and absolute when it is kept in place. */
-export interface Papers {
+export interface PlanPaths {
   plan: string;
   progress: string;
   prompt?: string;
@@ -34,7 +34,7 @@ export interface Manifest {
   /** The branch that the user was on before. */
   forkedFrom?: string;
   base: string;
-  papers: Papers;
+  papers: PlanPaths;
   fleet: boolean;
 }
 
@@ -52,19 +52,19 @@ export class StoredRun {
 
   constructor(
     readonly manifest: Manifest,
-    private readonly shelf = homePath('runs'),
+    private readonly runsDir = homePath('runs'),
   ) {}
 
-  static find(id: string, shelf = homePath('runs')): StoredRun | undefined {
-    const manifest = isRunId(id) ? readRecord<Manifest>(join(shelf, id, 'run.json')) : undefined;
-    return manifest && new StoredRun(manifest, shelf);
+  static find(id: string, runsDir = homePath('runs')): StoredRun | undefined {
+    const manifest = isRunId(id) ? readRecord<Manifest>(join(runsDir, id, 'run.json')) : undefined;
+    return manifest && new StoredRun(manifest, runsDir);
   }
 
   /** Newest first. */
-  static all(shelf = homePath('runs')): StoredRun[] {
-    const ids = existsSync(shelf) ? readdirSync(shelf) : [];
+  static all(runsDir = homePath('runs')): StoredRun[] {
+    const ids = existsSync(runsDir) ? readdirSync(runsDir) : [];
     return ids
-      .flatMap((id) => StoredRun.find(id, shelf) ?? [])
+      .flatMap((id) => StoredRun.find(id, runsDir) ?? [])
       .sort((a, b) => b.manifest.createdAt - a.manifest.createdAt);
   }
 
@@ -82,7 +82,7 @@ export class StoredRun {
   }
 
   path(...path: string[]): string {
-    return join(this.shelf, this.id, ...path);
+    return join(this.runsDir, this.id, ...path);
   }
 
   /** `tip` is the ref that tasks land on. */

@@ -1,4 +1,4 @@
-import type { Outlook, ReadyTask } from '../contract.js';
+import type { Schedule, ReadyTask } from '../contract.js';
 
 export interface Situation {
   /** Tasks that an agent has, or is about to have, and tasks that have gone on to the queue. */
@@ -6,7 +6,7 @@ export interface Situation {
   queued: number;
   /** The tasks whose candidates a new task would start on. */
   stacked: string[];
-  /** Nothing was under way when the look began, so it has seen every outcome. */
+  /** Nothing was under way when the schedule was asked for, so it has seen every outcome. */
   wasIdle: boolean;
   isHistoryLong: boolean;
   now: number;
@@ -19,19 +19,19 @@ export interface Decision {
   wakeAt?: number;
 }
 
-export function decide(outlook: Outlook, situation: Situation): Decision {
+export function decide(schedule: Schedule, situation: Situation): Decision {
   const { wasIdle, now } = situation;
-  if (outlook.stopping) return { start: [], then: wasIdle ? 'finish' : 'wait' };
+  if (schedule.stopping) return { start: [], then: wasIdle ? 'finish' : 'wait' };
   if (situation.isHistoryLong) return { start: [], then: wasIdle ? 'renew' : 'wait' };
 
-  const allowed = withinLimits(outlook, situation);
-  const due = allowed.filter((task) => !needsNewAgent(task) || (!outlook.paused && (task.notBefore ?? now) <= now));
-  const { parallel } = outlook.limits;
+  const allowed = withinLimits(schedule, situation);
+  const due = allowed.filter((task) => !needsNewAgent(task) || (!schedule.paused && (task.notBefore ?? now) <= now));
+  const { parallel } = schedule.limits;
   // With one lane, nothing starts on work that has not landed.
   const freeLanes = parallel - situation.working - (parallel === 1 ? situation.queued : 0);
   const start = due.filter((task, place) => task.underWay || place < freeLanes);
 
-  const resets = allowed.flatMap(({ notBefore = now }) => (notBefore > now && !outlook.paused ? [notBefore] : []));
+  const resets = allowed.flatMap(({ notBefore = now }) => (notBefore > now && !schedule.paused ? [notBefore] : []));
   return {
     start,
     then: wasIdle && !allowed.length ? 'finish' : 'wait',
@@ -41,11 +41,11 @@ export function decide(outlook: Outlook, situation: Situation): Decision {
 
 const needsNewAgent = (task: ReadyTask): boolean => !task.underWay && task.next !== 'queue';
 
-function withinLimits({ ready, limits, halted }: Outlook, { working, stacked }: Situation): ReadyTask[] {
+function withinLimits({ ready, limits, halted }: Schedule, { working, stacked }: Situation): ReadyTask[] {
   let iterationsLeft = (limits.iterationsLeft ?? Infinity) - working - ready.filter(({ underWay }) => underWay).length;
   return ready.filter((task) => {
     if (task.underWay) return true;
-    // What it needs may have left the queue while the look was under way.
+    // What it needs may have left the queue while the schedule was being made.
     if (!task.needs.every((need) => stacked.includes(need))) return false;
     if (!needsNewAgent(task)) return true;
     return !halted && !limits.budgetSpent && (task.next === 'second-opinion' || iterationsLeft-- > 0);

@@ -1,2 +1,2 @@
 export { run } from './run.js';
-export { session } from './session.js';
+export { session } from './agent-session.js';

@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
-import { askAgent } from '../../src/agents/ask.js';
-import { homePath } from '../../src/config/home.js';
-import { settingsSchema } from '../../src/config/schema.js';
+import { askAgent } from '../../src/agents/ask-once.js';
+import { homePath } from '../../src/lib/config/home.js';
+import { settingsSchema } from '../../src/lib/config/schema.js';
 import { tempFolder, writeFiles } from '../support/folders.js';
 import { until } from '../support/project.js';
 
@@ -35,7 +35,7 @@ test('an answer that was cut short is trouble', async () => {
 test('Ctrl-C ends the agent, and then its caller', async () => {
   const folder = writeFiles(tempFolder(), {
     'caller.mts': `
-      import { askAgent } from ${JSON.stringify(resolve('src/agents/ask.ts'))};
+      import { askAgent } from ${JSON.stringify(resolve('src/agents/ask-once.ts'))};
       const command = 'echo $$ > pid.new; mv pid.new pid; exec sleep 60';
       await askAgent({ tool: 'command', command }, { prompt: '', cwd: import.meta.dirname, settings: { timeout: 60_000 }, role: 'plan' });`,
   });

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, describe, expect, jest, test } from '@jest/globals';
-import { assertUsable, chooseAgent, commandFor } from '../../src/agents/index.js';
-import { settingsSchema } from '../../src/config/schema.js';
-import { UsageError } from '../../src/support/errors.js';
+import { assertUsable, chooseAgent, buildAgentCommand } from '../../src/agents/choose.js';
+import { settingsSchema } from '../../src/lib/config/schema.js';
+import { UsageError } from '../../src/lib/errors.js';
 import { tempFolder, writeFiles } from '../support/folders.js';
 
 const settings = (raw = {}) => settingsSchema.parse(raw);
@@ -63,20 +63,20 @@ describe('the command', () => {
   const invocation = { role: 'implement' as const, settings: settings(), cwd: '/lane', attemptId: 'a1', readable: [] };
 
   test('of the user is run by sh, in the lane', () => {
-    expect(commandFor({ tool: 'command', command: 'a | b' }, invocation)).toEqual({
+    expect(buildAgentCommand({ tool: 'command', command: 'a | b' }, invocation)).toEqual({
       argv: ['sh', '-c', 'a | b'],
       env: { PWD: '/lane' },
     });
   });
 
   test('hands Claude Code the model and what is left of the budget', () => {
-    const { argv } = commandFor({ tool: 'claude', model: 'opus' }, { ...invocation, budgetUsd: 1.5 });
+    const { argv } = buildAgentCommand({ tool: 'claude', model: 'opus' }, { ...invocation, budgetUsd: 1.5 });
 
     expect(argv.join(' ')).toContain('--model opus --max-budget-usd 1.5');
   });
 
   test.each(['plan', 'review'] as const)("takes Amp's writing tools away for the role %s", (role) => {
-    const { argv } = commandFor({ tool: 'amp' }, { ...invocation, role });
+    const { argv } = buildAgentCommand({ tool: 'amp' }, { ...invocation, role });
 
     expect(argv).toEqual(['amp', '--settings-file', expect.any(String), '--stream-json', '-x']);
     expect(JSON.parse(readFileSync(argv[2]!, 'utf8'))['amp.tools.enable']).toEqual(['Read', 'Grep', 'glob']);

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { createReader, type Ending } from '../../src/agents/reader.js';
+import { createReader, type ProcessEnd } from '../../src/agents/output/reader.js';
 
 /** Feeds lines to a reader. Objects are printed as JSON. */
-export function read(tool: string, lines: (string | object)[], end: Partial<Ending> = {}, prompt?: string) {
+export function read(tool: string, lines: (string | object)[], end: Partial<ProcessEnd> = {}, prompt?: string) {
   const reader = createReader(tool, prompt);
   const log = lines.flatMap((line) => reader.read(typeof line === 'string' ? line : JSON.stringify(line)));
   return { log, ...reader.finish({ exitCode: 0, stderrTail: '', ...end }) };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { createReader } from '../../src/agents/reader.js';
+import { createReader } from '../../src/agents/output/reader.js';
 import { claudeSays, read } from './read.js';
 
 const LIMIT = "You've hit your usage limit · resets 4pm (UTC). 429 Too Many Requests";

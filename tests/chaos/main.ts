@@ -25,8 +25,8 @@ const ANY: Record<string, Kind[]> = {
   ...SPARING,
   agent: ['agent'],
   check: ['check'],
-  keeper: ['keeper'],
-  everything: ['worker', 'server', 'agent', 'keeper', 'git', 'check'],
+  supervisor: ['supervisor'],
+  everything: ['worker', 'server', 'agent', 'supervisor', 'git', 'check'],
 };
 
 // Every fourth task fails its first attempt and has two in all, so a crash that spent one would fail the run.

@@ -44,7 +44,7 @@ export function brokenPromises({ project, tasks, sparedAgents, exitCode }: Round
 
   hold(exitCode === 0, `5: exit ${exitCode}`);
   hold(
-    processesOf(project).every(({ kind }) => kind === 'server' || kind === 'keeper'),
+    processesOf(project).every(({ kind }) => kind === 'server' || kind === 'supervisor'),
     '5: a process was left behind',
   );
   hold(!lines('overlaps').length, 'two agents shared a lane');

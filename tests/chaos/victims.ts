@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import type { Project } from '../support/project.js';
 
-export type Kind = 'worker' | 'server' | 'agent' | 'keeper' | 'git' | 'check';
+export type Kind = 'worker' | 'server' | 'agent' | 'supervisor' | 'git' | 'check';
 
 function read(pid: string, name: string): string {
   try {
@@ -24,7 +24,7 @@ function kindOf(command: string, environment: string): Kind {
   if (command.includes('start-dev')) return 'server';
   if (environment.includes('RALPH_ROLE=')) return 'agent';
   if (environment.includes('RALPH_LANE=')) return 'check';
-  if (command.includes('keeper')) return 'keeper';
+  if (command.includes('supervisor')) return 'supervisor';
   return /^[^\0]*git[^/\0]*\0/.test(command) ? 'git' : 'worker';
 }
 

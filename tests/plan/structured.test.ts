@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { UsageError } from '../../src/support/errors.js';
+import { UsageError } from '../../src/lib/errors.js';
 import { load, ticked } from './helpers.js';
 
 const only = async (task) => (await load([{ title: 'A', ...task }])).tasks[0];

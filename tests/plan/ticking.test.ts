@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import iconv from 'iconv-lite';
 import { dump } from 'js-yaml';
-import { decode } from '../../src/support/encoding.js';
+import { decode } from '../../src/lib/encoding.js';
 import { load } from './helpers.js';
 
 const title = fc

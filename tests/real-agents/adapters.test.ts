@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, jest, test } from '@jest/globals';
 import { execa } from 'execa';
-import { commandFor } from '../../src/agents/index.js';
-import { createReader } from '../../src/agents/reader.js';
+import { buildAgentCommand } from '../../src/agents/choose.js';
+import { createReader } from '../../src/agents/output/reader.js';
 import type { Invocation } from '../../src/agents/types.js';
-import { settingsSchema } from '../../src/config/schema.js';
+import { settingsSchema } from '../../src/lib/config/schema.js';
 import { tempFolder, writeFiles } from '../support/folders.js';
 import { startModelServer, type ModelServer, type Script, type ToolCall } from '../support/model-server.js';
 import { Project } from '../support/project.js';
@@ -33,7 +33,7 @@ async function run(cli: RealCli, script: Script, given: Partial<Invocation> & { 
     readable: [],
     ...given,
   };
-  const { argv, env } = commandFor({ tool: cli.tool, model: cli.model }, invocation);
+  const { argv, env } = buildAgentCommand({ tool: cli.tool, model: cli.model }, invocation);
   const { stdout, stderr, exitCode } = await execa(argv[0], argv.slice(1), {
     cwd: invocation.cwd,
     env: { ...process.env, ...env },

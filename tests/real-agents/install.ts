@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { readRecord, writeRecord } from '../../src/support/files.js';
-import { withLock } from '../../src/support/lock.js';
+import { readRecord, writeRecord } from '../../src/lib/files.js';
+import { withLock } from '../../src/lib/lock.js';
 import { writeFiles } from '../support/folders.js';
 
 /** Every user can reach it, unlike root's home, and it outlasts a reboot. */

@@ -2,7 +2,7 @@
 import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa, type Options } from 'execa';
-import { cachedBinary, ensureBinary } from '../../src/server/binary.js';
+import { cachedBinary, ensureBinary } from '../../src/temporal/dev-server/binary.js';
 import { installAgents, SHARED_TEMP } from './install.js';
 
 const NOBODY = 65534;

@@ -1,10 +1,10 @@
 import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ensureBinary } from '../../src/server/binary.js';
-import { ensureServer } from '../../src/server/local.js';
-import { temporalAt } from '../../src/server/state.js';
-import { packageFile } from '../../src/support/files.js';
+import { ensureBinary } from '../../src/temporal/dev-server/binary.js';
+import { ensureServer } from '../../src/temporal/dev-server/lifecycle.js';
+import { temporalAt } from '../../src/temporal/dev-server/files.js';
+import { packageFile } from '../../src/lib/files.js';
 
 /** One Temporal server for the whole test run, in a home of its own. */
 export default async function setUp(): Promise<void> {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { stopServer } from '../../src/server/local.js';
+import { stopServer } from '../../src/temporal/dev-server/lifecycle.js';
 
 const foldersIn = (folder: string): string[] =>
   readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>

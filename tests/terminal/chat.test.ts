@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { CLI, until, type Project } from '../support/project.js';
-import { projectWithModel } from '../builtin/cli.js';
-import { call, done } from '../builtin/script.js';
+import { projectWithModel } from '../agents/builtin/cli.js';
+import { call, done } from '../agents/builtin/script.js';
 
 let closeTerminal: (() => Promise<unknown>) | undefined;
 afterEach(() => closeTerminal?.());

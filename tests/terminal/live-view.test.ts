@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import which from 'which';
 import { CLI, until } from '../support/project.js';
-import { Recording } from '../views/recording.js';
+import { Recording } from '../reporting/recording.js';
 
 const tmuxPath = which.sync('tmux', { nothrow: true });
 

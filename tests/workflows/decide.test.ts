@@ -58,9 +58,9 @@ test.each([
   ],
   ['drains before it renews', { ready: [a] }, { ...BUSY, isHistoryLong: true }, [], 'wait'],
   ['renews once drained', { ready: [a] }, { isHistoryLong: true }, [], 'renew'],
-])('%s', (_, outlook, situation, started, then) => {
+])('%s', (_, schedule, situation, started, then) => {
   const decision = decide(
-    { ready: [], ...outlook, limits: { parallel: 1, budgetSpent: false, ...outlook.limits } },
+    { ready: [], ...schedule, limits: { parallel: 1, budgetSpent: false, ...schedule.limits } },
     { working: 0, queued: 0, stacked: [], wasIdle: true, isHistoryLong: false, now: 100, ...situation },
   );
   expect([decision.start.map(({ key }) => key), decision.then]).toEqual([started, then]);

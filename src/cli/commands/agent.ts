@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { AgentFlags } from '../chat/door.js';
+import type { AgentFlags } from '../agent/command.js';
 import { wholeNumber } from '../flags.js';
 
 const SHORTHANDS = ['anthropic', 'openai', 'deepseek', 'gemini'];
@@ -43,7 +43,7 @@ export function registerAgent(program: Command): void {
     .option('--json', 'print events as JSON lines')
     .action(async (words: string[], flags: AgentFlags) => {
       const provider = flags.provider ?? SHORTHANDS.find((name) => name in flags);
-      const { openDoor } = await import('../chat/door.js');
+      const { runAgentCommand: openDoor } = await import('../agent/command.js');
       process.exitCode = await openDoor(words.length ? words.join(' ') : undefined, {
         ...flags,
         provider,

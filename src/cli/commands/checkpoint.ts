@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { CheckpointFlags } from '../chat/checkpoints.js';
+import type { CheckpointFlags } from '../agent/checkpoints.js';
 
-const actions = () => import('../chat/checkpoints.js');
+const actions = () => import('../agent/checkpoints.js');
 
 export function registerCheckpoint(program: Command): void {
   const checkpoint = program.command('checkpoint').description("save and restore a session's files and conversation");

@@ -16,7 +16,7 @@ export function registerClean(program: Command): void {
     .action(async (id: string | undefined, { all, force }: { all?: boolean; force?: boolean }) => {
       const [{ allRuns, cleanRun, findStoredRun, runsAt }, { confirm }] = await Promise.all([
         import('../../client.js'),
-        import('../ask.js'),
+        import('../prompts/confirm.js'),
       ]);
       const runs = id ? [await findStoredRun(process.cwd(), id)] : all ? allRuns() : runsAt(process.cwd());
       if (!runs.length) console.log('There is nothing to clean.');

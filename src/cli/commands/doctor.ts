@@ -8,8 +8,8 @@ export function registerDoctor(program: Command): void {
     .description('check git, Temporal, the agents and the checks; exits 2 if a run could not start')
     .option('--json', 'print the findings as JSON')
     .action(async ({ json }: { json?: boolean }) => {
-      const { diagnose } = await import('../../client/diagnosis.js');
-      const { paint, print, safe, safeJson } = await import('../view/output.js');
+      const { diagnose } = await import('../../client/doctor.js');
+      const { paint, print, safe, safeJson } = await import('../render/output.js');
       const findings = await diagnose(process.cwd());
       const ok = findings.every(({ state }) => state !== 'problem');
       const lines = findings.map(({ subject, state, detail }) => {

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { oneLine } from '../../support/text.js';
+import { oneLine } from '../../lib/text.js';
 
 export function registerInit(program: Command): void {
   program
@@ -8,8 +8,8 @@ export function registerInit(program: Command): void {
     .description("write .ralph.toml with the project's checks")
     .option('--skills', 'also install the prd and ralph skills for Claude Code and Amp')
     .action(async ({ skills }: { skills?: boolean }) => {
-      const [{ installSkills, writeSettings }, { rootAbove }] = await Promise.all([
-        import('../../authoring/init.js'),
+      const [{ installSkills, writeSettings }, { findRepositoryRoot: rootAbove }] = await Promise.all([
+        import('../../client/authoring/init.js'),
         import('../../client/find.js'),
       ]);
       const cwd = process.cwd();

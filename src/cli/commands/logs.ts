@@ -24,8 +24,8 @@ function attemptNumber(value: string): number {
 
 async function showLogs(task: string | undefined, { run: id, attempt, follow }: Flags): Promise<void> {
   const { findStoredRun, readLogs } = await import('../../client.js');
-  const { byteText } = await import('../../views/format.js');
-  const { colors, print, safe, untilUnwanted } = await import('../view/output.js');
+  const { byteText } = await import('../../reporting/format.js');
+  const { colors, print, safe, untilUnwanted } = await import('../render/output.js');
   const run = await findStoredRun(process.cwd(), id);
   const signal = follow ? untilUnwanted() : undefined;
 

@@ -1,7 +1,7 @@
 import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { Ask } from '../../authoring/answers.js';
-import { addChoiceFlags, settingsFrom } from '../flags.js';
+import type { Ask } from '../../client/authoring/answers.js';
+import { addChoiceFlags, readSettingFlags } from '../flags.js';
 
 type Flags = Record<string, unknown>;
 
@@ -20,8 +20,8 @@ export function registerPlan(program: Command): void {
     .option('-y, --yes', 'ask nothing')
     .action(async (words: string[], { yes, ...flags }: Flags) => {
       const [{ writePrd }, { interview }] = await Promise.all([
-        import('../../authoring/prd.js'),
-        import('../interview.js'),
+        import('../../client/authoring/prd.js'),
+        import('../prompts/interview.js'),
       ]);
       const path = await writePrd(process.cwd(), words.join(' '), await author(flags), yes ? undefined : interview);
       await tellNext(path, 'plan convert');
@@ -32,7 +32,7 @@ export function registerPlan(program: Command): void {
     .argument('<file>', 'the text to convert')
     .option('-o, --output <file>', 'a .json, .yaml or .md file that does not exist yet', 'prd.json')
     .action(async (file: string, { output, ...flags }: Flags & { output: string }) => {
-      const { convertToPlan } = await import('../../authoring/convert.js');
+      const { convertToPlan } = await import('../../client/authoring/convert.js');
       const path = await convertToPlan(resolve(file), resolve(output), await author(flags));
       await check(path, {});
       console.log();
@@ -42,21 +42,21 @@ export function registerPlan(program: Command): void {
 
 async function check(file: string | undefined, { json }: { json?: boolean }): Promise<void> {
   const [{ checkPlan, describeCheck }, { print, safe, safeJson }] = await Promise.all([
-    import('../../plan/check.js'),
-    import('../view/output.js'),
+    import('../../plan/describe.js'),
+    import('../render/output.js'),
   ]);
   const result = await checkPlan(process.cwd(), file);
   print([json ? safeJson(result) : safe(describeCheck(result))]);
 }
 
 async function author(flags: Flags): Promise<Ask> {
-  const [{ authorFor }, { loadSettings }, { rootAbove }] = await Promise.all([
-    import('../../authoring/author.js'),
-    import('../../config/settings.js'),
+  const [{ createAuthor: authorFor }, { loadSettings }, { findRepositoryRoot: rootAbove }] = await Promise.all([
+    import('../../client/authoring/author.js'),
+    import('../../lib/config/settings.js'),
     import('../../client/find.js'),
   ]);
   const cwd = process.cwd();
-  const settings = loadSettings(settingsFrom(flags), [cwd, rootAbove(cwd) ?? cwd]);
+  const settings = loadSettings(readSettingFlags(flags), [cwd, rootAbove(cwd) ?? cwd]);
   return authorFor(settings, cwd, (tool) => console.error(`Asking ${tool === 'command' ? 'the agent' : tool}…`));
 }
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { messageOf, UsageError } from '../../support/errors.js';
+import { messageOf, UsageError } from '../../lib/errors.js';
 
 export function registerReport(program: Command): void {
   program
@@ -15,7 +15,7 @@ export function registerReport(program: Command): void {
 
 async function writeReport(id: string | undefined, { md, output }: { md?: boolean; output?: string }): Promise<void> {
   const { findStoredRun, reportOf } = await import('../../client.js');
-  const { print, safe, write } = await import('../view/output.js');
+  const { print, safe, write } = await import('../render/output.js');
   const run = await findStoredRun(process.cwd(), id);
   const report = await reportOf(run, md ? 'markdown' : 'html');
   if (md && output === undefined) return write(safe(report));

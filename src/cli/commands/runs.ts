@@ -11,13 +11,13 @@ export function registerRuns(program: Command): void {
 
 async function showRuns({ all, json }: { all?: boolean; json?: boolean }): Promise<void> {
   const { listRuns } = await import('../../client.js');
-  const { print, safeJson } = await import('../view/output.js');
+  const { print, safeJson } = await import('../render/output.js');
   const runs = await listRuns(all ? undefined : process.cwd());
   if (json) return print([safeJson(runs, 2)]);
   if (!runs.length) return print([all ? 'There are no runs yet.' : 'There are no runs here. --all lists every run.']);
 
-  const { dateTime } = await import('../../views/format.js');
-  const { tableLines } = await import('../view/table.js');
+  const { dateTime } = await import('../../reporting/format.js');
+  const { tableLines } = await import('../render/table.js');
   const rows = runs.map(({ run, state, done, total, startedAt, branch, repository }) => [
     run,
     state,

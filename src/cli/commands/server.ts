@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ServerStatus } from '../../server/local.js';
+import type { ServerStatus } from '../../temporal/dev-server/lifecycle.js';
 
 interface Options {
   json?: boolean;
@@ -11,20 +11,20 @@ export function registerServer(program: Command): void {
     server.command(name).description(description).option('--json', 'print JSON');
 
   subcommand('start', 'start it and leave it running').action(async (options: Options) => {
-    const { loadSettings } = await import('../../config/settings.js');
-    const { ensureServer, serverStatus } = await import('../../server/local.js');
+    const { loadSettings } = await import('../../lib/config/settings.js');
+    const { ensureServer, serverStatus } = await import('../../temporal/dev-server/lifecycle.js');
     await ensureServer(loadSettings());
     show(serverStatus(), options);
   });
 
   subcommand('stop', 'stop it; its runs are kept').action(async (options: Options) => {
-    const { serverStatus, stopServer } = await import('../../server/local.js');
+    const { serverStatus, stopServer } = await import('../../temporal/dev-server/lifecycle.js');
     if ((await stopServer()) && !options.json) console.log('Stopped the local Temporal server.');
     else show(serverStatus(), options);
   });
 
   subcommand('status', 'say whether it runs, and where; exits 1 if it does not').action(async (options: Options) => {
-    const { serverStatus } = await import('../../server/local.js');
+    const { serverStatus } = await import('../../temporal/dev-server/lifecycle.js');
     const status = serverStatus();
     show(status, options);
     if (!status.running) process.exitCode = 1;

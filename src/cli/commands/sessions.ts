@@ -5,7 +5,7 @@ function days(value: string): number {
   return Number(value);
 }
 
-const actions = () => import('../chat/sessions.js');
+const actions = () => import('../agent/sessions.js');
 
 export function registerSessions(program: Command): void {
   const sessions = program.command('sessions').description("list, read and remove the built-in agent's sessions");

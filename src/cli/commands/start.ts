@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { StartOptions } from '../../client.js';
-import { UsageError } from '../../support/errors.js';
-import { oneLine } from '../../support/text.js';
-import { addAgentFlags, addRuleFlags, settingsFrom } from '../flags.js';
+import { UsageError } from '../../lib/errors.js';
+import { oneLine } from '../../lib/text.js';
+import { addAgentFlags, addRuleFlags, readSettingFlags } from '../flags.js';
 
 interface Flags extends Record<string, unknown> {
   json?: boolean;
@@ -38,13 +38,13 @@ export function registerStart(program: Command): void {
           plan,
           fleet,
           detach,
-          settings: settingsFrom({ iterations, ...flags }),
+          settings: readSettingFlags({ iterations, ...flags }),
           confirmDirty,
         };
         if (dryRun) return showPreview(options, json);
-        const [{ startRun }, { attend, exitWhenFlushed }] = await Promise.all([
+        const [{ startRun }, { followToEnd: attend, exitWhenFlushed }] = await Promise.all([
           import('../../client.js'),
-          import('../attend.js'),
+          import('../follow-run.js'),
         ]);
         exitWhenFlushed(await attend(() => startRun(options), { json, detach }));
       },
@@ -55,13 +55,13 @@ export function registerStart(program: Command): void {
     .description('carry on a run that was paused, stopped or cut off')
     .argument('[run]', "the default is this repository's latest");
   addRunFlags(resume).action(async (id: string | undefined, { json, detach, ...flags }: Flags) => {
-    const [{ findStoredRun, resumeRun }, { attend, exitWhenFlushed }] = await Promise.all([
+    const [{ findStoredRun, resumeRun }, { followToEnd: attend, exitWhenFlushed }] = await Promise.all([
       import('../../client.js'),
-      import('../attend.js'),
+      import('../follow-run.js'),
     ]);
     const run = await findStoredRun(process.cwd(), id);
     const isLive = run.hasLiveWorker();
-    const launched = await resumeRun(run, { detach, settings: settingsFrom(flags) });
+    const launched = await resumeRun(run, { detach, settings: readSettingFlags(flags) });
     exitWhenFlushed(await attend(async () => launched, { json, detach: detach || (isLive && !launched.ended) }));
   });
 }
@@ -73,7 +73,7 @@ function addRunFlags(command: Command): Command {
 }
 
 async function confirmDirty(paths: string[]): Promise<boolean> {
-  const { confirm } = await import('../ask.js');
+  const { confirm } = await import('../prompts/confirm.js');
   const listed = paths.slice(0, 10).map((path) => `  ${oneLine(path)}\n`);
   return confirm(
     `Agents will not see these uncommitted changes, which stay as they are:\n${listed.join('')}Start anyway?`,

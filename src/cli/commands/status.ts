@@ -12,21 +12,21 @@ export function registerStatus(program: Command): void {
 
 async function showStatus(id: string | undefined, { json, watch }: { json?: boolean; watch?: boolean }): Promise<void> {
   const { findStoredRun, fleetWorkers, refreshRun, statusOf } = await import('../../client.js');
-  const { print, safeJson, untilUnwanted } = await import('../view/output.js');
+  const { print, safeJson, untilUnwanted } = await import('../render/output.js');
   const run = await findStoredRun(process.cwd(), id);
   await refreshRun(run);
   const status = statusOf(run, run.manifest.fleet ? await fleetWorkers(run) : undefined);
   if (json && !watch) return print([safeJson(status, 2)]);
 
-  const { followRun } = await import('../view/follow.js');
+  const { followRun } = await import('../render/follow.js');
   // A program gets every event, so that what it sees does not depend on when it began to look.
   if (json) return followRun(run, { json, signal: untilUnwanted() });
 
-  const { statusLines } = await import('../view/status.js');
+  const { statusLines } = await import('../render/status.js');
   print(statusLines(status));
   if (!watch || !['running', 'paused', 'waiting'].includes(status.state)) return;
 
-  const { printSummary } = await import('../view/summary.js');
+  const { printSummary } = await import('../render/summary.js');
   const signal = untilUnwanted();
   await followRun(run, { from: run.journal.entries.length, signal });
   if (!signal.aborted) printSummary(run);

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type * as client from '../../client.js';
 import type { StoredRun } from '../../run/store.js';
-import { oneLine } from '../../support/text.js';
+import { oneLine } from '../../lib/text.js';
 
 const LATEST = "the default is this repository's latest";
 
@@ -60,7 +60,7 @@ async function act(
   const actions = await import('../../client.js');
   const run = await actions.findStoredRun(process.cwd(), id);
   await action(actions, run);
-  const { ending } = run.journal.ledger;
+  const { ending } = run.journal.state;
   const isClosed = run.manifest.fleet ? ending : ending || !run.hasLiveWorker();
   if (ending?.kind === 'complete') console.log('The run is complete, and nothing of it is running.');
   else console.log(isClosed ? `${done} \`ralph-temporal resume\` carries the run on.` : done);

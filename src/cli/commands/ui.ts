@@ -10,7 +10,7 @@ export function registerUi(program: Command): void {
 
 async function openUi(id: string | undefined): Promise<void> {
   const { findStoredRun, webUiOf } = await import('../../client.js');
-  const { isTerminal, print } = await import('../view/output.js');
+  const { isTerminal, print } = await import('../render/output.js');
   const url = await webUiOf(await findStoredRun(process.cwd(), id));
   print([url]);
   if (!isTerminal) return;

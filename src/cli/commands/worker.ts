@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { addAgentFlags, settingsFrom, wholeNumber } from '../flags.js';
+import { addAgentFlags, readSettingFlags, wholeNumber } from '../flags.js';
 
 interface Flags extends Record<string, unknown> {
   repo: string;
@@ -20,7 +20,7 @@ export function registerWorker(program: Command): void {
       repo,
       lanes,
       metrics,
-      settings: settingsFrom(flags),
+      settings: readSettingFlags(flags),
     });
     console.log(`Serving ${taskQueue}. SIGTERM lets running work finish; Ctrl-C ends it and keeps its files.`);
     process.once('SIGTERM', () => {

@@ -1,12 +1,12 @@
 import { parse } from 'node:path';
 import type { Draft, Reading } from '../assemble.js';
-import type { Doubt } from '../doubts.js';
+import type { PlanWarning } from '../unread-tasks.js';
 import { limitTasks } from '../limits.js';
 import { planError, type Source } from '../source.js';
 import { ticksInPlace, type Edit } from '../ticks.js';
 import type { Task } from '../types.js';
-import { lookalikesIn } from './lookalikes.js';
-import { blocksOf, frontMatterOf, type Block } from './markdown.js';
+import { findNearCheckboxes } from './near-checkboxes.js';
+import { parseBlocks, findFrontMatter, type Block } from './markdown.js';
 
 /** GFM's two boxes and those that people add, such as `[-]` and Kiro's `[ ]*`, also at the start of bold text. */
 const BOX = /^(\*\*|__)?\[([^\S\n]*[-~/>!?xX✓✔✅]?\ufe0f?[^\S\n]*)\](?!:|(?<=^[*_].*)[*_]{2})(\\?\*(?=\s))?\s*(\S.*)/u;
@@ -38,11 +38,11 @@ interface Box {
 }
 
 export function readChecklist(source: Source): Reading {
-  const blocks = blocksOf(source);
+  const blocks = parseBlocks(source);
   blocks.forEach((block) => refuseStrayBox(source, block));
   const boxes = boxesOf(source, blocks);
   const leaves = boxes.filter((box) => !box.isCovered);
-  const doubts = [...lookalikesIn(blocks, new Set(boxes.map(({ item }) => item))), ...parentsLeftOpen(boxes)];
+  const doubts = [...findNearCheckboxes(blocks, new Set(boxes.map(({ item }) => item))), ...parentsLeftOpen(boxes)];
   if (!leaves.length) {
     const lost = doubts.find(({ isLost }) => isLost);
     if (lost) throw planError(source.path, lost.line, lost.message);
@@ -64,7 +64,7 @@ export function readChecklist(source: Source): Reading {
 }
 
 function nameOf(source: Source, blocks: Block[]): string {
-  const firstLine = source.lineAt(frontMatterOf(source)?.after ?? 0);
+  const firstLine = source.lineAt(findFrontMatter(source)?.after ?? 0);
   return blocks.find(({ kind, line }) => kind === 'heading' && line >= firstLine)?.text || parse(source.path).name;
 }
 
@@ -115,7 +115,7 @@ function boxesOf(source: Source, blocks: Block[]): Box[] {
   return boxes;
 }
 
-function parentsLeftOpen(boxes: Box[]): Doubt[] {
+function parentsLeftOpen(boxes: Box[]): PlanWarning[] {
   const isDue = ({ done, optional }: Box): boolean => !done && !optional;
   const waiting = new Set(boxes.filter((box) => !box.isCovered && isDue(box)).flatMap(ancestorsOf));
   return boxes

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { isTable, type Table } from '../../support/table.js';
-import { namesIn, PRIORITY_WORDS, SET_ASIDE_STATUS, truthOf, valuesOf } from './spellings.js';
+import { isPlainObject, type PlainObject } from '../../lib/is-object.js';
+import { matchFieldNames, PRIORITY_WORDS, SET_ASIDE_STATUS, parseBoolean, readValues } from './field-aliases.js';
 
 const text = (error: string): z.ZodMiniString<string> => z.string(error);
 
@@ -19,8 +19,12 @@ const schema = z.object({
 export type Fields = z.output<typeof schema>;
 
 /** One task's fields, whatever their spelling. Every scalar in `task` is text or null. */
-export function readFields(task: Table, refusal: (problem: string) => Error, names = namesIn(task)): Fields {
-  const all = (field: keyof typeof names): unknown[] => valuesOf(task, names[field]);
+export function readFields(
+  task: PlainObject,
+  refusal: (problem: string) => Error,
+  names = matchFieldNames(task),
+): Fields {
+  const all = (field: keyof typeof names): unknown[] => readValues(task, names[field]);
   const [[id], [stage], [ambiguous = 'false']] = [all('id'), all('stage'), all('ambiguous')];
   const fields = schema.safeParse({
     id: typeof id === 'string' ? id.trim() : id,
@@ -32,20 +36,20 @@ export function readFields(task: Table, refusal: (problem: string) => Error, nam
       .map(referenceOf),
     stage: stage && Number(stage),
     optional: isOptional(task, names),
-    ambiguous: truthOf(ambiguous),
+    ambiguous: parseBoolean(ambiguous),
     criteria:
       all('criteria')
-        .map(linesOf)
+        .map(toLines)
         .find((lines) => lines.length) ?? [],
-    commands: all('commands').flatMap(linesOf),
+    commands: all('commands').flatMap(toLines),
   });
   if (fields.success) return fields.data;
   throw refusal(fields.error.issues[0]?.message ?? 'it cannot be read');
 }
 
-export const isOptional = (task: Table, names: ReturnType<typeof namesIn>): boolean =>
-  valuesOf(task, names.optional).some(truthOf) ||
-  valuesOf(task, names.status).some((status) => isText(status) && SET_ASIDE_STATUS.test(status));
+export const isOptional = (task: PlainObject, names: ReturnType<typeof matchFieldNames>): boolean =>
+  readValues(task, names.optional).some(parseBoolean) ||
+  readValues(task, names.status).some((status) => isText(status) && SET_ASIDE_STATUS.test(status));
 
 export const isText = (value: unknown): value is string => typeof value === 'string' && value.trim() !== '';
 
@@ -59,14 +63,14 @@ function rankOf(priority: unknown): unknown {
 }
 
 function referenceOf(dependency: unknown): unknown {
-  const name = isTable(dependency) ? valuesOf(dependency, namesIn(dependency).id)[0] : dependency;
+  const name = isPlainObject(dependency) ? readValues(dependency, matchFieldNames(dependency).id)[0] : dependency;
   return typeof name === 'string' ? name.trim() : name;
 }
 
 /** A text, or the texts in a list or table. An item that is a table, such as `{text, completed}`, gives its prose. */
-export function linesOf(value: unknown): string[] {
+export function toLines(value: unknown): string[] {
   const items: unknown[] = typeof value === 'object' && value ? Object.values(value) : [value];
-  const isProse = (item: unknown): item is string => isText(item) && truthOf(item) === undefined;
+  const isProse = (item: unknown): item is string => isText(item) && parseBoolean(item) === undefined;
   return items
     .map((item) => (typeof item === 'object' && item ? Object.values(item).filter(isProse).join(': ') : item))
     .filter(isProse);

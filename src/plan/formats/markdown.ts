@@ -33,13 +33,13 @@ const KINDS: Partial<Record<string, Block['kind']>> = {
 };
 
 /** Where the front matter ends: before its closing line, and after it. */
-export function frontMatterOf({ text }: Source): { end: number; after: number } | undefined {
+export function findFrontMatter({ text }: Source): { end: number; after: number } | undefined {
   const match = /^((?:[ \t]*[\r\n])*---[ \t]*[\r\n]+[^]*?[\r\n])---[ \t]*(?![^\r\n])/.exec(text);
   return match?.[1] ? { end: match[1].length, after: match[0].length } : undefined;
 }
 
 /** The blocks from the offset `from` on, in file order. A fence that is properly closed gives none. */
-export function blocksOf(source: Source, from = 0): Block[] {
+export function parseBlocks(source: Source, from = 0): Block[] {
   const tokens = parser.parse(source.spaced.slice(from), {});
   const firstLine = source.lineAt(from);
   const linesOf = (map: number[] | null = null): Pick<Block, 'line' | 'endLine'> => ({

@@ -1,13 +1,13 @@
 import { basename, join, resolve } from 'node:path';
-import { digest } from '../../support/text.js';
+import { digest } from '../../lib/text.js';
 import type { Draft, Reading } from '../assemble.js';
 import { limitBytes, limitTasks } from '../limits.js';
 import { planError, Source } from '../source.js';
 import type { Ticks } from '../ticks.js';
 import type { PlanFiles } from '../types.js';
-import { isTable } from '../../support/table.js';
+import { isPlainObject } from '../../lib/is-object.js';
 import { readFields } from './fields.js';
-import { blocksOf, frontMatterOf, type Block } from './markdown.js';
+import { parseBlocks, findFrontMatter, type Block } from './markdown.js';
 import { parseYaml } from './yaml.js';
 
 const SPEC_ENDING = /\.spec\.md$/i;
@@ -79,10 +79,12 @@ const recordLine = (name: string, { text }: Source): string =>
   `${name.normalize().replace(/[\s%]/g, encodeURIComponent)} ${digest(text.replace(/\r\n?/g, '\n').trimEnd(), 16)}`;
 
 function draftOf(id: string, spec: Source, done: boolean): Draft {
-  const frontMatter = frontMatterOf(spec);
-  const blocks = blocksOf(spec, frontMatter?.after);
+  const frontMatter = findFrontMatter(spec);
+  const blocks = parseBlocks(spec, frontMatter?.after);
   const data = frontMatter && parseYaml(spec, frontMatter.end).data;
-  const fields = isTable(data) ? readFields(data, (problem) => spec.error(0, `front matter: ${problem}.`)) : undefined;
+  const fields = isPlainObject(data)
+    ? readFields(data, (problem) => spec.error(0, `front matter: ${problem}.`))
+    : undefined;
   return {
     ...fields,
     id,

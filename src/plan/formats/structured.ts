@@ -1,17 +1,17 @@
 // JSON and YAML plans have the same shapes, and differ only in their parsers.
 import { parse } from 'node:path';
-import { oneLine } from '../../support/text.js';
+import { oneLine } from '../../lib/text.js';
 import type { Draft, Reading } from '../assemble.js';
-import type { Doubt } from '../doubts.js';
+import type { PlanWarning } from '../unread-tasks.js';
 import { limitTasks } from '../limits.js';
 import type { Source } from '../source.js';
 import { ticksInPlace } from '../ticks.js';
-import { isTable, type Table } from '../../support/table.js';
+import { isPlainObject, type PlainObject } from '../../lib/is-object.js';
 import type { Document, Layout } from './document.js';
-import { isOptional, isText, linesOf, readFields } from './fields.js';
-import { taskLists, textsOf, type Entry } from './lists.js';
-import { findMarker, isDone, ticker, type Marker } from './marker.js';
-import { namesIn, valuesOf, type FieldName } from './spellings.js';
+import { isOptional, isText, toLines, readFields } from './fields.js';
+import { taskLists, readTexts, type ListItem } from './lists.js';
+import { findMarker, isDone, ticker, type Marker } from './done-field.js';
+import { matchFieldNames, readValues, type FieldName } from './field-aliases.js';
 
 export function readStructured(source: Source, { format, data, layoutAt }: Document): Reading {
   const lists = taskLists(data);
@@ -25,7 +25,7 @@ export function readStructured(source: Source, { format, data, layoutAt }: Docum
   if (!entries.length) throw source.error(undefined, 'the task list is empty. Add a task.');
   limitTasks(source.path, entries.length);
 
-  const commands = planValues(data, 'planCommands').flatMap(linesOf);
+  const commands = planValues(data, 'planCommands').flatMap(toLines);
   const tasks = entries.map(({ value, path }, index) => readTask(source, value, layoutAt(path), index + 1, commands));
   const markers = tasks.map(({ marker }) => marker);
   const editsFor = ticker(source, markers, format === 'json' ? '"' : '');
@@ -41,14 +41,19 @@ export function readStructured(source: Source, { format, data, layoutAt }: Docum
 }
 
 /** The first open task in a list that is not read. A title that is also in the list that is read is no loss. */
-function unreadTasks(source: Source, layoutAt: Document['layoutAt'], list: Entry[], read: Entry[]): Doubt[] {
-  const known = new Set(read.map((entry) => textsOf(entry, 'title')[0]));
-  const nameOf = (entries: Entry[]): string => `"${oneLine(String(entries[0]?.path[0]), 30)}"`;
+function unreadTasks(
+  source: Source,
+  layoutAt: Document['layoutAt'],
+  list: ListItem[],
+  read: ListItem[],
+): PlanWarning[] {
+  const known = new Set(read.map((entry) => readTexts(entry, 'title')[0]));
+  const nameOf = (entries: ListItem[]): string => `"${oneLine(String(entries[0]?.path[0]), 30)}"`;
   for (const entry of list) {
-    const [{ value, path }, [title]] = [entry, textsOf(entry, 'title')];
+    const [{ value, path }, [title]] = [entry, readTexts(entry, 'title')];
     const layout = layoutAt(path);
-    if (!isTable(value) || !layout || !title || known.has(title)) continue;
-    const names = namesIn(value);
+    if (!isPlainObject(value) || !layout || !title || known.has(title)) continue;
+    const names = matchFieldNames(value);
     if (isDone(findMarker(value, names, layout)) || isOptional(value, names)) continue;
     const message = `${nameOf(list)} has open tasks, but only ${nameOf(read)} is read. Move all tasks into one list.`;
     return [{ line: source.lineAt(layout.start), message, isLost: true }];
@@ -57,9 +62,9 @@ function unreadTasks(source: Source, layoutAt: Document['layoutAt'], list: Entry
 }
 
 function planValues(data: unknown, field: FieldName): unknown[] {
-  if (!isTable(data)) return [];
-  const tables = [data, ...valuesOf(data, namesIn(data).about).filter(isTable)];
-  return tables.flatMap((table) => valuesOf(table, namesIn(table)[field]));
+  if (!isPlainObject(data)) return [];
+  const tables = [data, ...readValues(data, matchFieldNames(data).about).filter(isPlainObject)];
+  return tables.flatMap((table) => readValues(table, matchFieldNames(table)[field]));
 }
 
 function readTask(
@@ -70,8 +75,9 @@ function readTask(
   planCommands: string[],
 ): { draft: Draft; marker: Marker } {
   const refusal = (problem: string): Error => source.error(layout?.start, `task ${position}: ${problem}.`);
-  if (!isTable(task) || !layout?.slots.length) throw refusal('it has no fields of its own. Give it at least a "title"');
-  const names = namesIn(task);
+  if (!isPlainObject(task) || !layout?.slots.length)
+    throw refusal('it has no fields of its own. Give it at least a "title"');
+  const names = matchFieldNames(task);
   const fields = readFields(task, refusal, names);
   if (fields.title === undefined) throw refusal('it does not say what to do. Give it a "title"');
 
@@ -96,7 +102,7 @@ function readTask(
 }
 
 /** All the text in a task but its markers. Each table is read once, however many YAML aliases lead to it. */
-function wordingOf(task: Table, markers: string[]): string {
+function wordingOf(task: PlainObject, markers: string[]): string {
   const values = new Set(
     Object.keys(task)
       .filter((name) => !markers.includes(name))

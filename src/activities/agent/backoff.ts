@@ -1,0 +1,68 @@
+// Endings that say nothing about the task, and so spend none of its attempts. Each is bounded in its own way.
+import type { AgentReport, AgentError } from '../../agents/types.js';
+import type { JobResult } from '../../lib/process/types.js';
+import type { EventBody } from '../../run/events.js';
+import type { TaskRecord } from '../../run/task-state.js';
+import type { RunContext } from '../context.js';
+
+/** An agent that dies this often in a row is taken to bring it on itself. */
+const FREE_CRASHES = 10;
+
+const BACK_OFF = {
+  transient: { firstMs: 2_000, longestMs: 300_000, most: 12 },
+  limit: { firstMs: 60_000, longestMs: 3_600_000, most: 48 },
+};
+
+export interface Interruption {
+  cause: 'crash' | 'stop' | 'service';
+  facts: EventBody[];
+}
+
+export function classifyInterruption(
+  run: RunContext,
+  record: TaskRecord,
+  tool: string,
+  { end, report }: JobResult<AgentReport>,
+): Interruption | undefined {
+  if (end === 'stopped') return { cause: 'stop', facts: [] };
+  if (end === 'killed' || end === 'lost')
+    return record.crashes < FREE_CRASHES ? { cause: 'crash', facts: [] } : undefined;
+  // Some agents wait out a limit by themselves until we end them. One that got over a hiccup and then hung has failed.
+  const trouble = end === 'exited' || report?.trouble?.kind !== 'transient' ? report?.trouble : undefined;
+  switch (trouble?.kind) {
+    case 'limit':
+    case 'transient':
+      return { cause: 'service', facts: [startCooldown(run, tool, trouble)] };
+    case 'fatal':
+      return { cause: 'service', facts: [{ type: 'halted', message: trouble.message }] };
+    case 'budget':
+      // With several lanes it had only a share, and goes on with another for as long as the budget lasts.
+      if (run.settings.parallel > 1 && (report?.usage.costUsd || report?.usage.tokens))
+        return { cause: 'service', facts: [] };
+      return {
+        cause: 'service',
+        facts: [
+          { type: 'halted', message: 'The budget is spent. Raise it with `resume --budget` or `--token-budget`.' },
+        ],
+      };
+    default:
+      return undefined;
+  }
+}
+
+function startCooldown(
+  run: RunContext,
+  tool: string,
+  trouble: Extract<AgentError, { kind: 'limit' | 'transient' }>,
+): EventBody {
+  const { kind: cause, message } = trouble;
+  const { firstMs, longestMs, most } = BACK_OFF[cause];
+  const streak = run.state.cooldowns.get(tool)?.streak ?? 0;
+  if (streak >= most)
+    return { type: 'halted', message: `${tool} has been out of service ${most} times in a row: ${message}` };
+  const now = Date.now();
+  const resetsAt = cause === 'limit' ? (trouble.resetsAt ?? 0) : 0;
+  // A reset that has only just passed is worth a prompt second try.
+  const backOffMs = Math.min(longestMs, (resetsAt ? BACK_OFF.transient.firstMs : firstMs) * 2 ** streak);
+  return { type: 'held', tool, cause, message, until: resetsAt > now ? resetsAt : now + backOffMs };
+}

@@ -1,0 +1,51 @@
+import { buildAgentCommand } from '../../agents/choose.js';
+import type { AgentChoice, Role } from '../../agents/types.js';
+import type { AgentStep } from '../../contract.js';
+import type { JobSpec } from '../../lib/process/types.js';
+import type { BudgetSlice } from '../../run/events.js';
+import { privateFolder } from '../../lib/files.js';
+import { digest } from '../../lib/text.js';
+import { buildLaneEnv } from '../lane-commands.js';
+import type { RunContext } from '../context.js';
+import { buildPrompt, resultFilePath, type Assignment } from './prompt.js';
+
+const ROLES: Record<AgentStep, Role> = {
+  implement: 'implement',
+  approach: 'plan',
+  'approach-review': 'review',
+  'second-opinion': 'review',
+};
+
+/** Writes the agent's prompt. What it gives makes the job, once the agent's share of the budget is known. */
+export async function prepareJob(
+  run: RunContext,
+  agent: AgentChoice,
+  assignment: Assignment,
+  attempt: number,
+): Promise<(share: BudgetSlice) => Omit<JobSpec, 'folder' | 'log'>> {
+  const { settings, stored } = run;
+  const { step, task, record, lane, notes } = assignment;
+  const role = ROLES[step];
+  const told = await buildPrompt(run, assignment);
+  const invocation = {
+    role,
+    settings,
+    cwd: lane.cwd,
+    attemptId: `${stored.id}-${digest(`${task.key} ${step} ${record.turn - record.interruptions}`)}`,
+    readable: [notes, privateFolder(stored.path('logs', task.key))],
+  };
+  return (share) => {
+    const { argv, env } = buildAgentCommand(agent, { ...invocation, ...share });
+    return {
+      argv,
+      cwd: lane.cwd,
+      env: buildLaneEnv(lane, { ...env, ...told.env, RALPH_ROLE: role, RALPH_ATTEMPT: String(attempt) }),
+      input: told.prompt,
+      owner: stored.owners.agents,
+      timeoutMs: settings.timeout,
+      idleTimeoutMs: settings.idle_timeout,
+      secrets: run.redactValues,
+      agent: { tool: agent.tool, resultFile: resultFilePath(notes) },
+    };
+  };
+}

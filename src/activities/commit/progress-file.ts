@@ -1,0 +1,37 @@
+import type { SelfReport } from '../../agents/types.js';
+import type { Task } from '../../plan/types.js';
+import { decode } from '../../lib/encoding.js';
+import { oneLine } from '../../lib/text.js';
+
+const PATTERNS = '## Codebase Patterns';
+const FILES_SHOWN = 30;
+
+export interface ProgressEntry {
+  task: Task;
+  statement: SelfReport;
+  files: string[];
+}
+
+/** `progress.txt` with one more entry at its end, and the task's patterns in the section at its top. */
+export function withEntry(progress: Buffer | undefined, { task, statement, files }: ProgressEntry): Buffer {
+  const before = progress?.length ? decode(progress).text : '# Progress\n';
+  const more = files.length > FILES_SHOWN ? ['and more'] : [];
+  const entry = [
+    `## ${new Date().toISOString().slice(0, 10)} - ${oneLine(task.id)} - ${oneLine(task.title, 200)}`,
+    ...(statement.summary ? [`- Summary: ${oneLine(statement.summary)}`] : []),
+    `- Files: ${oneLine([...files.slice(0, FILES_SHOWN), ...more].join(', ')) || 'none'}`,
+    ...statement.learnings.map((learning) => `- Learned: ${oneLine(learning)}`),
+  ];
+  const after = `${withPatterns(before.replaceAll('\r\n', '\n'), statement.patterns).trimEnd()}\n\n${entry.join('\n')}\n`;
+  return Buffer.from(before.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after);
+}
+
+function withPatterns(text: string, patterns: string[]): string {
+  const lines = [...new Set(patterns)]
+    .map((pattern) => `\n- ${oneLine(pattern)}`)
+    .filter((line) => !text.includes(`${line}\n`));
+  const section = new RegExp(`^${PATTERNS}.*(\\n+(?!#|---).+)*`, 'm');
+  if (section.test(text)) return lines.length ? text.replace(section, (known) => known + lines.join('')) : text;
+  const title = /^# .*\n+/.exec(text)?.[0] ?? '';
+  return `${title.trimEnd()}\n\n${PATTERNS}${lines.join('')}\n\n${text.slice(title.length)}`.trimStart();
+}

@@ -1,0 +1,119 @@
+import { notify } from '../../reporting/notify/send.js';
+import { openPullRequest } from '../../reporting/pull-request.js';
+import { wantedTasks } from '../../plan/order.js';
+import type { Plan } from '../../plan/types.js';
+import type { Ending } from '../../run/events.js';
+import { messageOf } from '../../lib/errors.js';
+import { plural } from '../../lib/text.js';
+import { Checker, resolveChecks } from '../checks/run-checks.js';
+import { describeFault } from '../faults.js';
+import { hasPassed } from '../lane-commands.js';
+import { budgetsLeft, computeLimits } from '../../run/budget.js';
+import { syncBranch } from './sync-and-pick.js';
+import type { RunContext } from '../context.js';
+import { orderOptions } from '../../run/next-step.js';
+
+/** Gives the run its ending, from git and the journal and from nothing else. */
+export function finishRun(run: RunContext, { cancelled }: { cancelled: boolean }): Promise<Ending> {
+  return run.singleFlight('/finish', async () => {
+    if (run.state.ending) return run.state.ending;
+    const verdict = await syncBranch(run).then(
+      ({ tip, plan }) => classifyEnding(run, plan, tip, cancelled),
+      (error: unknown) => ({ kind: 'halted' as const, message: run.state.halt?.message ?? describeFault(error) }),
+    );
+    const ending: Ending = { ...verdict, ...run.state.counts() };
+    if (ending.kind === 'complete') await tidyUp(run);
+    if (ending.kind !== 'stopped') await publishEnding(run, ending);
+    run.record({ type: 'run-ended', ending });
+    return ending;
+  });
+}
+
+async function classifyEnding(
+  run: RunContext,
+  plan: Plan,
+  tip: string,
+  cancelled: boolean,
+): Promise<Pick<Ending, 'kind' | 'message'>> {
+  const { state, settings } = run;
+  const open = wantedTasks(plan, orderOptions(settings));
+  const remaining = `${plural(open.length, 'task')} not done.`;
+  if (!open.length) {
+    if (plan.hasUnreadTasks) return { kind: 'incomplete', message: `Part of the plan was not read. ${plan.doubts[0]}` };
+    const red = await redTests(run, tip);
+    if (!red.length) return { kind: 'complete', message: 'Every task is done.' };
+    return {
+      kind: 'incomplete',
+      message: `Every task has landed, but tests that failed before the run still fail: ${red.join(', ')}`,
+    };
+  }
+  if (state.halt && !state.stopRequested) return { kind: 'halted', message: state.halt.message };
+  if (cancelled || run.isStopping) return { kind: 'stopped', message: `Stopped with ${remaining}` };
+
+  const { iterationsLeft = Infinity, budgetSpent } = computeLimits(run);
+  const halt = (limit: string, flag: string): Pick<Ending, 'kind' | 'message'> => ({
+    kind: 'halted',
+    message: `${limit}, with ${remaining} Raise it with \`ralph-temporal resume ${flag}\`.`,
+  });
+  if (open.every(({ key }) => state.record(key).rest)) return { kind: 'incomplete', message: remaining };
+  if (budgetSpent)
+    return halt('The budget is spent', (budgetsLeft(run).budgetUsd ?? 1) <= 0 ? '--budget USD' : '--token-budget N');
+  if (iterationsLeft <= 0)
+    return halt(`The limit of ${plural(state.iterations, 'iteration')} is reached`, '--max-iterations N');
+  return { kind: 'incomplete', message: remaining };
+}
+
+/** The tests that were still excused at the last landing. Commits since then may have mended them. */
+async function redTests(run: RunContext, tip: string): Promise<string[]> {
+  const last = run.state.landings.at(-1);
+  const red =
+    last?.results
+      .filter(({ kind, outcome }) => kind === 'test' && outcome === 'excused')
+      .map(({ command }) => command) ?? [];
+  if (!red.length || last?.commit === tip || run.isStopping) return red;
+  return run.lanes.borrow(tip, async (lane) => {
+    const checker = new Checker(run, lane, { logs: 'logs' }, run.stopping.signal);
+    const stillRed = [];
+    for (const check of (await resolveChecks(run, tip)).filter(({ name }) => red.includes(name))) {
+      if ((await checker.prepare(tip)) || !hasPassed((await checker.execute(tip, check, true)).result))
+        stillRed.push(check.name);
+    }
+    return stillRed;
+  });
+}
+
+/** Removes the lanes, and the refs of work that is on the branch now. Failed attempts stay until `clean`. */
+async function tidyUp(run: RunContext): Promise<void> {
+  const landed = [...run.state.records.values()].flatMap(({ landed, work }) => (landed && work ? [work.ref] : []));
+  const candidates = await run.repository.listRefs(run.stored.ref('candidates'));
+  await run.backend.deleteRefs([...landed, ...candidates.keys()]);
+  await removeLanes(run);
+}
+
+export async function removeLanes(run: RunContext): Promise<void> {
+  const keep = run.stored.path('kept');
+  const saved = await run.lanes.removeAll(keep);
+  if (saved.length)
+    run.noticeOnce(`What only the lanes held is kept in ${keep}: ${[...new Set(saved)].slice(0, 10).join(', ')}`);
+}
+
+async function publishEnding(run: RunContext, ending: Ending): Promise<void> {
+  const { stored, settings, redactValues: secrets } = run;
+  if (settings.pr && run.state.landings.length) {
+    try {
+      run.record({
+        type: 'notice',
+        message: `Pull request: ${await openPullRequest(stored, secrets, ending.kind === 'complete')}`,
+      });
+    } catch (error) {
+      ending.trouble = run.redact(
+        `The pull request failed, and \`ralph-temporal resume\` tries it again. ${messageOf(error)}`,
+      );
+    }
+  }
+  await notify(stored, settings, secrets, {
+    kind: 'ended',
+    ending: ending.kind,
+    message: [ending.message, ending.trouble].join(' ').trim(),
+  });
+}

@@ -1,0 +1,118 @@
+// The user's edits to the plan and what belongs to it, taken from their checkout into a bookkeeping commit.
+import { rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { diskFiles, loadPlan } from '../../plan/load.js';
+import type { Plan, PlanFiles } from '../../plan/types.js';
+import { findSecret } from '../../lib/secrets/discover.js';
+import { scannedText } from '../../workspace/lanes/snapshot.js';
+import { isSecretPath, isWithin } from '../../workspace/path-rules.js';
+import { privateFolder, readIfThere } from '../../lib/files.js';
+import type { RunContext } from '../context.js';
+
+export interface EditsCommit {
+  /** The tip itself when it holds the edits already. */
+  commit: string;
+  /** What each file held when it was read. */
+  taken: Map<string, Buffer | undefined>;
+}
+
+export async function commitEdits(run: RunContext, dirty: string[], head: string, tip: string): Promise<EditsCommit> {
+  const { repository } = run;
+  const { papers, root } = run.manifest;
+  const taken = new Map(
+    dirty.filter((path) => !isWithheld(run, path)).map((path) => [path, readIfThere(join(root, path))]),
+  );
+  const merged = new Map<string, Buffer>();
+
+  const planPaths = [...taken.keys()].filter((path) => isWithin(papers.plan, path) && path !== papers.progress);
+  if (planPaths.length) {
+    const plan = await mergePlan(run, head, tip);
+    if (!plan) for (const path of planPaths) taken.delete(path);
+    else if (plan.record.content.length) merged.set(plan.record.path, plan.record.content);
+  }
+  const progress = taken.get(papers.progress);
+  if (progress) merged.set(papers.progress, await mergeProgress(run, progress, head, tip));
+
+  const tree = await repository.buildTree(tip, async (git) => {
+    await git.run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], [...taken.keys()].join('\0'));
+    for (const [path, content] of merged) {
+      const blob = await git.run(['hash-object', '-w', '--stdin', `--path=${path}`], content);
+      await git.run(['update-index', '--add', '--cacheinfo', '100644', blob, path]);
+    }
+  });
+  if (tree === (await repository.resolve(`${tip}^{tree}`))) return { commit: tip, taken };
+  const verb = (await repository.resolve(`${tip}:${papers.plan}`)) ? 'update' : 'add';
+  return { commit: await repository.commitTree(tree, tip, `chore: ${verb} the plan`, 'public'), taken };
+}
+
+/** The run cannot do without its plan and its prompt. Any other file stays out if it holds a secret. */
+function isWithheld(run: RunContext, path: string): boolean {
+  const { root, papers } = run.manifest;
+  const isNeeded = isWithin(papers.plan, path) || path === papers.progress || path === papers.prompt;
+  const isSecret =
+    isSecretPath(path) || (!isNeeded && findSecret(scannedText(join(root, path)), run.blockedValues).length > 0);
+  if (isSecret) run.noticeOnce(`${path} holds a secret, so it is not committed.`);
+  return isSecret;
+}
+
+export function planInCheckout({ manifest: { papers, root } }: RunContext): Promise<Plan> {
+  const checkout: PlanFiles = {
+    read: (path) => diskFiles.read(join(root, path)),
+    list: (path) => diskFiles.list(join(root, path)),
+  };
+  return loadPlan(papers.plan, checkout);
+}
+
+/** The user's plan, with the ticks that they had not seen yet. */
+async function mergePlan(run: RunContext, head: string, tip: string): Promise<Plan | undefined> {
+  const edited = await run.plans.ifReadable(planInCheckout(run));
+  const [seen, landed] = await Promise.all([head, tip].map((commit) => run.plans.at(commit).catch(() => undefined)));
+  if (!edited || !landed) return edited;
+
+  const doneIn = (plan?: Plan): Set<string> => new Set(plan?.tasks.filter(({ done }) => done).map(({ key }) => key));
+  const [wasSeenDone, isDone] = [doneIn(seen), doneIn(landed)];
+  const open = edited.tasks.filter(({ key, done }) => !done && isDone.has(key)).map(({ key }) => key);
+  const unticked = open.filter((key) => wasSeenDone.has(key));
+  const isStale = seen && isSavedOverTicks(run, seen, edited, unticked);
+  if (isStale)
+    run.noticeOnce(`The plan was saved from a copy without the latest ticks, which are kept: ${unticked.join(', ')}.`);
+  return tickAll(edited, isStale ? open : open.filter((key) => !wasSeenDone.has(key)));
+}
+
+/**
+ * An editor that had the plan open while tasks landed saves it without their ticks. That shows as a save during
+ * the run which unticks just the latest tasks, leaves their wording alone, and changes something else.
+ */
+function isSavedOverTicks(run: RunContext, seen: Plan, edited: Plan, unticked: string[]): boolean {
+  const { landings, unpublished, started, ending } = run.state;
+  if (!unticked.length || !started || ending || statSync(join(run.manifest.root, edited.path)).mtimeMs < started.at)
+    return false;
+  const latest = landings
+    .map(({ task }) => task)
+    .filter((task) => !unpublished.includes(task))
+    .slice(-unticked.length);
+  const wordingIn = (plan: Plan, key: string): string | undefined =>
+    plan.tasks.find((task) => task.key === key)?.wording;
+  const isAsItLanded = (key: string): boolean =>
+    latest.includes(key) && wordingIn(seen, key) === wordingIn(edited, key);
+  return unticked.every(isAsItLanded) && !tickAll(edited, unticked).record.content.equals(seen.record.content);
+}
+
+const tickAll = (plan: Plan, keys: string[]): Plan => keys.reduce((ticked, key) => ticked.tick(key), plan);
+
+async function mergeProgress(run: RunContext, edited: Buffer, head: string, tip: string): Promise<Buffer> {
+  const { progress } = run.manifest.papers;
+  const [seen, landed] = await Promise.all([head, tip].map((commit) => run.repository.files(commit).read(progress)));
+  if (!landed || seen?.equals(landed)) return edited;
+  const folder = privateFolder(run.stored.path('merging'));
+  for (const [name, content] of Object.entries({ edited, seen, landed }))
+    writeFileSync(join(folder, name), content ?? '');
+  await run.repository.git.run([
+    'merge-file',
+    '--union',
+    ...['edited', 'seen', 'landed'].map((name) => join(folder, name)),
+  ]);
+  const merged = readIfThere(join(folder, 'edited')) ?? edited;
+  rmSync(folder, { recursive: true });
+  return merged;
+}

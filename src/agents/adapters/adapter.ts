@@ -1,0 +1,40 @@
+import type { Settings } from '../../lib/config/schema.js';
+import type { AgentEvent, Invocation } from '../types.js';
+
+export interface Command {
+  argv: [string, ...string[]];
+  /** Additions to the user's environment. */
+  env: Record<string, string>;
+}
+
+/** All that is particular to one agent CLI. Every process supervisor loads the adapters, so keep their imports light. */
+export interface Adapter {
+  /** The npm package that puts the tool's name on PATH. The built-in agent has none. */
+  npmPackage?: string;
+  /** The cure for a missing or refused key, as a sentence. */
+  signIn: string;
+  reportsCost: boolean;
+  /** Why it cannot work here, with the cure. Starts no process. */
+  obstacle?(settings: Settings, model?: string): string | undefined;
+  /** The prompt goes on stdin. Every role but `implement` must be unable to write. */
+  command(invocation: Invocation): Command;
+  /**
+   * Turns each JSON line of one process into events. An outcome stands until the next one, or until the agent works
+   * on, so an error that it may yet recover from can be given as one. Throwing skips the line.
+   */
+  createParser(): (line: never) => AgentEvent[];
+}
+
+export const flag = (name: string, value: string | number | undefined): string[] =>
+  value === undefined ? [] : [name, String(value)];
+
+export const sum = (...counts: (number | undefined)[]): number =>
+  counts.reduce<number>((total, count) => total + (count ?? 0), 0);
+
+const TELLING_INPUTS = ['command', 'cmd', 'pattern', 'file_path', 'filePath', 'path', 'url', 'query', 'description'];
+
+/** The one input that tells a reader most about a tool call. */
+export function summarizeInput(input: Record<string, unknown> = {}): string {
+  const values = [...TELLING_INPUTS.map((key) => input[key]), ...Object.values(input)];
+  return values.find((value) => typeof value === 'string') ?? '';
+}

@@ -1,0 +1,57 @@
+import { summarizeInput, flag, sum, type Adapter } from './adapter.js';
+import { failed } from '../output/classify-error.js';
+import type { AgentEvent } from '../types.js';
+
+interface Message {
+  role: string;
+  content: { type: string; text?: string }[];
+  stopReason?: string;
+  errorMessage?: string;
+  usage?: { input?: number; output?: number; cacheRead?: number; cacheWrite?: number; cost?: { total?: number } };
+}
+
+type Line =
+  | { type: 'message_end'; message: Message }
+  | { type: 'tool_execution_start'; toolName: string; args?: Record<string, unknown> };
+
+const signIn = 'Run "pi" and sign in with /login, or set the API key of its provider.';
+
+// Pi exits 0 whatever happened, so the last message's stop reason is the outcome.
+function outcomeOf({ stopReason, errorMessage }: Message): AgentEvent[] {
+  if (stopReason === 'toolUse') return [];
+  if (stopReason === 'stop') return [{ type: 'outcome', finalText: '' }];
+  return [failed({ message: errorMessage ?? `The model stopped early (${stopReason}).` }, signIn)];
+}
+
+function parse(line: Line): AgentEvent[] {
+  if (line.type === 'tool_execution_start')
+    return [{ type: 'tool', name: line.toolName, detail: summarizeInput(line.args) }];
+  if (line.type !== 'message_end' || line.message.role !== 'assistant') return [];
+  const { content, usage } = line.message;
+  return [
+    { type: 'text', text: content.flatMap((block) => block.text ?? []).join('\n') },
+    {
+      type: 'usage',
+      tokens: usage && sum(usage.input, usage.output, usage.cacheRead, usage.cacheWrite),
+      // A model with no known price costs 0.
+      costUsd: usage?.cost?.total || undefined,
+    },
+    ...outcomeOf(line.message),
+  ];
+}
+
+export const pi: Adapter = {
+  npmPackage: '@earendil-works/pi-coding-agent',
+  signIn,
+  reportsCost: true,
+  command: ({ role, model }) => ({
+    argv: [
+      'pi',
+      ...['-p', '--mode', 'json', '--no-session'],
+      ...(role === 'implement' ? [] : ['--tools', 'read,grep,find,ls']),
+      ...flag('--model', model),
+    ],
+    env: {},
+  }),
+  createParser: () => parse,
+};

@@ -1,0 +1,98 @@
+import { readFileSync } from 'node:fs';
+import { relative } from 'node:path';
+import { redact, secretValues } from '../../lib/secrets/discover.js';
+import { envFiles } from '../../workspace/path-rules.js';
+import { packageFile } from '../../lib/files.js';
+import { Agent } from './agent.js';
+import { describeProject } from './project-context.js';
+import { Checkpoints } from './checkpoints.js';
+import { createTaskChecks } from './checks.js';
+import { createContext } from './compaction.js';
+import { Effects } from './tools/effects.js';
+import { createDispatcher } from './tools/dispatch.js';
+import { serviceKeys, withoutKeys } from './guardrails/secrets.js';
+import { findProject } from './list-files.js';
+import { findContextWindow } from './model/catalogue.js';
+import { createModel } from './model/model.js';
+import type { Session } from './sessions.js';
+import type { SessionSetup } from './setup.js';
+import { Shell } from './shell.js';
+import { selectTools } from './tools/index.js';
+import type { Emit } from './types.js';
+
+const MOST_OUTPUT = { lines: 2000, bytes: 50_000 };
+const SHORTEST_KEY = 12;
+
+/** A session with its model and tools in place. */
+export interface AgentRuntime {
+  /** Opens a task, or adds to the one that is open. */
+  prompt(text: string): Promise<void>;
+  /** Tells the model something about the open task. */
+  note(text: string): void;
+  /** The agent for the open task. */
+  agent(signal: AbortSignal): Agent;
+}
+
+export async function createRuntime({ id, folder, conversation }: Session, setup: SessionSetup): Promise<AgentRuntime> {
+  const { settings, choice, workspace, role, policy, limits, acceptsAnswer, env, person } = setup;
+  const project = await findProject(workspace);
+  const keys = serviceKeys(env, settings.search);
+  const secrets = [
+    ...secretValues(env, envFiles(project.root, relative(project.root, project.cwd))),
+    ...keys.filter((key) => key.length >= SHORTEST_KEY),
+  ];
+  const hide = (text: string): string => redact(text, secrets);
+  const emit: Emit = (event) => setup.emit(hideIn(event, hide));
+
+  const shell = new Shell(folder, withoutKeys(env, keys), secrets);
+  await shell.stop();
+  const window = findContextWindow(choice);
+  // At four bytes to a token, one result takes at most a quarter of the window.
+  const caps = { ...MOST_OUTPUT, bytes: Math.min(MOST_OUTPUT.bytes, window) };
+  const checks = createTaskChecks(setup, conversation);
+  const checkpoints = new Checkpoints(folder, workspace.root);
+  const dispatcher = createDispatcher({
+    tools: selectTools(role, settings.search, env),
+    context: {
+      workspace,
+      caps,
+      checks: checks.inForce,
+      vanishedChecks: checks.vanished,
+      checkTimeoutMs: settings.check_timeout,
+      person,
+    },
+    effects: new Effects({ policy, workspace, conversation, checkpoints, shell, secrets, person, emit }),
+    secrets,
+    emit,
+  });
+
+  const call = await createModel(choice, id);
+  const parts = {
+    conversation,
+    // A provider may quote the key that it refused.
+    model: (async (request) => {
+      const answer = await call(request);
+      return 'trouble' in answer ? hideIn(answer, hide) : answer;
+    }) satisfies typeof call,
+    context: createContext(settings.compaction, window, folder),
+    dispatcher,
+    system: systemPrompt(role === 'implement' ? 'builtin.md' : 'builtin-read-only.md', workspace.cwd),
+    limits,
+    acceptsAnswer,
+    emit,
+  };
+  return {
+    async prompt(text) {
+      const briefing = conversation.state.briefing ? undefined : hide(await describeProject(workspace, caps));
+      conversation.append({ type: 'prompt', text: hide(text), briefing, checks: await checks.opening() });
+    },
+    note: (text) => conversation.append({ type: 'note', text: hide(text) }),
+    agent: (signal) => new Agent(parts, signal),
+  };
+}
+
+const systemPrompt = (name: string, cwd: string): string =>
+  readFileSync(packageFile('prompts', name), 'utf8').replace('{{cwd}}', () => cwd);
+
+const hideIn = <T>(value: T, hide: (text: string) => string): T =>
+  JSON.parse(JSON.stringify(value), (_, field: unknown) => (typeof field === 'string' ? hide(field) : field)) as T;

@@ -1,0 +1,57 @@
+// Which checks bind a task. The model can edit the files that they are found in.
+import { join, relative } from 'node:path';
+import { filesOnDisk, findChecks, type Check as FoundCheck } from '../../workspace/checks/discover.js';
+import type { Conversation } from './conversation.js';
+import type { Workspace } from './guardrails/paths.js';
+import { findProject } from './list-files.js';
+import type { SessionSetup } from './setup.js';
+import type { SessionCheck } from './types.js';
+
+interface TaskChecks {
+  /** What to record when a task opens. Undefined where the checks are named. */
+  opening(): Promise<SessionCheck[] | undefined>;
+  inForce(): Promise<SessionCheck[]>;
+  vanished(): Promise<SessionCheck[]>;
+}
+
+export async function findWorkspaceChecks(workspace: Workspace): Promise<FoundCheck[]> {
+  const { root, cwd } = await findProject(workspace);
+  const checks = await findChecks(filesOnDisk(root), relative(root, cwd));
+  return checks.map((check) => ({ ...check, folder: relative(workspace.root, join(root, check.folder)) }));
+}
+
+export function createTaskChecks(
+  { workspace, settings, checks: loops }: SessionSetup,
+  conversation: Conversation,
+): TaskChecks {
+  const named = settings.checks?.map((command) => ({ command, folder: relative(workspace.root, workspace.cwd) }));
+
+  async function isStillGiven({ command, folder }: SessionCheck): Promise<boolean> {
+    const given = await findWorkspaceChecks({ ...workspace, cwd: join(workspace.root, folder) });
+    return given.some((check) => check.command === command && check.folder === folder);
+  }
+
+  async function goneFrom(checks: SessionCheck[]): Promise<SessionCheck[]> {
+    const isGiven = await Promise.all(checks.map(isStillGiven));
+    return checks.filter((_, index) => !isGiven[index]);
+  }
+
+  const recorded = (): SessionCheck[] => ((loops ?? named) ? [] : (conversation.state.checks ?? []));
+  return {
+    opening: async () =>
+      (loops ?? named)
+        ? undefined
+        : (await findWorkspaceChecks(workspace)).map(({ command, folder }) => ({ command, folder })),
+    async inForce() {
+      if (loops) {
+        // Whether the task had the right to remove a check is for the loop's second opinion.
+        const gone = await goneFrom(loops.filter(({ found }) => found));
+        return loops.filter((check) => !gone.includes(check));
+      }
+      // A new manifest in a nearer folder must not hide the checks above it.
+      const checks = named ?? [...recorded(), ...(await findWorkspaceChecks(workspace))];
+      return [...new Map(checks.map((check) => [`${check.folder}\0${check.command}`, check])).values()];
+    },
+    vanished: () => goneFrom(recorded()),
+  };
+}

@@ -1,0 +1,38 @@
+import type { Settings } from '../../../lib/config/schema.js';
+import { findSecret, redact } from '../../../lib/secrets/discover.js';
+import { KEY_VARIABLES } from '../model/choice.js';
+import { Refusal } from './refusal.js';
+
+const HIDDEN = '[hidden]';
+// Not the CSS rule `[hidden] {` or the template binding `[hidden]="…"`.
+const MARKER = /\[hidden\](?! ?\{|=")/;
+// Unlike the key's id, its secret half has no shape of its own.
+const AWS_SECRET = /aws_?secret_?(?:access_?)?key\W{1,6}[A-Za-z0-9/+]{40}\b/gi;
+
+const count = (text: string, part: string | RegExp): number => text.split(part).length - 1;
+const keysIn = (text: string): number =>
+  count(redact(text.replace(AWS_SECRET, HIDDEN), []), HIDDEN) - count(text, HIDDEN);
+
+/** A key that is in the file already does not stand in the way of other changes. */
+export function refuseNewSecrets(before: string, after: string, secrets: string[]): void {
+  if (keysIn(after) > keysIn(before) || findSecret(after, secrets).some((secret) => !before.includes(secret)))
+    throw new Refusal('That holds an API key or a private key, and is refused. Read keys from the environment.');
+  if (count(after, MARKER) > count(before, MARKER))
+    throw new Refusal(
+      `${HIDDEN} stands for a secret that you were not shown, and is refused. Use edit_file around it, or read the value from the environment.`,
+    );
+}
+
+/** The values of the keys that the agent itself uses. */
+export function serviceKeys(env: NodeJS.ProcessEnv, search: Settings['search']): string[] {
+  const names = [...Object.values(KEY_VARIABLES).flat(), 'BRAVE_API_KEY', 'SERP_API_KEY', ...Object.values(search)];
+  return names.flatMap((name) => env[name] || []);
+}
+
+/** By value, so that a copy under another name goes too. A dummy key such as "1" takes only keys with it. */
+export const withoutKeys = (env: NodeJS.ProcessEnv, keys: string[]): NodeJS.ProcessEnv =>
+  Object.fromEntries(
+    Object.entries(env).filter(
+      ([name, value = '']) => !keys.includes(value) || (value.length < 12 && !/KEY/i.test(name)),
+    ),
+  );

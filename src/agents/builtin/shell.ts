@@ -1,0 +1,55 @@
+import { join } from 'node:path';
+import prettyMs from 'pretty-ms';
+import { runJob, stopJob } from '../../lib/process/job.js';
+import { readIfThere } from '../../lib/files.js';
+import type { ToolResult } from './types.js';
+
+/** Runs a session's commands. `job` names one of them, and its log. */
+export class Shell {
+  constructor(
+    private readonly sessionFolder: string,
+    private readonly env: NodeJS.ProcessEnv,
+    private readonly secrets: string[],
+  ) {}
+
+  async run(job: string, command: string, cwd: string, timeoutMs: number, signal: AbortSignal): Promise<ToolResult> {
+    const { end, exitCode } = await runJob(
+      {
+        folder: this.jobFolder,
+        owner: this.sessionFolder,
+        argv: ['sh', '-c', command],
+        cwd,
+        env: { ...this.env, PWD: cwd, CI: '1' },
+        timeoutMs,
+        log: this.logOf(job),
+        secrets: this.secrets,
+      },
+      signal,
+    );
+    signal.throwIfAborted();
+    const how =
+      end === 'exited'
+        ? `Exit code ${exitCode}`
+        : end === 'timeout'
+          ? `Timed out after ${prettyMs(timeoutMs)}`
+          : 'Killed';
+    return { output: `$ ${command}\n${this.outputOf(job)}[${how}]`, failed: end !== 'exited' || exitCode !== 0 };
+  }
+
+  /** Ends a command that outlived the process which started it. */
+  stop(): Promise<void> {
+    return stopJob(this.jobFolder);
+  }
+
+  outputOf(job: string): string {
+    return readIfThere(this.logOf(job))?.toString() ?? '';
+  }
+
+  private get jobFolder(): string {
+    return join(this.sessionFolder, 'job');
+  }
+
+  private logOf(job: string): string {
+    return join(this.sessionFolder, 'commands', `${job}.log`);
+  }
+}

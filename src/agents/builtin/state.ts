@@ -1,0 +1,154 @@
+import type { Usage } from '../types.js';
+import type { SessionCheck, SessionEnding, ConversationEntry, Intent, Message, ToolCall, Turn } from './types.js';
+
+/** What the entries of a conversation add up to. */
+export interface ConversationState {
+  messages: Message[];
+  briefing?: string;
+  /** The prompt that opened the latest task, and those that added to it. */
+  task?: string;
+  /** The checks that were found in the project when it opened. */
+  checks?: SessionCheck[];
+  /** Undefined while the task is open. */
+  ending?: SessionEnding;
+  /** The latest turn, and those of its calls that have no result yet. */
+  turn?: Turn;
+  pending: ToolCall[];
+  /** Set once the first pending call has begun to act. */
+  intent?: Intent;
+  commandsAllowed: boolean;
+  /** The provider's count of the first `messages` messages. Unknown after a summary. */
+  counted?: { tokens: number; messages: number };
+  /** How often the model has refused the conversation as too long since it last replied. */
+  overflows: number;
+  needsRoom: boolean;
+  /** Replies in a row that called no tool. */
+  silentTurns: number;
+  /** The latest reply reached the output limit. */
+  truncated: boolean;
+}
+
+export const emptyState = (): ConversationState => ({
+  messages: [],
+  pending: [],
+  commandsAllowed: false,
+  overflows: 0,
+  needsRoom: false,
+  silentTurns: 0,
+  truncated: false,
+});
+
+export const isOpen = (state: ConversationState): boolean => state.task !== undefined && !state.ending;
+
+/** A prompt adds to a task that is open or waits for an answer. */
+const takesMore = (state: ConversationState): boolean => isOpen(state) || state.ending?.outcome === 'question';
+
+export const listToolCalls = ({ parts }: Pick<Turn, 'parts'>): ToolCall[] =>
+  parts.filter((part) => part.type === 'tool-call');
+
+export const joinText = ({ parts }: Pick<Turn, 'parts'>): string =>
+  parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+
+export function replayEntries(entries: ConversationEntry[]): ConversationState {
+  let state = emptyState();
+  for (const entry of entries) {
+    if (entry.type !== 'rewind') advance(state, entry);
+    else {
+      state = replayEntries(entries.slice(0, entry.to));
+      if (isOpen(state)) close(state, { outcome: 'cancelled', summary: 'Reverted to a checkpoint.' });
+    }
+  }
+  return state;
+}
+
+export function advance(state: ConversationState, entry: Exclude<ConversationEntry, { type: 'rewind' }>): void {
+  switch (entry.type) {
+    case 'prompt':
+      state.briefing = entry.briefing ?? state.briefing;
+      dismissCalls(state, 'the user wrote again first');
+      if (takesMore(state)) state.task = paragraphs(state.task, entry.text);
+      else Object.assign(state, { task: entry.text, checks: entry.checks });
+      Object.assign(state, { ending: undefined, overflows: 0, silentTurns: 0 });
+      state.messages.push({ role: 'user', text: paragraphs(entry.briefing, entry.text) });
+      break;
+    case 'note':
+      state.messages.push({ role: 'user', text: entry.text });
+      break;
+    case 'reply': {
+      state.turn = { role: 'assistant', parts: entry.parts, results: [] };
+      state.messages.push(state.turn);
+      state.pending = listToolCalls(entry);
+      state.counted = entry.usage.tokens
+        ? { tokens: entry.usage.tokens, messages: state.messages.length }
+        : state.counted;
+      state.overflows = 0;
+      state.silentTurns = state.pending.length ? 0 : state.silentTurns + 1;
+      state.truncated = entry.truncated ?? false;
+      break;
+    }
+    case 'intent':
+      state.intent = entry.intent;
+      break;
+    case 'result':
+      answer(state, entry.output, entry.failed);
+      if (entry.ending) close(state, entry.ending);
+      break;
+    case 'end':
+      close(state, entry.ending);
+      break;
+    case 'commands-allowed':
+      state.commandsAllowed = true;
+      break;
+    case 'overflow':
+      state.overflows++;
+      state.needsRoom = true;
+      break;
+    case 'summary': {
+      const kept = state.messages.slice(entry.replaces);
+      const keepsTask = kept.some((message) => message.role === 'user' && message.text === state.task);
+      const text = paragraphs(
+        state.briefing,
+        `# Summary of the conversation so far\n\n${entry.text}`,
+        keepsTask ? undefined : `# The task in hand\n\n${state.task}`,
+      );
+      Object.assign(state, {
+        messages: [{ role: 'user', text }, ...kept],
+        turn: undefined,
+        counted: undefined,
+        needsRoom: false,
+      });
+      break;
+    }
+  }
+}
+
+function answer(state: ConversationState, output: string, failed?: boolean): void {
+  state.turn?.results.push({ output, failed });
+  state.pending = state.pending.slice(1);
+  state.intent = undefined;
+}
+
+/** Providers refuse a conversation in which a call has no result. */
+function dismissCalls(state: ConversationState, why: string): void {
+  while (state.pending.length) {
+    const what = state.intent ? 'This call was cut off, and may have had some effect' : 'This call was not run';
+    answer(state, `${what}: ${why}.`, true);
+  }
+}
+
+function close(state: ConversationState, ending: SessionEnding): void {
+  dismissCalls(state, `the task ended (${ending.outcome})`);
+  state.ending = ending;
+}
+
+const paragraphs = (...texts: (string | undefined)[]): string => texts.filter(Boolean).join('\n\n');
+
+/** One unknown price makes the total unknown. */
+export function totalUsage(entries: ConversationEntry[]): Usage {
+  const usages = entries.flatMap((entry) => ('usage' in entry ? entry.usage : []));
+  const sum = (key: keyof Usage): number | undefined =>
+    usages.some((usage) => usage[key] === undefined)
+      ? undefined
+      : usages.reduce((total, usage) => total + (usage[key] ?? 0), 0);
+  return { tokens: sum('tokens'), costUsd: sum('costUsd') };
+}

@@ -1,0 +1,106 @@
+import { text as readAll } from 'node:stream/consumers';
+import { INVOCATION_VARIABLE } from '../../agents/adapters/builtin.js';
+import { checkName, Checkpoints } from '../../agents/builtin/checkpoints.js';
+import { readEntries } from '../../agents/builtin/conversation.js';
+import { findSession, isRunning, latestSession, summarise, type StoredSession } from '../../agents/builtin/sessions.js';
+import { loadWorkspaceSettings, setUpSession, resolveWorkspace, type SessionFlags } from './setup.js';
+import { isOpen, replayEntries } from '../../agents/builtin/state.js';
+import { readText } from '../../agents/builtin/tools/text-file.js';
+import { messageOf, UsageError } from '../../lib/errors.js';
+import { oneLine, plural } from '../../lib/text.js';
+import { isTerminal } from '../render/output.js';
+import { runAttempt } from './loop-mode.js';
+import { chat } from './chat.js';
+import { cleanWorkspace } from './expire-sessions.js';
+import { toExitCode, withSession } from './session-runner.js';
+import { confirm, createPrompter } from './terminal.js';
+import { jsonView, terminalView } from './render.js';
+
+export interface AgentFlags extends SessionFlags {
+  workspace?: string;
+  resume?: string | true;
+  newSession?: boolean;
+  checkpoint?: string;
+  context?: string[];
+  json?: boolean;
+}
+
+/** `ralph-temporal agent`. Returns the exit code. */
+export async function runAgentCommand(given: string | undefined, flags: AgentFlags): Promise<number> {
+  const invocation = process.env[INVOCATION_VARIABLE];
+  if (invocation) return runAttempt(invocation);
+  // In `--resume "and now the tests"`, the words are the prompt.
+  if (given === undefined && typeof flags.resume === 'string' && /\s/.test(flags.resume))
+    return runAgentCommand(flags.resume, { ...flags, resume: true });
+
+  const hasPerson = Boolean(process.stdin.isTTY && process.stderr.isTTY);
+  const isChat = given === undefined && hasPerson && isTerminal && !flags.json;
+  const context = (flags.context ?? []).map(contextFrom);
+  if (flags.checkpoint !== undefined) checkName(flags.checkpoint);
+  const resumed = flags.resume ? sessionToResume(flags.resume, flags) : isChat ? await offerLatest(flags) : undefined;
+  const workspace = resolveWorkspace(flags.workspace ?? resumed?.workspace);
+  const view = flags.json ? jsonView() : terminalView();
+  const door = { acceptsAnswer: isChat, person: hasPerson ? createPrompter(view) : undefined, emit: view.show };
+  const { record, setup } = await setUpSession(workspace, flags, resumed, door);
+
+  const state = replayEntries(resumed ? readEntries(resumed.folder).entries : []);
+  const prompt = given ?? (process.stdin.isTTY || isOpen(state) ? undefined : await readAll(process.stdin));
+  if (!isChat && state.task === undefined && !prompt?.trim())
+    throw new UsageError('There is no task. Give one as an argument or on stdin, or run this in a terminal to chat.');
+  if (!isChat && context.length && !isOpen(state) && !prompt?.trim())
+    throw new UsageError('The task of this session has ended. Give a prompt to go with --context.');
+
+  return withSession(record, setup, async (handle) => {
+    const notify = (text: string): void => {
+      view.show({ type: 'notice', text });
+      view.rest();
+    };
+    const removed = flags.dryRun ? [] : cleanWorkspace(workspace, setup.settings);
+    if (removed.length)
+      notify(`Removed ${plural(removed.length, 'old session')} (clean_after_days): ${removed.join(', ')}.`);
+    if (flags.checkpoint !== undefined) {
+      const { number } = await new Checkpoints(handle.session.folder, workspace).create(flags.checkpoint);
+      notify(`Saved checkpoint ${number}.`);
+    }
+    const give = (...texts: string[]): Promise<void> =>
+      handle.hosted.prompt([...context.splice(0), ...texts].join('\n\n'));
+    if (prompt?.trim()) await give(prompt);
+    else if (context.length && isOpen(state)) await give();
+    if (isChat) return chat(handle, give);
+    return toExitCode(await handle.work());
+  });
+}
+
+function contextFrom(path: string): string {
+  try {
+    return `<file path=${JSON.stringify(path)}>\n${readText(path, path).text}\n</file>`;
+  } catch (error) {
+    throw new UsageError(`--context: ${messageOf(error)}`);
+  }
+}
+
+function sessionToResume(id: string | true, flags: AgentFlags): StoredSession {
+  const session = id === true ? latestSession(resolveWorkspace(flags.workspace)) : findSession(id);
+  if (!session) throw new UsageError('This workspace has no session to resume. Leave out --resume to start one.');
+  if (session.kind !== 'user')
+    throw new UsageError(
+      `Session ${session.id} belongs to a ${session.kind === 'loop' ? 'run' : 'dry run'}, and cannot be resumed here.`,
+    );
+  // Its checkpoints would put one folder's files in place of the other's.
+  if (flags.workspace !== undefined && resolveWorkspace(flags.workspace) !== session.workspace)
+    throw new UsageError(
+      `Session ${session.id} works in ${session.workspace}. Leave out --workspace, or --resume to start a new session.`,
+    );
+  return session;
+}
+
+async function offerLatest(flags: AgentFlags): Promise<StoredSession | undefined> {
+  const workspace = resolveWorkspace(flags.workspace);
+  const latest = flags.newSession || flags.dryRun ? undefined : latestSession(workspace);
+  if (!latest || isRunning(latest.id)) return undefined;
+  const { task, state } = summarise(latest);
+  if (task === undefined) return latest;
+  const { auto_resume: isAutomatic } = (await loadWorkspaceSettings(workspace)).session;
+  const question = `Resume session ${latest.id} (${state}: ${oneLine(task, 60)})?`;
+  return isAutomatic || (await confirm(question)) ? latest : undefined;
+}

@@ -1,0 +1,77 @@
+// A session of the user's own, as flags and settings set it up.
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { RawSettings, Settings } from '../../lib/config/schema.js';
+import { loadSettings } from '../../lib/config/settings.js';
+import { Git } from '../../workspace/git/git.js';
+import { UsageError } from '../../lib/errors.js';
+import { realPath } from '../../agents/builtin/guardrails/paths.js';
+import { chooseModel, type Provider } from '../../agents/builtin/model/choice.js';
+import { newSessionId, type SessionRecord } from '../../agents/builtin/sessions.js';
+import { DEFAULT_TURNS, type SessionSetup } from '../../agents/builtin/setup.js';
+import { readSettingFlags } from '../flags.js';
+
+export interface SessionFlags {
+  provider?: Provider;
+  model?: string;
+  baseUrl?: string;
+  maxTurns?: number;
+  dryRun?: boolean;
+  confirm: boolean;
+  autoCheckpoint?: boolean;
+}
+
+export function resolveWorkspace(path = '.'): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realPath(resolve(path));
+  throw new UsageError(`The workspace ${path} is not a folder. Create it, or give another with --workspace.`);
+}
+
+export async function loadWorkspaceSettings(workspace: string, flags: RawSettings = {}): Promise<Settings> {
+  const top = await new Git(workspace).try(['rev-parse', '--show-toplevel']);
+  return loadSettings(flags, top.ok ? [workspace, top.stdout] : [workspace]);
+}
+
+/** A resumed session keeps its provider, model and server, unless flags name others. */
+export async function setUpSession(
+  workspace: string,
+  flags: SessionFlags,
+  resumed: SessionRecord | undefined,
+  door: Pick<SessionSetup, 'acceptsAnswer' | 'person' | 'emit'>,
+): Promise<{ record: SessionRecord; setup: SessionSetup }> {
+  // As in a new session, a server named alone is given no provider's key.
+  const isOtherServer = flags.baseUrl !== undefined && flags.baseUrl !== resumed?.baseUrl;
+  const wanted = flags.provider ?? (isOtherServer ? 'openai-compatible' : resumed?.provider);
+  const kept = wanted === resumed?.provider ? resumed : undefined;
+  const provider = flags.provider ?? kept?.provider;
+  const settings = await loadWorkspaceSettings(
+    workspace,
+    readSettingFlags({ provider, baseUrl: flags.baseUrl ?? kept?.baseUrl }),
+  );
+  // The top-level `model` belongs to the loop's tool.
+  const named = flags.model ?? kept?.model ?? (settings.tool === 'builtin' && !provider ? settings.model : undefined);
+  const choice = chooseModel(settings, named, process.env);
+  const setup: SessionSetup = {
+    ...door,
+    settings,
+    choice,
+    role: 'implement',
+    workspace: { root: workspace, cwd: workspace, readable: [] },
+    policy: {
+      dryRun: flags.dryRun ?? false,
+      confirmChanges: flags.confirm && settings.defaults.confirm_overwrites,
+      confirmCommands: flags.confirm,
+      autoCheckpoint: flags.autoCheckpoint ?? settings.checkpoints.auto_checkpoint_before_destructive,
+    },
+    limits: { turns: flags.maxTurns ?? DEFAULT_TURNS, costUsd: settings.budget, tokens: settings.token_budget },
+    env: process.env,
+  };
+  const record: SessionRecord = {
+    id: resumed?.id ?? newSessionId(),
+    kind: flags.dryRun ? 'dry-run' : 'user',
+    workspace,
+    provider: choice.provider,
+    model: choice.model,
+    baseUrl: choice.baseUrl,
+  };
+  return { record, setup };
+}

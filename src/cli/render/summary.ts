@@ -1,0 +1,57 @@
+import { statusOf } from '../../client.js';
+import type { StoredRun } from '../../run/store.js';
+import { oneLine } from '../../lib/text.js';
+import { duration, spendingText } from '../../reporting/format.js';
+import type { ActionItem, SuggestedCommand } from '../../reporting/action-items.js';
+import { describeState, stateTitle, tally } from '../../reporting/outcome.js';
+import type { RunStatus } from '../../reporting/status.js';
+import { pickTone } from '../../reporting/event-text.js';
+import { colors, paint, print, safe } from './output.js';
+
+const MOST_LISTED = 10;
+
+export function printSummary(run: StoredRun): void {
+  run.journal.refresh();
+  const status = statusOf(run);
+  print(['', ...outcomeLines(status), ...adviceLines(status)]);
+}
+
+export function outcomeLines(status: RunStatus): string[] {
+  const { state, branch, elapsedMs, budgetUsd, waitingFor, tasks } = status;
+  const reason = describeState(status);
+  const unchecked = tasks.filter((task) => task.unchecked).map(({ id }) => id);
+  const warnings = waitingFor.map((wait) => wait.message);
+  if (status.trouble) warnings.push(status.trouble);
+  if (unchecked.length) warnings.push(oneLine(`Landed unchecked: ${unchecked.join(', ')}`, 300));
+  return [
+    `${colors.bold(paint(pickTone(state), stateTitle(status)))}: ${tally(status)}`,
+    ...(reason ? [safe(reason)] : []),
+    `Branch ${safe(branch)}, ${duration(elapsedMs)}, ${spendingText(status, budgetUsd)}`,
+    ...warnings.map((text) => paint('warning', safe(text))),
+  ];
+}
+
+export function adviceLines({ needsPerson, resume }: RunStatus): string[] {
+  const lines = needsPerson.slice(0, MOST_LISTED).flatMap(needLines);
+  const more = needsPerson.length - MOST_LISTED;
+  if (more > 0) lines.push('', `And ${more} more, which \`ralph-temporal report\` lists.`);
+  if (resume) lines.push('', `${needsPerson.length ? 'Then carry' : 'Carry'} on with: ${colors.bold(resume)}`);
+  return lines;
+}
+
+function needLines({ task, headline, message, ref, remedies }: ActionItem): string[] {
+  const subject = task ? `${oneLine(task.id, 40)} (${oneLine(task.title, 60)}) ` : '';
+  const details = [...message.trim().split('\n', 20), ref ? `Its work is kept on ${ref}` : ''].filter(Boolean);
+  return [
+    '',
+    paint('warning', safe(subject + headline)),
+    ...details.map((line) => `  ${safe(line)}`),
+    ...suggestionLines(remedies, '    '),
+  ];
+}
+
+/** A whole line can be pasted into a shell. */
+export function suggestionLines(remedies: SuggestedCommand[], indent: string): string[] {
+  const width = Math.max(...remedies.map(({ command }) => command.length));
+  return remedies.map(({ command, purpose }) => `${indent}${command.padEnd(width)}  ${colors.dim(`# ${purpose}`)}`);
+}

@@ -1,0 +1,36 @@
+import type { StoredRun } from '../run/store.js';
+import { UsageError } from '../lib/errors.js';
+import { toListing, type RunListing } from '../reporting/runs.js';
+import { allRuns, refreshRun, findAllRuns } from './find.js';
+
+/** Newest first: the runs of the repository that holds `cwd`, or else of every repository. */
+export async function listRuns(cwd?: string): Promise<RunListing[]> {
+  const runs = cwd === undefined ? allRuns() : await findAllRuns(cwd);
+  // A fleet run that was only just heard of has no journal yet.
+  for (const run of runs)
+    if (run.manifest.fleet && !run.journal.state.ending) await refreshRun(run).catch(() => undefined);
+  return runs.map(toListing);
+}
+
+/** A run's report, as one self-contained page or as Markdown. */
+export async function reportOf(run: StoredRun, format: 'html' | 'markdown'): Promise<string> {
+  await refreshRun(run);
+  const { secretValues } = await import('../lib/secrets/discover.js');
+  const { envFiles } = await import('../workspace/path-rules.js');
+  const secrets = secretValues(process.env, envFiles(run.manifest.root, run.manifest.folder));
+  const report = await (await import('../reporting/report/report.js')).gatherReport(run, secrets);
+  return format === 'html'
+    ? (await import('../reporting/report/page.js')).reportPage(report)
+    : (await import('../reporting/report/markdown.js')).markdownReport(report);
+}
+
+/** The run's page in Temporal's Web UI. Starts the local server if it is down. */
+export async function webUiOf(run: StoredRun): Promise<string> {
+  const { findTemporal, workflowUrl } = await import('../temporal/connect.js');
+  const { workflowId } = run.manifest;
+  const url = workflowUrl(await findTemporal(run.readSettings().settings, { start: true }), workflowId);
+  if (url) return url;
+  throw new UsageError(
+    `The address of this cluster's Web UI is not known. Set temporal_ui, or look there for ${workflowId}.`,
+  );
+}

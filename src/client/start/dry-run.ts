@@ -1,0 +1,40 @@
+import { openRepository, runPreflight } from './preflight.js';
+import { assertRunnable } from '../../worker/assert-runnable.js';
+import { outline } from '../../plan/order.js';
+import { filesOnDisk, findChecks } from '../../workspace/checks/discover.js';
+import { firstChoice, orderOptions } from '../../run/next-step.js';
+import { findRepositoryRoot } from '../find.js';
+import { toStartRequest, type StartOptions } from './start.js';
+
+export interface Preview {
+  plan: string;
+  branch: string;
+  agent: string;
+  prompt?: string;
+  checks: string[];
+  /** The run that would be carried on. */
+  openRun?: string;
+  /** The open tasks, in the order that one lane takes them. */
+  tasks: { id: string; title: string }[];
+}
+
+/** What `startRun` would do. Changes nothing, and starts nothing. */
+export async function previewRun(options: StartOptions = {}): Promise<Preview> {
+  const request = toStartRequest(options);
+  const repository = await openRepository(findRepositoryRoot(request.cwd));
+  try {
+    const { plan, papers, branch, settings, folder, unfinishedRun: openRun } = await runPreflight(repository, request);
+    if (!request.fleet) await assertRunnable(repository.root, settings);
+    return {
+      plan: papers.plan,
+      branch,
+      agent: request.fleet ? "each worker's own" : firstChoice(settings, 'implement').tool,
+      prompt: papers.prompt,
+      checks: settings.checks ?? (await findChecks(filesOnDisk(repository.root), folder)).map(({ command }) => command),
+      openRun: openRun?.id,
+      tasks: outline(plan, orderOptions(settings)).order.map(({ id, title }) => ({ id, title })),
+    };
+  } finally {
+    repository.close();
+  }
+}

@@ -1,0 +1,138 @@
+// Everything that `start` finds out, and refuses, before it changes anything.
+import { existsSync, realpathSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { chooseAgent } from '../../agents/choose.js';
+import { homePath } from '../../lib/config/home.js';
+import type { RawSettings } from '../../lib/config/schema.js';
+import { readSettingsFiles, withFlags } from '../../lib/config/settings.js';
+import { FLEET_DEFAULTS } from '../../run/fleet/remote.js';
+import { findPlan } from '../../plan/find.js';
+import { loadPlan } from '../../plan/load.js';
+import type { Plan } from '../../plan/types.js';
+import { isWithin } from '../../workspace/path-rules.js';
+import { unfinishedOperation } from '../../workspace/git/operations.js';
+import { Repository } from '../../workspace/git/repository.js';
+import { StoredRun, type PlanPaths, type StoredSettings } from '../../run/store.js';
+import { messageOf, UsageError } from '../../lib/errors.js';
+import { chooseBranch } from './branch.js';
+import { findPlanPaths } from './plan-files.js';
+
+const OLDEST_GIT = [2, 38] as const;
+
+export interface Preflight extends StoredSettings {
+  repository: Repository;
+  folder: string;
+  /** As it is in the checkout, with an absolute path. */
+  plan: Plan;
+  papers: PlanPaths;
+  branch: string;
+  notices: string[];
+  /** The last run of this plan's file, and that same run if it is still open for this plan. */
+  lastRun?: StoredRun;
+  unfinishedRun?: StoredRun;
+}
+
+export interface StartRequest {
+  cwd: string;
+  plan?: string;
+  flags: RawSettings;
+  fleet: boolean;
+}
+
+export async function openRepository(root: string | undefined): Promise<Repository> {
+  if (!root) throw new UsageError('This folder is in no git repository. Run `git init` first.');
+  if (isWithin(root, homePath()))
+    throw new UsageError(
+      `${homePath()} lies inside the repository, where lanes cannot. Set RALPH_HOME to a folder outside it.`,
+    );
+  const repository = await Repository.open(root).catch((error: unknown) => {
+    throw new UsageError(`The repository cannot be opened. ${messageOf(error)}`);
+  });
+  const [major = 0, minor = 0] = (await repository.git.run(['version'])).match(/\d+/g)?.map(Number) ?? [];
+  if (major < OLDEST_GIT[0] || (major === OLDEST_GIT[0] && minor < OLDEST_GIT[1])) {
+    throw new UsageError(`git ${major}.${minor} is too old. Install ${OLDEST_GIT.join('.')} or later.`);
+  }
+  return repository;
+}
+
+/** A path that leads nowhere is left for the plan's reader to refuse. */
+function planPath(cwd: string, given?: string): string {
+  const path = findPlan(cwd, given);
+  return existsSync(path) ? realpathSync(path) : path;
+}
+
+/** The runs of the plan that a request names, newest first. */
+export function findRunsOfPlan(root: string, { cwd, plan }: StartRequest): StoredRun[] {
+  const path = planPath(cwd, plan);
+  return StoredRun.all().filter(
+    ({ manifest }) => manifest.root === root && resolve(root, manifest.papers.plan) === path,
+  );
+}
+
+export async function runPreflight(repository: Repository, request: StartRequest): Promise<Preflight> {
+  const { root } = repository;
+  const cwd = realpathSync(request.cwd);
+  const operation = unfinishedOperation(repository.gitDir);
+  if (operation) throw new UsageError(`A ${operation} is in progress. Finish it, or run \`git ${operation} --abort\`.`);
+
+  const written = readSettingsFiles([cwd, root]);
+  const plan = await loadPlan(planPath(cwd, request.plan));
+  const named = withFlags(written, request.flags).branch;
+  const { branch, notice } = await chooseBranch(repository, plan, named);
+
+  const runs = findRunsOfPlan(root, request);
+  const latest = runs.find(({ manifest }) =>
+    named ? manifest.branch === named : manifest.planBranch === plan.branchName,
+  );
+  const unfinishedRun = latest && (await isOpen(repository, latest)) ? latest : undefined;
+  if (unfinishedRun && request.fleet && !unfinishedRun.manifest.fleet)
+    throw new UsageError(`Run ${unfinishedRun.id} of this plan is open on this machine. Finish it, or give --branch.`);
+
+  const flags = unfinishedRun ? keepAgentAndChecks(unfinishedRun.readSettings().flags, request.flags) : request.flags;
+  const isFleet = unfinishedRun?.manifest.fleet ?? request.fleet;
+  const files = { ...(isFleet && FLEET_DEFAULTS), ...written };
+  const settings = withFlags(files, flags);
+  const papers = await findPlanPaths(
+    repository,
+    cwd,
+    plan,
+    settings,
+    isFleet ? settings.tool : chooseAgent(settings).tool,
+  );
+  const notices = notice ? [notice] : [];
+  return {
+    repository,
+    folder: relative(root, cwd),
+    plan,
+    papers,
+    branch: unfinishedRun?.manifest.branch ?? branch,
+    notices,
+    files,
+    flags,
+    settings,
+    lastRun: runs[0],
+    unfinishedRun,
+  };
+}
+
+/** A run is over once it is complete and the branch has caught up, or once the user has deleted its branch. */
+async function isOpen(repository: Repository, run: StoredRun): Promise<boolean> {
+  const { ending, lagging } = run.journal.state;
+  if (ending && !(await repository.resolve(`refs/heads/${run.manifest.branch}`))) return false;
+  return ending?.kind !== 'complete' || Boolean(lagging ?? ending.trouble);
+}
+
+/** A `start` that carries on says what it wants anew, but leaving out the agent or the checks does not drop them. */
+function keepAgentAndChecks(
+  { tool, model, agent_cmd, checks, defaults, providers }: RawSettings,
+  flags: RawSettings,
+): RawSettings {
+  const agent =
+    flags.tool || flags.agent_cmd ? {} : { tool, agent_cmd, model: flags.model ?? model, defaults, providers };
+  return { ...flags, ...agent, checks: flags.checks ?? checks };
+}
+
+export const settingsFolders = ({ manifest }: StoredRun): string[] => [
+  join(manifest.root, manifest.folder),
+  manifest.root,
+];

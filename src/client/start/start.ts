@@ -1,0 +1,147 @@
+// From a request to a run that is under way.
+import { isAbsolute, join } from 'node:path';
+import { prepareHome } from '../../lib/config/home.js';
+import type { RawSettings } from '../../lib/config/schema.js';
+import { assertBranchFits } from './branch.js';
+import { createRun, enterBranch, unseenWork } from './create-run.js';
+import { openRepository, findRunsOfPlan, runPreflight, type StartRequest, type Preflight } from './preflight.js';
+import { assertRunnable } from '../../worker/assert-runnable.js';
+import { refuseFalseFinish } from '../../plan/unread-tasks.js';
+import { wantedTasks } from '../../plan/order.js';
+import { startSupervisorEarly } from '../../lib/process/job.js';
+import { Checkout, type CheckoutState } from '../../workspace/git/user-checkout.js';
+import type { Repository } from '../../workspace/git/repository.js';
+import { findFleetTaskQueue } from '../../run/fleet/remote.js';
+import type { StoredRun } from '../../run/store.js';
+import { findTemporal } from '../../temporal/connect.js';
+import { orderOptions } from '../../run/next-step.js';
+import { UsageError } from '../../lib/errors.js';
+import { withLock } from '../../lib/lock.js';
+import { refreshRun, findRepositoryRoot } from '../find.js';
+import { changeSettings, dispatchRun, attachToRun, type Launched, type LaunchOptions } from './dispatch.js';
+
+export interface StartOptions extends LaunchOptions {
+  /** The default is the current folder. */
+  cwd?: string;
+  /** The default is the `prd.json` in `cwd`, `ralph/` or `scripts/ralph/`. */
+  plan?: string;
+  /** As in `.ralph.toml`, over which they win. */
+  settings?: RawSettings;
+  fleet?: boolean;
+  /** Asked whether to start although these files are uncommitted. Without it, the answer is no. */
+  confirmDirty?(paths: string[]): Promise<boolean>;
+}
+
+export function toStartRequest({
+  cwd = process.cwd(),
+  plan,
+  settings = {},
+  fleet = false,
+}: StartOptions): StartRequest {
+  return { cwd, plan, fleet, flags: settings };
+}
+
+/** Runs a plan, or carries on its open run. Undefined means that every task was done already. */
+export async function startRun(options: StartOptions = {}): Promise<Launched | undefined> {
+  const request = toStartRequest(options);
+  const repository = await openRepository(findRepositoryRoot(request.cwd));
+  try {
+    // Two commands at once must not make two runs.
+    return await withLock(join(new Checkout(repository).records, 'start.lock'), () =>
+      start(repository, request, options),
+    );
+  } finally {
+    repository.close();
+  }
+}
+
+async function start(
+  repository: Repository,
+  request: StartRequest,
+  options: StartOptions,
+): Promise<Launched | undefined> {
+  const checkout = new Checkout(repository);
+  await checkout.recover();
+  if (request.fleet) await (await import('../fleet/remote-runs.js')).discoverRuns(repository.root);
+  const runs = findRunsOfPlan(repository.root, request);
+  const live = runs.find((run) => run.hasLiveWorker());
+  if (live) return attachToRun(live);
+  const [latest] = runs;
+  if (latest && (await isWithFleet(latest))) {
+    return dispatchRun(latest, await findTemporal(latest.readSettings().settings, { start: true }), [], options);
+  }
+
+  const found = await runPreflight(repository, request);
+  const { unfinishedRun: openRun, settings } = found;
+  const unseen = await finishedUnseen(found);
+  if (unseen) return unseen;
+  refuseFalseFinish(found.plan);
+  if (!openRun && !wantedTasks(found.plan, orderOptions(settings)).length) return undefined;
+  found.notices.push(...found.plan.doubts);
+  if (!(openRun?.manifest.fleet ?? request.fleet)) await assertRunnable(repository.root, settings, found.branch);
+  const state = await checkout.state(openRun && found.papers.belongings);
+  await assertBranchFits(repository, found.branch, found.plan, found.papers, state);
+  if (!openRun) await assertClean(found, state, options);
+  else if (openRun.manifest.fleet && state.dirty.length) {
+    throw new UsageError(
+      `The workers cannot see your edits to ${state.dirty.join(', ')}. Commit them and push ${found.branch} first.`,
+    );
+  }
+
+  prepareHome();
+  if (!request.fleet && !options.detach) startSupervisorEarly();
+  const [temporal, fleetQueue] = await Promise.all([
+    findTemporal(settings, { start: true }),
+    !openRun && request.fleet ? findFleetQueue(found) : undefined,
+  ]);
+  if (openRun) {
+    await enterBranch(found, state);
+    await changeSettings(openRun, found);
+  }
+  const run = openRun ?? (await createRun(found, state, fleetQueue));
+  return dispatchRun(run, temporal, found.notices, options);
+}
+
+/** Such a run is only watched, whatever flags come with the command. */
+async function isWithFleet(run: StoredRun): Promise<boolean> {
+  if (!run.manifest.fleet) return false;
+  await refreshRun(run);
+  return Boolean(run.journal.state.started) && !run.journal.state.ending;
+}
+
+/** A fleet that finished while this clone was away leaves only its ending to be shown, and its work to be fetched. */
+async function finishedUnseen({ repository, branch, lastRun: run }: Preflight): Promise<Launched | undefined> {
+  if (!run?.manifest.fleet || run.manifest.branch !== branch || run.journal.state.ending?.kind !== 'complete')
+    return undefined;
+  const head = await repository.resolve(`refs/heads/${branch}`);
+  if (
+    !head ||
+    (await repository.isAncestor(run.ref('tip'), head)) ||
+    !(await repository.isAncestor(head, run.ref('tip')))
+  )
+    return undefined;
+  return {
+    run,
+    from: run.journal.entries.findLastIndex(({ events }) => events.some(({ type }) => type === 'run-ended')),
+  };
+}
+
+async function assertClean(found: Preflight, state: CheckoutState, { confirmDirty }: StartOptions): Promise<void> {
+  const unseen = unseenWork(found, state);
+  if (!unseen.length || found.settings.allow_dirty || (await confirmDirty?.(unseen))) return;
+  const some = `${unseen.slice(0, 5).join(', ')}${unseen.length > 5 ? ` and ${unseen.length - 5} more` : ''}`;
+  throw new UsageError(
+    `Agents would not see these uncommitted changes: ${some}. Commit or stash them, or give --allow-dirty to leave them as they are.`,
+  );
+}
+
+async function findFleetQueue({ repository, papers, flags, notices }: Preflight): Promise<string> {
+  if ([papers.plan, papers.progress, papers.prompt ?? ''].some((path) => isAbsolute(path))) {
+    throw new UsageError(
+      'A fleet can use only what git holds. Move the plan, its progress file and the prompt into the repository, and do not ignore them.',
+    );
+  }
+  if (flags.tool ?? flags.agent_cmd ?? flags.checks)
+    notices.push('Each worker uses its own agent and checks, and not those given here.');
+  return findFleetTaskQueue(repository.root);
+}

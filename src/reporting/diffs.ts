@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { Git } from '../workspace/git/git.js';
+import type { StoredRun } from '../run/store.js';
+
+const DIFF_LINES = 400;
+
+/** The pathspec of a task's own work: all but its tick and its progress entry. */
+function workPaths({ manifest: { papers } }: StoredRun): string[] {
+  const bookkeeping = [papers.plan, papers.progress].filter((path) => !isAbsolute(path));
+  return ['--', '.', ...bookkeeping.map((path) => `:(exclude,literal)${path}`)];
+}
+
+/** What a candidate changes, cut to what a person would read in a terminal. */
+export async function readDiff(run: StoredRun, commit: string): Promise<string[]> {
+  const git = new Git(run.manifest.root, { env: { GIT_LITERAL_PATHSPECS: '0' } });
+  const show = ['show', '--format=', '--no-color', '--no-ext-diff', '--no-textconv', commit];
+  const stat = await git.try([...show, '--stat=72', '--stat-count=40', ...workPaths(run)]);
+  const hint = `See all of it with: git show ${commit}`;
+  const changed = [...stat.stdout.matchAll(/(\d+) (?:insertion|deletion)s?\([+-]\)/g)];
+  const summary = stat.stdout.split('\n');
+  // A huge patch is never read: it would pass through the worker's memory.
+  if (!stat.ok || changed.reduce((sum, [, count]) => sum + Number(count), 0) > 50 * DIFF_LINES)
+    return [...summary, hint];
+
+  const patch = (await git.try([...show, ...workPaths(run)])).stdout.split('\n');
+  return [...summary, ...patch.slice(0, DIFF_LINES), ...(patch.length > DIFF_LINES ? [hint] : [])];
+}
+
+export interface DiffSize {
+  files: number;
+  added: number;
+  removed: number;
+}
+
+/** By commit. A commit that is gone has no size. */
+export async function diffSizes(run: StoredRun, commits: string[]): Promise<Map<string, DiffSize>> {
+  const { root } = run.manifest;
+  if (!commits.length || !existsSync(root)) return new Map();
+  const git = await new Git(root).parsers();
+  const flags = ['--shortstat', '--no-walk', '--sparse', '--ignore-missing', '--no-show-signature'];
+  const words = [...flags, ...commits, ...workPaths(run)];
+  // Only the hash is asked for, so no commit message can mislead the parser.
+  const { all } = await git.log({ format: { hash: '%H' }, ...Object.fromEntries(words.map((word) => [word, null])) });
+  return new Map(
+    all.map(({ hash, diff }) => [
+      hash,
+      { files: diff?.changed ?? 0, added: diff?.insertions ?? 0, removed: diff?.deletions ?? 0 },
+    ]),
+  );
+}

@@ -1,0 +1,123 @@
+import { oneLine, plural } from '../lib/text.js';
+import { toCost, dateTime, duration, shortCommit, spendingText } from './format.js';
+import type { Span } from './attempt-history.js';
+import type { WatchEvent } from './watch.js';
+
+export type Tone = 'plain' | 'quiet' | 'good' | 'warning' | 'bad';
+
+export interface Sentence {
+  tone: Tone;
+  /** May hold anything that a plan or an agent wrote, line breaks included. */
+  text: string;
+}
+
+export const PHASES: Record<Span['step'], string> = {
+  approach: 'planning',
+  'approach-review': 'plan review',
+  implement: 'working',
+  'second-opinion': 'second opinion',
+  check: 'checking',
+};
+
+/** Such as "agent (claude)" or "check (npm test): failed". */
+export function spanTitle({ step, name, outcome }: Span): string {
+  const what = step === 'implement' ? 'agent' : step === 'check' ? step : PHASES[step];
+  return `${what} (${oneLine(name, 100)})${outcome ? `: ${outcome}` : ''}`;
+}
+
+const TONES: Record<string, Tone> = {
+  complete: 'good',
+  done: 'good',
+  passed: 'good',
+  failed: 'bad',
+  halted: 'bad',
+  running: 'plain',
+  checking: 'plain',
+  queued: 'plain',
+  pending: 'quiet',
+  optional: 'quiet',
+};
+
+/** The tone of a run's state, a task's status or a check's outcome. */
+export const pickTone = (word: string): Tone => TONES[word] ?? 'warning';
+
+export const agentName = (tool: string): string => (tool === 'command' ? 'your own command' : tool);
+
+const say = (tone: Tone, text: string): Sentence => ({ tone, text });
+
+/** An event in words, without its task's id. Undefined for what only the loop cares about. */
+export function describeEvent(event: WatchEvent): Sentence | undefined {
+  switch (event.type) {
+    case 'run-started': {
+      const lanes = event.parallel > 1 ? `, ${event.parallel} at a time` : '';
+      return say('plain', `Agent: ${agentName(event.agent)}${lanes}${event.uiUrl ? `\nWeb UI: ${event.uiUrl}` : ''}`);
+    }
+    case 'plan-read': {
+      const tasks = event.tasks.filter(({ done, leftOut }) => done || !leftOut);
+      return say('plain', `Plan: ${plural(tasks.length, 'task')}, ${tasks.filter(({ done }) => done).length} done`);
+    }
+    case 'agent-started': {
+      const what = event.step === 'implement' ? `attempt ${event.attempt}` : PHASES[event.step];
+      return say('plain', `${what}: ${oneLine(event.title ?? '', 200)}`);
+    }
+    case 'agent-ended': {
+      if (event.interrupted) return say('warning', 'the agent was interrupted; no attempt is spent');
+      const isReported = event.usage.costUsd !== undefined || event.usage.tokens !== undefined;
+      const spent = isReported ? `, ${spendingText(toCost(event.usage))}` : '';
+      return say('quiet', `the agent ended after ${duration(event.elapsedMs)}${spent}`);
+    }
+    case 'attempt-finished':
+      return event.doubts.length
+        ? say('warning', `needs a second opinion: ${event.doubts.map(({ detail }) => detail).join('; ')}`)
+        : undefined;
+    case 'attempt-failed':
+      if (event.awaits)
+        return say('warning', `failed on work that has not landed, so it may not count: ${event.failure.message}`);
+      if (!event.charged && !event.final) return say('warning', `goes round again: ${event.failure.message}`);
+      return say('bad', `${event.final ? 'failed' : 'the attempt failed'}: ${event.failure.message}`);
+    case 'asked':
+      return say('warning', `asks: ${event.question}`);
+    case 'approach-judged':
+      return event.approved
+        ? say('quiet', 'the approach was accepted')
+        : say('warning', `the approach was refused: ${event.reasons}`);
+    case 'opinion-given':
+      return say('quiet', `the second opinion agrees: ${event.reasons}`);
+    case 'check-started':
+      return say('quiet', `check: ${oneLine(event.command, 200)}`);
+    case 'approval-wanted':
+      return say('warning', `${shortCommit(event.commit)} awaits your approval`);
+    case 'landed':
+      return event.unchecked
+        ? say('warning', `landed unchecked as ${shortCommit(event.commit)}`)
+        : say('good', `landed as ${shortCommit(event.commit)}`);
+    case 'baseline':
+      return event.red ? say('warning', `Already failing before the run: ${oneLine(event.command, 200)}`) : undefined;
+    case 'held':
+      return say('warning', `Waiting for ${event.tool} until ${dateTime(event.until)}: ${event.message}`);
+    case 'tip-moved':
+      return event.cause === 'others' ? say('warning', event.message) : undefined;
+    case 'lagging':
+      return say('warning', event.message);
+    case 'notice':
+      return say('plain', event.message);
+    case 'halted':
+      return say('bad', event.message);
+    case 'paused':
+      return say('warning', 'Paused: running attempts finish, and no more start.');
+    case 'resumed':
+      return say('plain', 'Resumed.');
+    case 'stop-requested':
+      return say('warning', 'Stopping.');
+    case 'settings-changed':
+      return say('plain', 'The settings were changed.');
+    case 'steered':
+      return say('plain', `guidance: ${event.text}`);
+    case 'retried':
+    case 'skipped':
+    case 'approved':
+      return say('plain', `${event.type} by you`);
+    default:
+      return undefined;
+  }
+}

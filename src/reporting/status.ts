@@ -1,0 +1,114 @@
+import type { Ending } from '../run/events.js';
+import type { RunState } from '../run/run-state.js';
+import type { StoredRun } from '../run/store.js';
+import { toCost, dateTime, duration, type Cost } from './format.js';
+import { buildHistory, type Span } from './attempt-history.js';
+import { command, getTaskName } from './task-names.js';
+import { listActionItems, type ActionItem } from './action-items.js';
+import { taskStatuses, type TaskStatus } from './task-status.js';
+
+export type RunPhase = 'running' | 'paused' | 'waiting' | 'interrupted' | Ending['kind'];
+
+export interface Wait {
+  cause: 'limit' | 'transient' | 'approval' | 'worker';
+  message: string;
+  until?: number;
+}
+
+export type LaneStatus = Span & { id: string; title: string };
+
+/** Times are milliseconds since 1970. Text is as the plan or the agent gave it: escape it before showing it. */
+export interface RunStatus extends Cost {
+  state: RunPhase;
+  /** Why the run ended. */
+  message?: string;
+  /** A pull request that failed. */
+  trouble?: string;
+  run: string;
+  name: string;
+  branch: string;
+  workflowId: string;
+  uiUrl: string | null;
+  agent: string | null;
+  budgetUsd?: number;
+  done: number;
+  /** Optional tasks that were not asked for are left out. */
+  total: number;
+  startedAt: number;
+  /** The time for which a worker had the run. */
+  elapsedMs: number;
+  /** An estimate from the pace so far. */
+  remainingMs: number | null;
+  waitingFor: Wait[];
+  needsPerson: ActionItem[];
+  /** The command that carries on, when work remains and no worker is at it. */
+  resume?: string;
+  lanes: LaneStatus[];
+  tasks: TaskStatus[];
+}
+
+const TO_COME = new Set(['pending', 'running', 'checking', 'queued']);
+
+/** A fleet run is open to any worker until it ends. */
+export const isLive = (run: StoredRun): boolean =>
+  !run.journal.state.ending && (run.manifest.fleet || run.hasLiveWorker());
+
+/** `workers` is how many poll for a fleet run, where that is known. */
+export function statusOf(run: StoredRun, workers?: number): RunStatus {
+  const { manifest, journal } = run;
+  const { state: runState } = journal;
+  const { open, workerSessions, pace } = buildHistory(journal);
+  const now = Date.now();
+  const live = isLive(run);
+  const tasks = taskStatuses(run, live);
+  const needsPerson = listActionItems(run);
+  const waitingFor = runState.ending ? [] : waitsOf(runState, needsPerson, workers, now);
+  const lanes = live ? Array.from(open.values(), (span) => ({ ...span, ...getTaskName(runState, span.task) })) : [];
+  const isWaiting = workers === 0 || (waitingFor.length > 0 && !lanes.length);
+  const state = runState.ending?.kind ?? openState(live, runState.paused, isWaiting);
+  const toCome = tasks.filter(({ status }) => TO_COME.has(status)).length;
+  const sinceLastEvent = live ? now - (workerSessions.at(-1)?.to ?? now) : 0;
+
+  return {
+    state,
+    message: runState.ending?.message,
+    trouble: runState.ending?.trouble,
+    run: run.id,
+    name: manifest.name,
+    branch: manifest.branch,
+    workflowId: manifest.workflowId,
+    uiUrl: runState.started?.uiUrl ?? null,
+    agent: runState.started?.agent ?? null,
+    ...toCost(runState.spent),
+    budgetUsd: runState.runSettings ? runState.runSettings.budget : runState.started?.budgetUsd,
+    done: tasks.filter(({ status }) => status === 'done').length,
+    total: tasks.filter(({ status }) => status !== 'optional').length,
+    startedAt: manifest.createdAt,
+    elapsedMs: workerSessions.reduce((sum, { from, to }) => sum + to - from, sinceLastEvent),
+    remainingMs: live && pace.landings && toCome ? Math.round((pace.busyMs / pace.landings) * toCome) : null,
+    waitingFor,
+    needsPerson,
+    resume: state === 'paused' || (!live && state !== 'complete') ? command('resume', run.id) : undefined,
+    lanes: lanes.sort((a, b) => a.lane - b.lane),
+    tasks,
+  };
+}
+
+function openState(live: boolean, isPaused: boolean, isWaiting: boolean): RunPhase {
+  if (!live) return 'interrupted';
+  if (isPaused) return 'paused';
+  return isWaiting ? 'waiting' : 'running';
+}
+
+function waitsOf(runState: RunState, needs: ActionItem[], workers: number | undefined, now: number): Wait[] {
+  const waits: Wait[] = [];
+  if (workers === 0) waits.push({ cause: 'worker', message: `No worker is polling. Start one: ${command('worker')}` });
+  for (const { tool, cause, until } of runState.cooldowns.values()) {
+    const what = cause === 'limit' ? `${tool} is at its usage limit` : `${tool} is unavailable`;
+    if (until > now)
+      waits.push({ cause, until, message: `${what} until ${dateTime(until)} (${duration(until - now)})` });
+  }
+  for (const { kind, remedies } of needs)
+    if (kind === 'approval') waits.push({ cause: kind, message: `Awaiting your approval: ${remedies[0]?.command}` });
+  return waits;
+}

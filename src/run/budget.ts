@@ -1,0 +1,42 @@
+import type { RunLimits } from '../contract.js';
+import type { RunState, RunView } from './run-state.js';
+import type { BudgetSlice } from './events.js';
+
+/** For want of a price of the run's own. High for an agent, most of whose tokens are cached. */
+const FALLBACK_USD_PER_TOKEN = 3 / 1_000_000;
+
+export function computeLimits(run: RunView): RunLimits {
+  const { state, settings } = run;
+  return {
+    parallel: settings.parallel,
+    iterationsLeft: settings.max_iterations && settings.max_iterations - state.iterations,
+    budgetSpent: Object.values(budgetsLeft(run)).some((left) => left !== undefined && left <= 0),
+  };
+}
+
+export function budgetsLeft({ state, settings }: RunView): BudgetSlice {
+  const { budget, token_budget: tokens } = settings;
+  return {
+    budgetUsd: budget && budget - dollarsSpent(state),
+    budgetTokens: tokens && tokens - (state.spent.tokens ?? 0),
+  };
+}
+
+/** An agent that is cut off reports its tokens but not their cost, which must not count as nothing. */
+function dollarsSpent({ spent: { costUsd = 0, tokens = 0, unpricedTokens = 0 } }: RunState): number {
+  const pricedTokens = tokens - unpricedTokens;
+  return costUsd + unpricedTokens * (costUsd && pricedTokens ? costUsd / pricedTokens : FALLBACK_USD_PER_TOKEN);
+}
+
+/** What the next agent may spend: an equal part, for each free lane, of what no running agent has been promised. */
+export function nextBudgetSlice(run: RunView): BudgetSlice {
+  const running = [...run.state.records.values()].flatMap(({ running }) => running ?? []);
+  const freeLanes = Math.max(1, run.settings.parallel - running.length);
+  const left = budgetsLeft(run);
+  const shareOf = (budget: keyof BudgetSlice, least: number): number | undefined => {
+    const promised = running.reduce((sum, { share }) => sum + (share?.[budget] ?? 0), 0);
+    return left[budget] && Math.max(least, Math.floor((left[budget] - promised) / freeLanes / least + 1e-6) * least);
+  };
+  const dollars = shareOf('budgetUsd', 0.0001);
+  return { budgetUsd: dollars && Number(dollars.toFixed(4)), budgetTokens: shareOf('budgetTokens', 1) };
+}

@@ -1,0 +1,2 @@
+/** Pinned, because the server never migrates its database. */
+export const CLI_VERSION = '1.7.0';

@@ -1,0 +1,21 @@
+import { execa } from 'execa';
+import { assertUsable } from '../agents/choose.js';
+import type { Settings } from '../lib/config/schema.js';
+import { UsageError } from '../lib/errors.js';
+import { assertCanOpenPullRequest } from '../reporting/pull-request.js';
+import { firstChoice } from '../run/next-step.js';
+
+/** Refuses what would fail in the night. */
+export async function assertRunnable(root: string, settings: Settings, branch?: string): Promise<void> {
+  for (const step of ['implement', 'second-opinion'] as const) assertUsable(firstChoice(settings, step), settings);
+  for (const command of [settings.agent_cmd, settings.reviewer_cmd]) await assertFound(command);
+  if (settings.fallback) assertUsable({ tool: settings.fallback }, settings);
+  if (settings.pr) await assertCanOpenPullRequest(root, branch);
+}
+
+/** Only a plain first word can be looked up here. A relative path is one in the lane. */
+async function assertFound(command = ''): Promise<void> {
+  const [, program] = /^\s*([\w.-]+|\/[\w./-]+)(?:[ \t]+[^\s(]|\s*$)/.exec(command) ?? [];
+  if (!program || !(await execa('sh', ['-c', 'command -v "$1"', 'sh', program], { reject: false })).failed) return;
+  throw new UsageError(`The agent command cannot run: ${program} is not installed, or not on PATH.`);
+}

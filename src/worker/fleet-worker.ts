@@ -1,0 +1,113 @@
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { createRunActivities } from '../activities/index.js';
+import { homePath, prepareHome } from '../lib/config/home.js';
+import type { RawSettings } from '../lib/config/schema.js';
+import { loadSettings } from '../lib/config/settings.js';
+import { agentQueue, checkQueue } from '../contract.js';
+import { assertRunnable } from './assert-runnable.js';
+import { startSupervisorEarly } from '../lib/process/job.js';
+import { Git } from '../workspace/git/git.js';
+import { findTemporal, keepServerAlive } from '../temporal/connect.js';
+import { messageOf, UsageError } from '../lib/errors.js';
+import { tryLock } from '../lib/lock.js';
+import { digest } from '../lib/text.js';
+import { hostWorker, installRuntime } from '../worker.js';
+import { connectClient } from '../temporal/client.js';
+import { findFleetTaskQueue } from '../run/fleet/remote.js';
+import { FleetRuns } from './fleet-runs.js';
+
+export interface FleetWorkerOptions {
+  /** The one repository that this worker serves. */
+  repo: string;
+  /** How many agents, and how many candidates' checks, run here at once. */
+  lanes?: number;
+  settings?: RawSettings;
+  /** Where Prometheus metrics are served, such as `127.0.0.1:9464`. */
+  metrics?: string;
+}
+
+export interface FleetWorker {
+  taskQueue: string;
+  /** Settles when the worker has ended. */
+  running: Promise<void>;
+  /** Takes no more work, and lets what is under way finish. */
+  drain(): void;
+  /** Also ends what is under way. Its files are kept, and another worker goes on from them. */
+  interrupt(): void;
+}
+
+export async function startFleetWorker({
+  repo,
+  lanes = 1,
+  settings: flags = {},
+  metrics,
+}: FleetWorkerOptions): Promise<FleetWorker> {
+  const url = existsSync(repo) ? resolve(repo) : repo;
+  const settings = loadSettings(flags);
+  if (settings.tool ?? settings.agent_cmd) await assertRunnable('.', { ...settings, pr: false });
+  prepareHome();
+  const home = homePath('fleet', digest(url, 16));
+  const unlock = tryLock(join(home, 'worker.lock'));
+  if (!unlock)
+    throw new UsageError(
+      'A worker on this machine already serves that repository. Give it more --lanes, or set another RALPH_HOME.',
+    );
+
+  const clone = await cloneOnce(url, home);
+  const taskQueue = await findFleetTaskQueue(clone);
+  const temporal = await findTemporal(settings, { start: true });
+  const stopKeepingAlive = keepServerAlive(settings);
+  const client = connectClient(temporal);
+  startSupervisorEarly();
+  installRuntime(metrics);
+
+  const runs = new FleetRuns({ clone, runsDir: join(home, 'runs'), flags, client });
+  await runs.takeOver();
+  const activities = createRunActivities((id) => runs.open(id));
+  const draining = { shutdownGraceTime: '8 days' } as const;
+  const laneBound = {
+    ...draining,
+    workflowBundle: undefined,
+    maxConcurrentActivityTaskExecutions: lanes,
+    maxConcurrentActivityTaskPolls: 1,
+  };
+  const workers = await Promise.all([
+    hostWorker({ temporal, taskQueue, activities, options: draining }),
+    ...[agentQueue, checkQueue].map((queueOf) =>
+      hostWorker({ temporal, taskQueue: queueOf(taskQueue), activities, options: laneBound }),
+    ),
+  ]);
+
+  const drain = (): void => workers.forEach((worker) => void worker.stop().catch(() => undefined));
+  const running = Promise.all(workers.map((worker) => worker.running))
+    .then(() => undefined)
+    .finally(async () => {
+      await runs.close();
+      stopKeepingAlive();
+      await client.connection.close();
+      unlock();
+    });
+  return {
+    taskQueue,
+    running,
+    drain,
+    interrupt() {
+      drain();
+      runs.interrupt();
+    },
+  };
+}
+
+async function cloneOnce(url: string, home: string): Promise<string> {
+  const clone = join(home, 'repository.git');
+  if (existsSync(clone)) return clone;
+  rmSync(`${clone}.part`, { recursive: true, force: true });
+  await new Git(home)
+    .run(['clone', '-q', '--bare', '--origin', 'origin', '--', url, `${clone}.part`])
+    .catch((error: unknown) => {
+      throw new UsageError(`The repository cannot be cloned. ${messageOf(error)}`);
+    });
+  renameSync(`${clone}.part`, clone);
+  return clone;
+}

@@ -1,0 +1,110 @@
+import { basename, isAbsolute } from 'node:path';
+import picomatch from 'picomatch';
+import { parseJson, readScripts } from '../manifests.js';
+import { foldersUpFrom, isDependencyPath, joinPath } from '../path-rules.js';
+import type { FileTree } from '../file-tree.js';
+import { MAKEFILES, parseMakefile } from './makefile.js';
+import { parseCommands, findScript, splitOption } from './shell.js';
+
+/** One thing that a command runs: a package script, a make target or, with no `name`, a whole file. */
+export interface TracedScript {
+  file: string;
+  name?: string;
+  body: string;
+}
+
+export const describeScript = ({ file, name }: Omit<TracedScript, 'body'>): string =>
+  name ? `"${name}" in ${file}` : file;
+
+const isInRepository = (path: string): boolean => !isAbsolute(path) && !/^\.\.(\/|$)/.test(path);
+
+class Tracer {
+  readonly steps = new Map<string, TracedScript>();
+
+  constructor(private readonly tree: FileTree) {}
+
+  async shell(text: string, start: string): Promise<void> {
+    let folder = start;
+    for (const words of parseCommands(text)) {
+      // A folder that the shell computes is nearly always the project's own.
+      if (words[0] === 'cd') folder = /[$`]/.test(words[1] ?? '$') ? folder : joinPath(folder, words[1] ?? '');
+      else if (isInRepository(folder)) await this.command(words, folder);
+    }
+  }
+
+  private async command(words: string[], folder: string): Promise<void> {
+    const [program = '', ...args] = words;
+    const name = basename(program);
+    if (/^(npm|pnpm|yarn|bun)$/.test(name) || (name === 'node' && args[0] === '--run')) {
+      const { value = '', operands } = splitOption(args, '--prefix', '--cwd', '--dir', '-C');
+      const script = operands.find((word) => !/^run(-script)?$/.test(word)) ?? '';
+      await this.scripts([script === 't' ? 'test' : script], joinPath(folder, value));
+    } else if (/^(run-[sp]|npm-run-all2?|concurrently)$/.test(name)) {
+      const { operands } = splitOption(args);
+      await this.scripts(
+        operands.map((word) => word.replace(/^(npm|pnpm|yarn|bun):/, '')),
+        folder,
+      );
+      for (const operand of operands) await this.shell(operand, folder);
+    } else if (/^g?make$/.test(name)) {
+      const { value = '', operands } = splitOption(args, '-C', '--directory');
+      await this.targets(operands, joinPath(folder, value));
+    } else if (name.endsWith('sh') && /^-[a-z]*c$/.test(args[0] ?? '')) return this.shell(args[1] ?? '', folder);
+    const script = findScript(words);
+    if (script && !isAbsolute(script)) await this.file(joinPath(folder, script), folder);
+  }
+
+  /** False for a step that was met before. */
+  private add(step: TracedScript): boolean {
+    const isNew = !this.steps.has(describeScript(step));
+    if (isNew) this.steps.set(describeScript(step), step);
+    return isNew;
+  }
+
+  private async scripts(patterns: string[], start: string): Promise<void> {
+    if (!isInRepository(start)) return;
+    const depth = (await this.tree.namesUpFrom(start)).findIndex((names) => names.includes('package.json'));
+    const folder = foldersUpFrom(start)[depth];
+    if (folder === undefined) return;
+    const file = joinPath(folder, 'package.json');
+    const scripts = readScripts(parseJson(await this.tree.text(file)));
+    const isCalled = picomatch(patterns.filter(Boolean));
+    for (const name of [...scripts.keys()].filter((key) => isCalled(key))) {
+      const parts = [`pre${name}`, name, `post${name}`].flatMap((key) => scripts.get(key) ?? []);
+      if (!this.add({ file, name, body: parts.join('\n') })) continue;
+      for (const part of parts) await this.shell(part, folder);
+    }
+  }
+
+  private async targets(wanted: string[], folder: string): Promise<void> {
+    const names = isInRepository(folder) ? await this.tree.names(folder) : [];
+    const makefile = MAKEFILES.find((name) => names.includes(name));
+    if (!makefile) return;
+    const file = joinPath(folder, makefile);
+    const rules = parseMakefile((await this.tree.text(file)) ?? '');
+    const first = [...rules.keys()].filter((name) => !name.startsWith('.')).slice(0, 1);
+    const queue = new Set(wanted.length ? wanted : first);
+    for (const name of queue) {
+      const rule = rules.get(name);
+      if (!rule) continue;
+      // Source files come and go among the prerequisites without changing what is checked.
+      const targets = rule.prerequisites.filter((prerequisite) => rules.has(prerequisite));
+      if (!this.add({ file, name, body: [...targets, ...rule.recipe].join('\n') })) continue;
+      for (const target of targets) queue.add(target);
+      for (const line of rule.recipe) await this.shell(line.replace(/^[@+-]+/, ''), folder);
+    }
+  }
+
+  private async file(file: string, folder: string): Promise<void> {
+    const body = isInRepository(file) && !isDependencyPath(file) ? await this.tree.text(file) : undefined;
+    if (body === undefined || !this.add({ file, body })) return;
+    if (/\.(ba)?sh$/.test(file) || /^#!.*sh\b/.test(body)) await this.shell(body, folder);
+  }
+}
+
+/** Everything of the project's own that a command runs, directly or not. */
+export async function trace(tree: FileTree, command: string, folder: string): Promise<TracedScript[]> {
+  const tracer = new Tracer(tree);
+  await tracer.shell(command, folder);
+  return [...tracer.steps.values()];
+}

@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs';
+import { isNeverCommitted, type Difference, type Lane } from './lane.js';
+import { unfinishedOperation } from '../git/operations.js';
+import type { Repository } from '../git/repository.js';
+
+/** What an agent did with git in its lane, as far as the working files do not show it. */
+export interface GitTraces {
+  /** The commit that the files now build on. Another than before if the agent went back in history. */
+  base: string;
+  /** Ignored files that it added by force, or stopped tracking. */
+  ignored: Difference[];
+  unmerged: string[];
+  unfinished?: string;
+  /** The ref under which its stashes and other branches were saved. */
+  sideCommits?: string;
+}
+
+export async function readGitTraces(
+  repository: Repository,
+  lane: Lane,
+  base: string,
+  sideCommitsRef: string,
+): Promise<GitTraces> {
+  const traces: GitTraces = { base, ignored: [], unmerged: [] };
+  if (!existsSync(lane.clone.path) || !lane.clone.wasUsed(base, lane.index)) return traces;
+  const git = repository.git.with(
+    { env: { GIT_DIR: lane.clone.path }, config: { 'core.fsmonitor': 'false' } },
+    lane.root,
+  );
+  const list = async (args: string[]): Promise<string[]> =>
+    (await git.try(args)).stdout.split(/[\0\n]/).filter(Boolean);
+
+  const trackedIgnored = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
+  const [fork, theirs, ours, unmerged] = await Promise.all([
+    git.try(['merge-base', 'HEAD', base]),
+    list(trackedIgnored),
+    lane.git.list(trackedIgnored),
+    list(['diff-files', '-z', '--name-only', '--diff-filter=U']),
+  ]);
+  Object.assign(traces, { unmerged, unfinished: unfinishedOperation(lane.clone.path) });
+  if (fork.ok) {
+    traces.base = fork.stdout;
+    const [theirSet, ourSet] = [new Set(theirs), new Set(ours)];
+    const added = theirs.filter((path) => !ourSet.has(path) && !isNeverCommitted(path, lane.setup?.copied ?? []));
+    const dropped = fork.stdout === base ? ours.filter((path) => !theirSet.has(path)) : [];
+    traces.ignored = [
+      ...added.map((path) => ({ path, state: 'new' as const })),
+      ...dropped.map((path) => ({ path, state: 'deleted' as const })),
+    ];
+  }
+
+  if (!lane.clone.hasSideCommits()) return traces;
+  // Every commit that HEAD or the stash has pointed at, less those that HEAD still contains.
+  const visited = new Set(await list(['rev-list', '--reflog', '--not', base, 'HEAD', '--remotes', '--tags']));
+  const sideCommits = visited.size ? await list(['merge-base', '--independent', ...visited]) : [];
+  if (!sideCommits.length) return traces;
+  const wanted = sideCommits.map((commit, index) => `+${commit}:${sideCommitsRef}/${index + 1}`);
+  await fetchFromLane(repository, lane, wanted);
+  return { ...traces, sideCommits: sideCommitsRef };
+}
+
+export async function fetchFromLane(repository: Repository, lane: Lane, wanted: string[]): Promise<void> {
+  const git = repository.git.with({ config: { 'protocol.version': '2', 'protocol.file.allow': 'always' } });
+  await git.run([
+    'fetch',
+    '-q',
+    '--no-tags',
+    '--no-write-fetch-head',
+    '--no-recurse-submodules',
+    lane.clone.path,
+    ...wanted,
+  ]);
+}

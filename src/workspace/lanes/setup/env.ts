@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join, relative } from 'node:path';
+import { INHERITED_LOCATION } from '../../git/git.js';
+import { isWithin, listingEachOnce } from '../../path-rules.js';
+import type { LanePaths } from './paths.js';
+import { listVirtualenvs } from './virtualenv.js';
+
+// Left by `npm run` or `npx`, about the project that they ran in. The user's own npm settings stay.
+const NPM_LIFECYCLE =
+  /^(npm_(package_|lifecycle_).*|npm_(command|execpath|node_execpath)|npm_config_(local_prefix|workspaces?|call|package)|INIT_CWD|PNPM_SCRIPT_SRC_DIR|PROJECT_CWD)$/;
+const SEARCH_PATHS = ['PATH', 'PYTHONPATH', 'NODE_PATH'];
+
+function inLane({ checkout, lane }: LanePaths, entry: string): string {
+  if (!checkout || !isWithin(checkout, entry) || isWithin(lane, entry)) return entry;
+  const path = relative(checkout, entry);
+  const counterpart = join(lane, path);
+  // Set-up may be about to make it.
+  return existsSync(counterpart) || /^(.*\/)?node_modules(\/|$)/.test(path) ? counterpart : entry;
+}
+
+/** The user's environment, changed so that what runs in the lane finds the lane's code and not the checkout's. */
+export function laneEnv(paths: LanePaths, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const result = Object.fromEntries(
+    Object.entries(env).filter(([name]) => !INHERITED_LOCATION.test(name) && !NPM_LIFECYCLE.test(name)),
+  );
+  for (const name of SEARCH_PATHS) {
+    const entries = result[name]?.split(delimiter);
+    if (entries) result[name] = entries.map((entry) => inLane(paths, entry)).join(delimiter);
+  }
+  // Python trusts its cache for a file of the same size and second, and a lane changes commits faster than that.
+  result.PYTHONDONTWRITEBYTECODE = '1';
+  const virtualenvs = listingEachOnce(() => listVirtualenvs(paths, env)).map(({ path }) => path);
+  if (!virtualenvs.length) return result;
+  const path = [...virtualenvs.map((each) => join(each, 'bin')), ...(result.PATH ? [result.PATH] : [])];
+  return { ...result, VIRTUAL_ENV: virtualenvs[0], PATH: path.join(delimiter) };
+}

@@ -1,0 +1,59 @@
+import { join } from 'node:path';
+import { readIfThere } from '../../../lib/files.js';
+import { digest } from '../../../lib/text.js';
+import { listEntries, foldersUpFrom, isDependencyPath, joinPath } from '../../path-rules.js';
+import { decodeText } from '../../file-tree.js';
+import type { LanePaths } from './paths.js';
+
+/** How one project in the repository gets its dependencies. */
+export interface Install {
+  /** Relative to the root. */
+  folder: string;
+  label: string;
+  script: string;
+  /** The part of `script` that a user's own set-up command needs too. */
+  prelude?: string;
+  /** Changes when the dependencies may. */
+  inputs: string;
+}
+
+export const readText = (path: string): string | undefined => decodeText(readIfThere(path));
+
+export const listNames = (folder: string): string[] =>
+  listEntries(folder)
+    .map(({ name }) => name)
+    .sort();
+
+export const digestOfFiles = (folder: string, paths: string[]): string =>
+  paths
+    .flatMap((path) => {
+      const content = readIfThere(join(folder, path));
+      return content ? `${path} ${digest(content, 16)}` : [];
+    })
+    .join('\n');
+
+/** Questions about a folder, given its absolute path. */
+interface Signs {
+  isProject(folder: string): boolean;
+  isLocked(folder: string): boolean;
+  /** Whether dependencies have been installed in it. */
+  isInUse(folder: string): boolean;
+}
+
+const ASIDE = /^(\..*|docs?|examples?|samples?|tests?|fixtures|templates?|website|bench(marks?)?|vendor)$/;
+
+/**
+ * The projects that are needed for work in `folder`, nearest first: those at or above it, then those just below it,
+ * such as `frontend/`, that the user has installed or that are all there is.
+ */
+export function projectFolders({ checkout, lane, folder }: LanePaths, signs: Signs): string[] {
+  const above = foldersUpFrom(folder).filter((each) => signs.isProject(join(lane, each)));
+  const below = listEntries(join(lane, folder))
+    .filter((entry) => entry.isDirectory() && !isDependencyPath(entry.name))
+    .filter(({ name }) => {
+      const path = join(lane, folder, name);
+      if (checkout && signs.isInUse(join(checkout, folder, name))) return signs.isProject(path);
+      return !above.length && !ASIDE.test(name) && signs.isLocked(path) && signs.isProject(path);
+    });
+  return [...above, ...below.map(({ name }) => joinPath(folder, name)).sort()];
+}
