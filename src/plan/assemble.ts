@@ -9,7 +9,7 @@ import type { Plan, Task } from './types.js';
 export type Draft = Pick<Task, 'title' | 'line' | 'file' | 'done' | 'wording'> & Partial<Omit<Task, 'key' | 'size'>>;
 
 /** What each format's reader makes of a plan. */
-export interface Reading extends Pick<Plan, 'format' | 'name' | 'branchName' | 'prompt'> {
+export interface Reading extends Pick<Plan, 'format' | 'name' | 'branchName' | 'context' | 'prompt'> {
   drafts: Draft[];
   doubts?: PlanWarning[];
   recordPath: string;
@@ -63,7 +63,11 @@ function toTasks(drafts: Draft[]): Task[] {
     optional: draft.optional ?? false,
     isParent: draft.isParent,
     ambiguous: draft.ambiguous ?? false,
+    manual: draft.manual ?? false,
+    model: draft.model,
+    text: draft.text ?? '',
     criteria: draft.criteria ?? [],
+    closes: draft.closes ?? [],
     commands: draft.commands ?? [],
     wording: digest(draft.wording.replace(/\s+/g, ' ').trim(), 16),
     size: draft.wording.length,

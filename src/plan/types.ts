@@ -23,7 +23,15 @@ export interface Task {
   isParent?: boolean;
   /** Its approach is reviewed before any work starts. */
   ambiguous: boolean;
+  /** The plan marks it as work for a person. */
+  manual: boolean;
+  /** The model that the plan names for it. */
+  model?: string;
+  /** All that the plan says of it after its title, as written: description, steps and criteria. May be empty. */
+  text: string;
   criteria: string[];
+  /** The issues that it closes, as `#12` or `owner/repo#12`. */
+  closes: string[];
   /** Check commands written in the plan, for this task or for all. They run only if the user opts in. */
   commands: string[];
   /** Changes when the task's wording does, and not when it is ticked. */
@@ -38,6 +46,8 @@ export interface Plan {
   path: string;
   name: string;
   branchName?: string;
+  /** What the plan says for all its tasks, such as a description and constraints. May be empty, or long. */
+  context: string;
   /** A spec folder's `program.md`, if it has one. */
   prompt?: string;
   /** Some task has a dependency or a stage. Without that, the plan is a chain. */

@@ -6,6 +6,7 @@ import { planError, type Source } from '../source.js';
 import { ticksInPlace, type Edit } from '../ticks.js';
 import type { Task } from '../types.js';
 import { findNearCheckboxes } from './near-checkboxes.js';
+import { contextOf, readTags, textOfLines } from './markdown-prose.js';
 import { parseBlocks, findFrontMatter, type Block } from './markdown.js';
 
 /** GFM's two boxes and those that people add, such as `[-]` and Kiro's `[ ]*`, also at the start of bold text. */
@@ -56,6 +57,11 @@ export function readChecklist(source: Source): Reading {
   return {
     format: 'markdown',
     name: nameOf(source, blocks),
+    context: contextOf(
+      source,
+      blocks,
+      boxes.map(({ item }) => item),
+    ),
     drafts: leaves.map((box, index) => draftOf(source, box, stages?.[index])),
     doubts,
     recordPath: source.path,
@@ -154,7 +160,23 @@ function draftOf(source: Source, box: Box, stage: number | undefined): Draft {
   const wording = isParent
     ? [box.text, ...details].join('\n')
     : source.text.slice(box.end + 1, source.startOf(item.endLine));
-  return { id, title, stage, done, optional, isParent, wording, criteria: details, file: source.path, line: item.line };
+  const text = isParent
+    ? details.map((detail) => `- ${detail}`).join('\n')
+    : textOfLines(source, item.line + 1, item.endLine);
+  return {
+    ...readTags(box.text),
+    text,
+    id,
+    title,
+    stage,
+    done,
+    optional,
+    isParent,
+    wording,
+    criteria: details,
+    file: source.path,
+    line: item.line,
+  };
 }
 
 const ancestorsOf = ({ parent }: Box): Box[] => (parent ? [parent, ...ancestorsOf(parent)] : []);

@@ -21,11 +21,18 @@ export const FIELD_ALIASES = {
   stage: ['parallelGroup'],
   optional: ['optional', 'skipped'],
   ambiguous: ['ambiguous'],
+  manual: ['manual', 'human', 'humanOnly', 'requiresHuman', 'needsHuman'],
+  /** Marks a task as manual where it names a person, and not an agent. */
+  doer: ['assignee', 'owner', 'executor', 'type'],
+  model: ['model'],
+  closes: ['closes'],
+  description: ['description'],
   criteria: ['acceptanceCriteria', 'acceptance', 'criteria', 'steps', 'subtasks', 'verification', 'tests', 'test'],
   commands: ['testCommands', 'testCommand', 'testSteps', 'suggestedTests'],
 };
 
 export type FieldName = keyof typeof FIELD_ALIASES;
+export type FieldNames = Partial<Record<FieldName, string[]>>;
 
 /** Each way to write "no", with the "yes" that goes with it. */
 export const YES_FOR = new Map(Object.entries({ false: 'true', no: 'yes', n: 'y', off: 'on', 0: '1' }));
@@ -41,6 +48,8 @@ export const saysOnlyDone = (status: string): boolean =>
   saysDone(status) && !/[\p{L}\d]/u.test(status.replace(DONE_WORD, ''));
 
 export const SET_ASIDE_STATUS = /^(skipped|cancell?ed|deferred|won'?t[ _-]?(do|fix))$/i;
+
+export const MANUAL_WORD = /^@?(manual|human|person)$/i;
 
 /** By rank, on the scale of `P0` to `P3`. */
 export const PRIORITY_WORDS = [
@@ -58,8 +67,8 @@ const MEANINGS = Object.entries(FIELD_ALIASES).flatMap(([field, names]) =>
 const meaningsByName = new Map<string, typeof MEANINGS>();
 
 /** The names under which a table holds each field, the preferred one first. */
-export function matchFieldNames(table: PlainObject): Partial<Record<FieldName, string[]>> {
-  const names: Partial<Record<FieldName, string[]>> = {};
+export function matchFieldNames(table: PlainObject): FieldNames {
+  const names: FieldNames = {};
   for (const name of Object.keys(table)) {
     const meanings = meaningsByName.get(name) ?? MEANINGS.filter((meaning) => meaning.name === plain(name));
     meaningsByName.set(name, meanings);

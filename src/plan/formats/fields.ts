@@ -1,6 +1,13 @@
 import * as z from 'zod/mini';
 import { isPlainObject, type PlainObject } from '../../lib/is-object.js';
-import { matchFieldNames, PRIORITY_WORDS, SET_ASIDE_STATUS, parseBoolean, readValues } from './field-aliases.js';
+import {
+  MANUAL_WORD,
+  matchFieldNames,
+  PRIORITY_WORDS,
+  SET_ASIDE_STATUS,
+  parseBoolean,
+  readValues,
+} from './field-aliases.js';
 
 const text = (error: string): z.ZodMiniString<string> => z.string(error);
 
@@ -12,6 +19,9 @@ const schema = z.object({
   stage: z.optional(z.number('its parallel_group must be a number')),
   optional: z.boolean(),
   ambiguous: z.boolean('"ambiguous" must be true or false'),
+  manual: z.boolean(),
+  model: z.optional(z.string()),
+  closes: z.array(z.string()),
   criteria: z.array(z.string()),
   commands: z.array(z.string()),
 });
@@ -37,6 +47,9 @@ export function readFields(
     stage: stage && Number(stage),
     optional: isOptional(task, names),
     ambiguous: parseBoolean(ambiguous),
+    manual: all('manual').some(parseBoolean) || all('doer').some((doer) => isText(doer) && MANUAL_WORD.test(doer)),
+    model: all('model').find(isText)?.trim(),
+    closes: all('closes').flat().filter(isText).flatMap(issueNamedBy),
     criteria:
       all('criteria')
         .map(toLines)
@@ -60,6 +73,12 @@ function rankOf(priority: unknown): unknown {
   if (number) return Number(number);
   const rank = PRIORITY_WORDS.findIndex((word) => word.test(priority.trim()));
   return rank < 0 ? undefined : rank;
+}
+
+/** `closes` may also hold prose, which must not reach a commit message as if it were an issue. */
+function issueNamedBy(name: string): string[] {
+  const [, repository = '', number] = /^(?:([\w.-]+\/[\w.-]+)?#)?(\d+)$/.exec(name.trim()) ?? [];
+  return number ? [`${repository}#${number}`] : [];
 }
 
 function referenceOf(dependency: unknown): unknown {

@@ -56,6 +56,7 @@ export async function readSpecs(folder: string, names: string[], files: PlanFile
   return {
     format: 'specs',
     name: basename(resolve(folder)),
+    context: '',
     prompt,
     drafts,
     recordPath,
@@ -89,6 +90,7 @@ function draftOf(id: string, spec: Source, done: boolean): Draft {
     ...fields,
     id,
     title: fields?.title ?? (blocks.find((block) => block.kind === 'heading')?.text || id),
+    text: spec.text.slice(frontMatter?.after).trim(),
     criteria: [...(fields?.criteria ?? []), ...criteriaOf(blocks)],
     file: spec.path,
     line: 1,

@@ -9,6 +9,7 @@ import { ticksInPlace } from '../ticks.js';
 import { isPlainObject, type PlainObject } from '../../lib/is-object.js';
 import type { Document, Layout } from './document.js';
 import { isOptional, isText, toLines, readFields } from './fields.js';
+import { planContext, taskText } from './prose.js';
 import { taskLists, readTexts, type ListItem } from './lists.js';
 import { findMarker, isDone, ticker, type Marker } from './done-field.js';
 import { matchFieldNames, readValues, type FieldName } from './field-aliases.js';
@@ -33,6 +34,7 @@ export function readStructured(source: Source, { format, data, layoutAt }: Docum
     format,
     name: planValues(data, 'planName').find(isText) ?? parse(source.path).name,
     branchName: planValues(data, 'branch').find(isText)?.trim(),
+    context: planContext(data),
     drafts: tasks.map(({ draft }, index) => ({ ...draft, phase: entries[index]?.phase })),
     doubts: lists.flatMap((list) => (list === entries ? [] : unreadTasks(source, layoutAt, list, entries))),
     recordPath: source.path,
@@ -89,6 +91,7 @@ function readTask(
   const draft = {
     ...fields,
     title: fields.title,
+    text: taskText(task, names, fields.title),
     commands: [...fields.commands, ...planCommands],
     file: source.path,
     line: source.lineAt(layout.start),
