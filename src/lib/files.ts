@@ -1,4 +1,5 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { closeSync, constants, fsyncSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -22,15 +23,51 @@ export function privateFolder(path: string): string {
   return path;
 }
 
+export class DamagedRecordError extends SyntaxError {
+  override name = 'DamagedRecordError';
+  constructor(readonly path: string) {
+    super(`${path} is damaged: it is not whole JSON.`);
+  }
+}
+
 /** Reads a record that `writeRecord` wrote. */
 export function readRecord<T>(path: string): T | undefined {
   const content = readIfThere(path);
   // A power cut leaves a record that was not flushed empty.
-  return content?.length ? (JSON.parse(content.toString()) as T) : undefined;
+  if (!content?.length) return undefined;
+  try {
+    return JSON.parse(content.toString()) as T;
+  } catch {
+    throw new DamagedRecordError(path);
+  }
 }
 
-/** Owner-only JSON that a crash leaves either old or new, never torn. */
+/** Owner-only JSON that a crash leaves either old or new, never torn. With `flush`, so does a power cut. */
 export function writeRecord(path: string, value: unknown, { flush = false } = {}): void {
   privateFolder(dirname(path));
   writeFileAtomic.sync(path, JSON.stringify(value), { mode: 0o600, fsync: flush });
+  if (!flush) return;
+  // The rename is a change to the folder.
+  const folder = openSync(dirname(path), 'r');
+  try {
+    fsyncSync(folder);
+  } finally {
+    closeSync(folder);
+  }
+}
+
+/** Makes the files under `root` outlast a power cut as they are now: written, or removed. */
+export async function flushFiles(root: string, paths: string[]): Promise<void> {
+  const withFolders = new Set(['.']);
+  for (const path of paths) for (let part = path; !withFolders.has(part); part = dirname(part)) withFolders.add(part);
+  for (const path of withFolders) {
+    // What cannot be opened is gone or is a link, and flushing its folder covers both.
+    const flags = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW;
+    const file = await open(join(root, path), flags).catch(() => undefined);
+    try {
+      await file?.sync();
+    } finally {
+      await file?.close();
+    }
+  }
 }

@@ -15,7 +15,7 @@ export interface JobRecord {
    * which works on a full disk.
    */
   runFlagFile: string;
-  /** A file that names the folder until the job has ended, for `jobsOf`. */
+  /** A file that names the folder until the job has ended, for `listOpenJobs`. */
   listing: string;
   log: string;
   resultFile?: string;
@@ -30,7 +30,7 @@ export const supervisorLock = (folder: string): string => join(folder, 'keeper.l
 const jobFile = (folder: string) => join(folder, 'job.json');
 const resultFile = (folder: string) => join(folder, 'job-result.json');
 
-/** Records are not synced, so a power cut can leave one empty. The process that it told of is gone in any case. */
+/** A power cut can leave a record empty or cut short. The process that it told of is gone in any case. */
 export function readProcessRecord<T>(path: string): T | undefined {
   try {
     return readRecord(path);

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { bootId } from './boot-id.js';
 import { MARKERS } from './markers.js';
 import type { ProcessEntry, ProcessTable } from './types.js';
 
@@ -6,7 +7,6 @@ import type { ProcessEntry, ProcessTable } from './types.js';
 const FIELD = { state: 0, parent: 1, group: 2, session: 3, threads: 17, started: 19, memory: 20, code: 23 };
 const MARKER_VARIABLE = new RegExp(`(?:^|\0)${MARKERS}=([^\0]*)`);
 const buffer = Buffer.alloc(2048);
-let bootId: string | undefined;
 
 export const procTable: ProcessTable = {
   find,
@@ -21,10 +21,9 @@ export const procTable: ProcessTable = {
 function find(pid: number): ProcessEntry | undefined {
   const stat = readStat(pid);
   if (!stat) return undefined;
-  bootId ??= readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim();
   return {
     pid,
-    started: `${stat[FIELD.started]}@${bootId}`,
+    started: `${stat[FIELD.started]}@${bootId()}`,
     parent: Number(stat[FIELD.parent]),
     group: Number(stat[FIELD.group]),
     session: Number(stat[FIELD.session]),

@@ -1,13 +1,16 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { Mutex } from 'async-mutex';
+import { withDeadline } from './deadline.js';
 import { GitError, type Git } from './git.js';
 
 /** Given the start of an answer, says how long all of it is. Undefined until that can be told. */
 type Measure = (start: Buffer) => number | undefined;
 
+type Running = ReturnType<Git['spawn']>;
+
 /** A git command kept running for many requests, which saves starting a process for each. */
 export class BatchProcess {
-  private process?: ChildProcessWithoutNullStreams;
+  private running?: Running;
   private readonly mutex = new Mutex();
 
   constructor(
@@ -17,26 +20,32 @@ export class BatchProcess {
 
   /** Rejects if the command ends instead of answering. The next request starts it again. */
   ask(request: string, measure: Measure): Promise<Buffer> {
-    return this.mutex.runExclusive(() => {
-      const child = (this.process ??= this.start());
-      const answer = this.readAnswer(child, measure);
-      child.stdin.write(request);
-      return answer;
-    });
+    // The request is part of the name, so that one which a stop cut short does not rule out the others.
+    const command = this.git.describe([...this.args, request]);
+    return this.mutex.runExclusive(() =>
+      withDeadline(command, () => {
+        const { child, kill } = (this.running ??= this.start());
+        const answer = this.readAnswer(child, measure);
+        child.stdin.write(request);
+        return { answer, kill: () => kill().finally(() => this.close()) };
+      }),
+    );
   }
 
   close(): void {
-    this.process?.stdin.end();
-    this.process = undefined;
+    this.running?.child.stdin.end();
+    this.running = undefined;
   }
 
-  private start(): ChildProcessWithoutNullStreams {
-    const child = this.git.spawn(this.args);
+  private start(): Running {
+    const running = this.git.spawn(this.args);
+    const { child } = running;
     // Either is followed by `close`, which is what a waiting request hears.
     for (const source of [child, child.stdin]) source.on('error', () => undefined);
-    return child.on('close', () => {
-      if (this.process === child) this.process = undefined;
+    child.on('close', () => {
+      if (this.running === running) this.running = undefined;
     });
+    return running;
   }
 
   private readAnswer(child: ChildProcessWithoutNullStreams, measure: Measure): Promise<Buffer> {

@@ -1,17 +1,16 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { execa } from 'execa';
 import type { SimpleGit } from 'simple-git';
-import type { ShellResult, Shells } from './shell-pool.js';
+import { DEFAULT_TIMEOUT_MS, markCommand, withDeadline, type Env, type GitCommand } from './deadline.js';
+import { GitError } from './errors.js';
 
-type Env = Record<string, string | undefined>;
+export { GitError };
 
 export interface GitOptions {
   env?: Env;
   config?: Record<string, string>;
-  /** For commands that cross a network. */
+  /** The deadline of each command. */
   timeoutMs?: number;
-  /** Where many short commands run, these start them. */
-  shells?: Shells;
 }
 
 export interface GitResult {
@@ -21,17 +20,23 @@ export interface GitResult {
   stderr: string;
 }
 
-export class GitError extends Error {
-  override name = 'GitError';
-  constructor(args: string[], stderr: string) {
-    super(`git ${args[0]} failed: ${stderr.trim()}`);
-  }
-}
+/** Who commits where the repository names nobody, and for commits that only we read. */
+export const STAND_IN_IDENTITY = { 'user.name': 'ralph-temporal', 'user.email': 'ralph-temporal@localhost' };
+
+const CONFIG = {
+  'core.hooksPath': '/dev/null',
+  'maintenance.auto': 'false',
+  'gc.auto': '0',
+  // By default git flushes neither loose objects, refs nor the index, so a power cut can leave any of them empty.
+  'core.fsync': 'added,reference',
+  // The default on macOS leaves the data in the disk's cache. Emptying that is slow, so it is done once a command.
+  'core.fsyncMethod': process.platform === 'darwin' ? 'batch' : 'fsync',
+};
 
 // Set when we are started from a hook or an alias; they would aim every command at that repository.
 export const INHERITED_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)$/;
 
-export function gitEnvironment(): Env {
+function gitEnvironment(): Env {
   const inherited = Object.entries(process.env).filter(([name]) => !INHERITED_LOCATION.test(name));
   const quiet = {
     GIT_TERMINAL_PROMPT: '0',
@@ -43,7 +48,10 @@ export function gitEnvironment(): Env {
   return { ...Object.fromEntries(inherited), ...quiet };
 }
 
-/** Runs git in one place. No hook, prompt or maintenance ever runs, and a path is never a pattern. */
+/**
+ * Runs git in one folder. No hook, prompt or maintenance ever runs, and a path is never a pattern.
+ * Each command has a deadline, and heeds the signal of `withGitStopSignal`.
+ */
 export class Git {
   private readonly flags: string[];
 
@@ -51,7 +59,7 @@ export class Git {
     readonly cwd: string,
     private readonly options: GitOptions = {},
   ) {
-    const config = { 'core.hooksPath': '/dev/null', 'maintenance.auto': 'false', 'gc.auto': '0', ...options.config };
+    const config = { ...CONFIG, ...options.config };
     this.flags = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
   }
 
@@ -62,7 +70,6 @@ export class Git {
   with({ env, config, timeoutMs = this.options.timeoutMs }: GitOptions, cwd = this.cwd): Git {
     return new Git(cwd, {
       timeoutMs,
-      shells: this.options.shells,
       env: { ...this.options.env, ...env },
       config: { ...this.options.config, ...config },
     });
@@ -70,9 +77,22 @@ export class Git {
 
   /** For commands whose exit code is the answer. */
   async try(args: string[], input?: string | Buffer): Promise<GitResult> {
-    const { exitCode, stdout, stderr } = await this.execute([...this.flags, ...args], input);
+    const { exitCode, stdout, stderr, shortMessage } = await withDeadline(this.describe(args), () => {
+      const { env, kill } = markCommand(this.env);
+      const child = execa('git', [...this.flags, ...args], {
+        cwd: this.cwd,
+        env,
+        extendEnv: false,
+        reject: false,
+        maxBuffer: Infinity,
+        // Out of reach of Ctrl-C, which would otherwise cut a command short.
+        detached: true,
+        ...(input === undefined ? { stdin: 'ignore' } : { input }),
+      });
+      return { answer: child, kill: () => kill(child) };
+    });
     // A command that never ran or was killed has given no answer.
-    if (exitCode === undefined) throw new GitError(args, stderr || 'it was killed.');
+    if (exitCode === undefined) throw new GitError(args, shortMessage ?? 'it was killed.');
     return { ok: exitCode === 0, exitCode, stdout, stderr };
   }
 
@@ -87,35 +107,24 @@ export class Git {
     return (await this.run(args, input)).split('\0').filter(Boolean);
   }
 
-  /** For commands that stay and answer one request after another. */
-  spawn(args: string[]): ChildProcessWithoutNullStreams {
-    return spawn('git', [...this.flags, ...args], { cwd: this.cwd, env: this.env, detached: true });
+  /** For `BatchProcess`, which gives each request its own deadline. */
+  spawn(args: string[]): { child: ChildProcessWithoutNullStreams; kill: () => Promise<void> } {
+    const { env, kill } = markCommand(this.env);
+    const child = spawn('git', [...this.flags, ...args], { cwd: this.cwd, env, detached: true });
+    return { child, kill: () => kill(child) };
   }
 
-  /** For its parsers only: simple-git takes a silent failure for success, and is slow when git prints nothing. */
   async parsers(): Promise<SimpleGit> {
-    const { simpleGit } = await import('simple-git');
-    return simpleGit(this.cwd);
+    return (await import('simple-git')).simpleGit(this.cwd);
   }
 
-  private async execute(args: string[], input?: string | Buffer): Promise<ShellResult> {
-    const { shells, env = {}, timeoutMs } = this.options;
-    if (shells && !timeoutMs) return shells.run({ argv: ['git', ...args], cwd: this.cwd, env, input });
-    const {
-      exitCode,
-      stdout,
-      stderr,
-      shortMessage = '',
-    } = await execa('git', args, {
-      cwd: this.cwd,
-      env: this.env,
-      extendEnv: false,
-      reject: false,
-      timeout: timeoutMs,
-      // Out of reach of Ctrl-C, which would otherwise cut a command short.
-      detached: true,
-      ...(input === undefined ? { stdin: 'ignore' } : { input }),
-    });
-    return { exitCode, stdout, stderr: exitCode === undefined ? shortMessage : stderr };
+  describe(args: string[]): GitCommand {
+    return { args, cwd: this.cwd, timeoutMs: this.options.timeoutMs ?? DEFAULT_TIMEOUT_MS };
   }
+}
+
+/** The commit of each ref that begins with one of the prefixes. */
+export async function listRefs(git: Git, ...prefixes: string[]): Promise<Map<string, string>> {
+  const lines = await git.run(['for-each-ref', '--format=%(refname) %(objectname)', ...prefixes]);
+  return new Map(lines.split('\n').flatMap((line) => (line ? [line.split(' ') as [string, string]] : [])));
 }

@@ -2,10 +2,11 @@ import { rmSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { oneLine } from '../../lib/text.js';
 import type { PlanFiles } from '../../plan/types.js';
-import { Git, gitEnvironment, GitError } from './git.js';
+import { GitError, GitStoppedError, GitTimeoutError, SigningError } from './errors.js';
+import { Git, listRefs, STAND_IN_IDENTITY } from './git.js';
 import { BatchProcess } from './batch-process.js';
-import { Shells } from './shell-pool.js';
 
 interface GitObject {
   id: string;
@@ -20,19 +21,20 @@ export interface Change {
 }
 
 const OBJECT_HEADER = /^([0-9a-f]+) (\w+) (\d+)$/;
-const STAND_IN_IDENTITY = { 'user.name': 'ralph-temporal', 'user.email': 'ralph-temporal@localhost' };
+/** Time to touch a hardware key. A signer that takes longer is waiting for a passphrase that nobody will type. */
+const SIGNING_TIMEOUT_MS = 30_000;
 
 /** A repository's objects and refs. Nothing here touches a working copy. */
 export class Repository {
   readonly git: Git;
   /** Who commits: the repository's own identity, or a stand-in where it has none. */
   readonly identity: Record<string, string>;
+  signingTimeoutMs = SIGNING_TIMEOUT_MS;
   private readonly objects: BatchProcess;
   private readonly refs: BatchProcess;
 
   private constructor(
     git: Git,
-    private readonly shells: Shells,
     readonly gitDir: string,
     readonly commonDir: string,
     readonly config: Map<string, string>,
@@ -48,8 +50,7 @@ export class Repository {
   }
 
   static async open(root: string, env: Record<string, string> = {}): Promise<Repository> {
-    const shells = new Shells(gitEnvironment());
-    const git = new Git(root, { env, shells });
+    const git = new Git(root, { env });
     const [folders, settings] = await Promise.all([
       git.run(['rev-parse', '--git-dir', '--git-common-dir']),
       git.list(['config', '--list', '-z']),
@@ -59,17 +60,20 @@ export class Repository {
       const [key = '', ...value] = setting.split('\n');
       return [key, value.length ? value.join('\n') : 'true'];
     });
-    return new Repository(git, shells, gitDir, commonDir, new Map(config));
+    return new Repository(git, gitDir, commonDir, new Map(config));
   }
 
   get root(): string {
     return this.git.cwd;
   }
 
+  get signsCommits(): boolean {
+    return /^(true|yes|on|1)$/i.test(this.config.get('commit.gpgsign') ?? '');
+  }
+
   close(): void {
     this.objects.close();
     this.refs.close();
-    this.shells.close();
   }
 
   async resolve(revision: string): Promise<string | undefined> {
@@ -99,7 +103,7 @@ export class Repository {
       await this.changeRefs([['update', ref, to, from]]);
       return true;
     } catch (error) {
-      if (error instanceof GitError && (await this.resolve(ref)) !== from) return false;
+      if (error instanceof GitError && !isCutShort(error) && (await this.resolve(ref)) !== from) return false;
       throw error;
     }
   }
@@ -108,9 +112,8 @@ export class Repository {
     await this.changeRefs(refs.map((ref) => ['delete', ref]));
   }
 
-  async listRefs(...prefixes: string[]): Promise<Map<string, string>> {
-    const lines = await this.git.run(['for-each-ref', '--format=%(refname) %(objectname)', ...prefixes]);
-    return new Map(lines.split('\n').flatMap((line) => (line ? [line.split(' ') as [string, string]] : [])));
+  listRefs(...prefixes: string[]): Promise<Map<string, string>> {
+    return listRefs(this.git, ...prefixes);
   }
 
   async isAncestor(ancestor: string, commit: string): Promise<boolean> {
@@ -121,13 +124,19 @@ export class Repository {
     return this.git.list(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]);
   }
 
-  /** `public` commits may reach a branch, so they are signed if the repository signs. */
-  commitTree(tree: string, parent: string | undefined, message: string, audience?: 'public'): Promise<string> {
-    const isSigned = audience && /^(true|yes|on|1)$/i.test(this.config.get('commit.gpgsign') ?? '');
-    return this.git.run(
-      ['commit-tree', ...(isSigned ? ['-S'] : []), ...(parent ? ['-p', parent] : []), tree],
-      `${message}\n`,
-    );
+  /** `public` commits may reach a branch, so they are signed if the repository signs. That may throw `SigningError`. */
+  async commitTree(tree: string, parent: string | undefined, message: string, audience?: 'public'): Promise<string> {
+    const write = (git: Git, ...flags: string[]): Promise<string> =>
+      git.run(['commit-tree', ...flags, ...(parent ? ['-p', parent] : []), tree], `${message}\n`);
+    if (!audience || !this.signsCommits) return write(this.git);
+    try {
+      return await write(this.git.with({ timeoutMs: this.signingTimeoutMs }), '-S');
+    } catch (error) {
+      if (!(error instanceof GitError) || error instanceof GitStoppedError) throw error;
+      // Signers fail in their own words. The signer is at fault if the same commit can be made without it.
+      await write(this.git);
+      throw new SigningError(oneLine(error.detail, 400));
+    }
   }
 
   /** Builds a tree in an index of its own, so that the user's is left alone. */
@@ -166,6 +175,9 @@ export class Repository {
     return id && type ? { id, type, content: answer.subarray(answer.indexOf('\n') + 1, -1) } : undefined;
   }
 }
+
+/** Such a command may have done its work, so nothing follows from its failure. */
+const isCutShort = (error: GitError): boolean => error instanceof GitStoppedError || error instanceof GitTimeoutError;
 
 /** Switches off what a repository may have set up for the user's own index. */
 export const PLAIN_INDEX = {

@@ -1,12 +1,16 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { homePath } from '../../lib/config/home.js';
+import { bootId } from '../../lib/process/boot-id.js';
 import { killOwned, ownerEnv } from '../../lib/process/kill-owned.js';
+import { readProcessRecord } from '../../lib/process/records.js';
 import { withLock } from '../../lib/lock.js';
-import { readIfThere, readRecord, writeRecord } from '../../lib/files.js';
+import { flushFiles, readIfThere, writeRecord } from '../../lib/files.js';
 import { digest } from '../../lib/text.js';
+import { GitStoppedError } from './errors.js';
 import type { Git, GitResult } from './git.js';
 import type { Repository } from './repository.js';
+import { WorkingFiles } from './working-files.js';
 
 export interface CheckoutState {
   /** Undefined when HEAD is detached. */
@@ -20,7 +24,9 @@ export interface CheckoutState {
 /** Written before a command changes the checkout, so that a kill in the middle of it can be undone. */
 interface Intent {
   branch: string;
+  from?: string;
   to?: string;
+  boot?: string;
 }
 
 /** The user's own working copy. Git decides what is safe here: nothing is ever forced. */
@@ -29,11 +35,13 @@ export class Checkout {
   readonly records: string;
   private readonly owner: string;
   private readonly git: Git;
+  private readonly files: WorkingFiles;
 
   constructor(private readonly repository: Repository) {
     this.records = homePath('checkouts', digest(repository.root, 16));
     this.owner = `checkout.${digest(this.records, 16)}`;
     this.git = repository.git.with({ env: ownerEnv(this.owner) });
+    this.files = new WorkingFiles(repository, this.git);
   }
 
   /** With `paths`, looks at those alone. */
@@ -67,24 +75,22 @@ export class Checkout {
    * Brings the checked-out branch up to `tip`, or gives git's reason for refusing.
    * `taken` are the user's edited files that `tip` already contains, which must not stand in the way.
    */
-  fastForward(branch: string, tip: string, taken: string[]): Promise<string | undefined> {
-    const { git } = this;
-    return this.withIntent({ branch, to: tip }, async () => {
-      const undo = taken.length ? await this.stageEdits(taken, tip) : undefined;
-      const refused = refusal(
-        await git.try([
-          'merge',
-          '-q',
-          '--ff-only',
-          '--no-autostash',
-          '--no-overwrite-ignore',
-          '--no-verify-signatures',
-          tip,
-        ]),
-      );
-      if (refused) await undo?.();
-      return refused;
-    });
+  async fastForward(branch: string, tip: string, taken: string[]): Promise<string | undefined> {
+    const merge = ['merge', '-q', '--ff-only', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures', tip];
+    let unstage: (() => Promise<void>) | undefined;
+    try {
+      return await this.withIntent({ branch, to: tip }, async () => {
+        if (taken.length) unstage = await this.stageEdits(taken, tip);
+        const refused = refusal(await this.git.try(merge));
+        if (refused) await unstage?.();
+        return refused;
+      });
+    } catch (error) {
+      if (!(error instanceof GitStoppedError)) throw error;
+      await this.recover();
+      await unstage?.();
+      return error.message;
+    }
   }
 
   /** For a branch that is not checked out here. Git refuses if it is checked out or being rebased elsewhere. */
@@ -107,64 +113,56 @@ export class Checkout {
   }
 
   private async undoIntent(): Promise<void> {
-    const intent = readRecord<Intent>(join(this.records, 'intent.json'));
-    if (!intent) return;
+    const record = join(this.records, 'intent.json');
+    if (!existsSync(record)) return;
+    // A damaged record still tells that the locks are ours, though not which files are.
+    const intent = readProcessRecord<Intent>(record);
     await killOwned(this.owner);
     const { gitDir, commonDir } = this.repository;
+    const branch = intent?.branch ?? (await this.git.try(['branch', '--show-current'])).stdout;
     const locks = [
       ...['index', 'HEAD', 'ORIG_HEAD', 'AUTO_MERGE'].map((name) => join(gitDir, name)),
-      join(commonDir, 'refs/heads', intent.branch),
+      join(commonDir, 'refs/heads', branch),
     ];
     for (const path of locks) rmSync(`${path}.lock`, { force: true });
+
     const head = await this.repository.resolve('HEAD');
-    if (head && intent.to && head !== intent.to) {
-      const ours = [];
-      for (const path of await this.repository.changedPaths(head, intent.to))
-        if (await this.isPartOf(intent.to, path)) ours.push(path);
-      if (ours.length)
-        await this.git.run(['reset', '-q', head, '--pathspec-from-file=-', '--pathspec-file-nul'], ours.join('\0'));
-      await this.writeFromIndex(ours, head);
+    if (head && intent?.to) {
+      if (head !== intent.to) await this.files.undoUpdate(head, intent.to);
+      else if (intent.from && intent.boot !== bootId()) await this.files.finishUpdate(intent.from, head);
     }
-    rmSync(join(this.records, 'intent.json'));
+    rmSync(record);
   }
 
-  /** Whether the working file is that commit's, or the beginning of it. Anything else is the user's. */
-  private async isPartOf(commit: string, path: string): Promise<boolean> {
-    const onDisk = readIfThere(join(this.repository.root, path));
-    const whole = await this.repository.files(commit).read(path);
-    return !onDisk || Boolean(whole?.subarray(0, onDisk.length).equals(onDisk));
-  }
-
+  /** Gives what puts the files back as they were. */
   private async stageEdits(paths: string[], tip: string): Promise<() => Promise<void>> {
-    const { git } = this;
     const { root } = this.repository;
-    const pathspec = ['--pathspec-from-file=-', '--pathspec-file-nul'];
-    const before = paths.map((path) => [join(root, path), readIfThere(join(root, path))] as const);
-    if ((await git.try(['reset', '-q', tip, ...pathspec], paths.join('\0'))).ok) await this.writeFromIndex(paths, tip);
+    const before = paths.map((path) => [path, readIfThere(join(root, path))] as const);
+    await this.files.reset(paths, tip);
     return async () => {
-      await git.try(['reset', '-q', ...pathspec], paths.join('\0'));
+      await this.git.try(['reset', '-q', '--pathspec-from-file=-', '--pathspec-file-nul'], paths.join('\0'));
+      for (const [path, content] of before) if (!content) this.files.remove(path);
       for (const [path, content] of before) {
-        if (!content) rmSync(path, { force: true });
-        else if (!readIfThere(path)?.equals(content)) writeFileSync(path, content);
+        if (!content || readIfThere(join(root, path))?.equals(content)) continue;
+        mkdirSync(dirname(join(root, path)), { recursive: true });
+        writeFileSync(join(root, path), content);
       }
     };
   }
 
-  private async writeFromIndex(paths: string[], commit: string): Promise<void> {
-    const present = [];
-    for (const path of paths) {
-      if (await this.repository.resolve(`${commit}:${path}`)) present.push(path);
-      else if (existsSync(join(this.repository.root, path))) rmSync(join(this.repository.root, path));
-    }
-    if (present.length) await this.git.run(['checkout-index', '-f', '-u', '-z', '--stdin'], present.join('\0'));
-  }
-
-  private withIntent<T>(intent: Intent, action: () => Promise<T>): Promise<T> {
+  private withIntent<T>({ branch, to }: Intent, action: () => Promise<T>): Promise<T> {
+    const { repository } = this;
+    const record = join(this.records, 'intent.json');
     return withLock(join(this.records, 'change.lock'), async () => {
       await this.undoIntent();
-      writeRecord(join(this.records, 'intent.json'), intent);
+      const from = await repository.resolve('HEAD');
+      writeRecord(record, { branch, from, to, boot: bootId() } satisfies Intent, { flush: true });
       const result = await action();
-      rmSync(join(this.records, 'intent.json'));
+      // Git never flushes working files. One that a power cut emptied would later pass for the user's edit.
+      if (from && to && from !== to) await flushFiles(repository.root, await repository.changedPaths(from, to));
+      rmSync(record);
+      // A record that came back after a power cut would lay claim to the user's own locks and files.
+      await flushFiles(this.records, ['intent.json']);
       return result;
     });
   }
