@@ -1,6 +1,7 @@
 import type { Connection } from '@temporalio/client';
+import { SEARCH_ATTRIBUTES } from '../contract.js';
 
-export const SEARCH_ATTRIBUTES = ['RalphRepository', 'RalphBranch', 'RalphState'] as const;
+const NAMES = Object.values(SEARCH_ATTRIBUTES);
 
 /** INDEXED_VALUE_TYPE_KEYWORD, without loading the protocol's definitions. */
 const KEYWORD = 2;
@@ -12,12 +13,12 @@ const DEADLINE_MS = 3000;
  */
 export async function ensureSearchAttributes(connection: Connection, namespace: string): Promise<boolean> {
   // A query needs no operator's rights, and fails on an attribute that the server does not know yet.
-  const query = SEARCH_ATTRIBUTES.map((name) => `${name} = 'none'`).join(' AND ');
+  const query = NAMES.map((name) => `${name} = 'none'`).join(' AND ');
   const areUsable = () => succeeds(connection.workflowService.countWorkflowExecutions({ namespace, query }));
 
   return connection.withDeadline(Date.now() + DEADLINE_MS, async () => {
     if (await areUsable()) return true;
-    const searchAttributes = Object.fromEntries(SEARCH_ATTRIBUTES.map((name) => [name, KEYWORD]));
+    const searchAttributes = Object.fromEntries(NAMES.map((name) => [name, KEYWORD]));
     await succeeds(connection.operatorService.addSearchAttributes({ namespace, searchAttributes }));
     // The server's parts learn of new attributes one by one, so they are left to the next run.
     return false;

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readIfThere } from '../files.js';
 import { isLocked, tryLock, type Unlock } from '../lock.js';
@@ -69,9 +68,6 @@ export async function awaitJob<Report = unknown>(folder: string, signal?: AbortS
     if (unlock) return closeForSupervisor<Report>(job, signal?.aborted ? 'stopped' : 'lost').finally(unlock);
   }
 }
-
-export const isJobRunning = (folder: string): boolean =>
-  existsSync(folder) && !readResult(folder) && (isLocked(callerLock(folder)) || isLocked(supervisorLock(folder)));
 
 /** When this returns, the job's processes are gone and its result is recorded. */
 export async function stopJob(folder: string): Promise<void> {

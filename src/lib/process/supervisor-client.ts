@@ -1,6 +1,7 @@
 // The caller's side of its supervisor.
-import { spawn, type ChildProcess } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { packageFile } from '../files.js';
+import { spawnDetached } from './detached.js';
 import { markerEnv } from './markers.js';
 import type { JobRecord } from './records.js';
 import type { JobSpec } from './types.js';
@@ -40,11 +41,10 @@ export function submitJob(request: JobRequest): Promise<'done' | 'died'> {
 
 function startSupervisor(): Supervisor {
   const script = packageFile('dist/agents/supervisor-main.js');
-  const child = spawn(process.execPath, [script], {
+  const child = spawnDetached(process.execPath, [script], {
     cwd: '/',
     env: { PATH: process.env.PATH, TMPDIR: process.env.TMPDIR, TZ: process.env.TZ, ...markerEnv() },
-    detached: true,
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    ipc: true,
   });
   const supervisor: Supervisor = { child, waiting: new Map() };
 

@@ -1,13 +1,14 @@
-import { spawn, type ChildProcess } from 'node:child_process';
-import { closeSync, openSync, readFileSync } from 'node:fs';
+import type { ChildProcess } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { spawnDetached } from '../../lib/process/detached.js';
 import { killTree } from '../../lib/process/kill-tree.js';
 import { MARKERS, ownerMarker } from '../../lib/process/markers.js';
 import { identify } from '../../lib/process/table.js';
 import { messageOf, UsageError } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
 import { choosePorts } from './ports.js';
-import { SEARCH_ATTRIBUTES } from '../search-attributes.js';
+import { SEARCH_ATTRIBUTES } from '../../contract.js';
 import * as state from './files.js';
 
 const TRIES = 4;
@@ -70,25 +71,17 @@ function spawnServer(binary: string, { port, uiPort }: state.Ports): ChildProces
     // Relative, because the server reads the name as a URL.
     'db-filename': ['temporal.db'],
     'sqlite-pragma': ['journal_mode=wal', 'synchronous=normal'],
-    'search-attribute': SEARCH_ATTRIBUTES.map((name) => `${name}=Keyword`),
+    'search-attribute': Object.values(SEARCH_ATTRIBUTES).map((name) => `${name}=Keyword`),
     'dynamic-config-value': Object.entries(DYNAMIC_CONFIG).map(([key, value]) => `${key}=${JSON.stringify(value)}`),
     'log-level': ['error'],
   };
   const args = Object.entries(flags).flatMap(([flag, values]) => values.map((value) => `--${flag}=${value}`));
-  const log = openSync(state.logPath(), 'w', 0o600);
-  try {
-    const child = spawn(binary, ['server', 'start-dev', '--disable-config-file', ...args], {
-      cwd: state.serverPath(),
-      // It outlives this shell, so it gets none of its secrets. A version manager's shim needs PATH and HOME.
-      env: { PATH: process.env.PATH, HOME: process.env.HOME, [MARKERS]: marker() },
-      detached: true,
-      stdio: ['ignore', log, log],
-    });
-    child.unref();
-    return child;
-  } finally {
-    closeSync(log);
-  }
+  return spawnDetached(binary, ['server', 'start-dev', '--disable-config-file', ...args], {
+    cwd: state.serverPath(),
+    // It outlives this shell, so it gets none of its secrets. A version manager's shim needs PATH and HOME.
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, [MARKERS]: marker() },
+    log: state.logPath(),
+  });
 }
 
 async function untilReady(child: ChildProcess, ports: state.Ports, isNew: boolean): Promise<void> {

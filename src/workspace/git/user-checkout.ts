@@ -76,7 +76,15 @@ export class Checkout {
    * `taken` are the user's edited files that `tip` already contains, which must not stand in the way.
    */
   async fastForward(branch: string, tip: string, taken: string[]): Promise<string | undefined> {
-    const merge = ['merge', '-q', '--ff-only', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures', tip];
+    const merge = [
+      'merge',
+      '-q',
+      '--ff-only',
+      '--no-autostash',
+      '--no-overwrite-ignore',
+      '--no-verify-signatures',
+      tip,
+    ];
     let unstage: (() => Promise<void>) | undefined;
     try {
       return await this.withIntent({ branch, to: tip }, async () => {

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from '@jest/globals';
-import { awaitJob, isJobRunning, runJob, stopJob } from '../../../src/lib/process/job.js';
-import { readJob, saveJob } from '../../../src/lib/process/records.js';
+import { awaitJob, runJob, stopJob } from '../../../src/lib/process/job.js';
+import { listOpenJobs, readJob, saveJob } from '../../../src/lib/process/records.js';
 import type { JobSpec } from '../../../src/lib/process/types.js';
 import { tempFolder, writeFiles } from '../../support/folders.js';
 import { until } from '../../support/project.js';
@@ -35,7 +35,7 @@ describe('when the caller goes', () => {
     const { supervisor } = await orphan(spec);
     process.kill(supervisor, 'SIGHUP');
     process.kill(supervisor, 'SIGINT');
-    expect(isJobRunning(spec.folder)).toBe(true);
+    expect(listOpenJobs(spec.owner)).toEqual([spec.folder]);
     const result = awaitJob(spec.folder);
     writeFiles(spec.cwd, { go: '' });
     expect(await result).toMatchObject({ end: 'exited', report: { statement: { outcome: 'finished' } } });
@@ -112,7 +112,6 @@ test('a job whose records a power cut left empty is lost', async () => {
 test('a job that never was is lost', async () => {
   const folder = join(tempFolder(), 'none');
   expect((await awaitJob(folder)).end).toBe('lost');
-  expect(isJobRunning(folder)).toBe(false);
   expect(existsSync(folder)).toBe(false);
 });
 

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from '@jest/globals';
-import { awaitJob, isJobRunning, runJob } from '../../../src/lib/process/job.js';
+import { awaitJob, runJob } from '../../../src/lib/process/job.js';
+import { listOpenJobs } from '../../../src/lib/process/records.js';
 import { writeFiles } from '../../support/folders.js';
 import { isRunning, logOf, pidIn, shellJob } from './support.js';
 
@@ -13,7 +14,7 @@ describe('how a job ends', () => {
     expect(result).toMatchObject({ end: 'exited', exitCode: 3, tail: 'from stdin\nhéllo' });
     expect(logOf(spec)).toBe('from stdin\nhéllo\n');
     expect(await awaitJob(spec.folder)).toEqual(result);
-    expect(isJobRunning(spec.folder)).toBe(false);
+    expect(listOpenJobs(spec.owner)).toEqual([]);
   });
 
   test('can open its streams by name', async () => {
@@ -93,7 +94,7 @@ describe('limits', () => {
     const abort = new AbortController();
     const result = runJob(spec, abort.signal);
     await pidIn(spec, 'pid');
-    expect(isJobRunning(spec.folder)).toBe(true);
+    expect(listOpenJobs(spec.owner)).toEqual([spec.folder]);
     abort.abort();
     expect((await result).end).toBe('stopped');
     expect(readFileSync(join(spec.cwd, 'said'), 'utf8')).toBe('clean\n');

@@ -48,7 +48,9 @@ test('a stop ends the command that hangs and never starts it again, while others
 
 test('a command that begins after the stop is bounded too, also through simple-git', async () => {
   const { root, filter } = withHangingFilter();
-  const reading = withGitStopSignal(AbortSignal.abort(), () => readWithSimpleGit(root, 'status', (git) => git.status()));
+  const reading = withGitStopSignal(AbortSignal.abort(), () =>
+    readWithSimpleGit(root, 'status', (git) => git.status()),
+  );
   await expect(reading).rejects.toThrow(GitStoppedError);
   expect(filter.pids().map(isRunning)).toEqual([false]);
 });

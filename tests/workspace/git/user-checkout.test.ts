@@ -25,7 +25,8 @@ async function behind(before: Files, after: Files) {
     checkout,
     status: () => git(root, 'status', '--porcelain', '-uall'),
     read: (path: string) => readFileSync(join(root, path), 'utf8'),
-    leaveIntent: (boot = bootId()) => writeFiles(checkout.records, { 'intent.json': { branch: 'main', from, to, boot } }),
+    leaveIntent: (boot = bootId()) =>
+      writeFiles(checkout.records, { 'intent.json': { branch: 'main', from, to, boot } }),
   };
 }
 
