@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import ms from 'ms';
 import * as z from 'zod';
 import { PROVIDERS } from './providers.js';
@@ -17,6 +18,10 @@ const duration = z.coerce
   .string()
   .transform((value) => (/^\d.*[a-z]$/i.test(value) ? ms(value as ms.StringValue) : NaN))
   .pipe(z.number('expected a time with its unit, such as 90s, 30m or 2h').positive().max(ms('7d')));
+
+const absolutePath = text
+  .regex(/^(\/|~(\/|$))/, 'expected a path that begins with / or ~/')
+  .transform((path) => path.replace(/^~/, () => homedir()));
 
 const tool = z.enum(TOOLS);
 
@@ -56,6 +61,14 @@ export const settingsSchema = z.strictObject({
   idle_timeout: duration.prefault('15m'),
   check_timeout: duration.prefault('20m'),
   setup_timeout: duration.prefault('20m'),
+
+  sandbox: z
+    .strictObject({
+      enabled: z.boolean().default(true),
+      write: list(absolutePath).default([]),
+      read: list(absolutePath).default([]),
+    })
+    .prefault({}),
 
   temporal_path: text.optional(),
   temporal_ui: z.url().optional(),

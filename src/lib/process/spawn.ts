@@ -1,8 +1,11 @@
 import { spawn } from 'node:child_process';
-import { closeSync, existsSync } from 'node:fs';
+import { accessSync, closeSync, constants, existsSync } from 'node:fs';
 import { Socket } from 'node:net';
+import { delimiter, resolve } from 'node:path';
 import { Readable } from 'node:stream';
+import which from 'which';
 import { hasCode, messageOf } from '../errors.js';
+import { confine, type Command } from '../sandbox/confine.js';
 import { markerEnv, ownerMarker } from './markers.js';
 import { takePipe, withInputFile } from './stdio.js';
 import type { JobSpec } from './types.js';
@@ -23,8 +26,10 @@ export interface SpawnedJob {
 
 /** Starts a job's first process, in a session of its own. */
 export function spawnJob(spec: JobSpec, marker: string): SpawnedJob {
-  const [program, ...args] = spec.argv;
-  const refused = (error: unknown): Exit => ({ exitCode: 127, refusal: `Cannot run ${program}: ${why(error, spec)}` });
+  const refused = (error: unknown): Exit => ({
+    exitCode: 127,
+    refusal: `Cannot run ${spec.argv[0]}: ${why(error, spec)}`,
+  });
 
   return withInputFile(spec.folder, spec.input, (stdin) => {
     const pipes = [takePipe(), takePipe()];
@@ -34,15 +39,16 @@ export function spawnJob(spec: JobSpec, marker: string): SpawnedJob {
       stderr: stderr ?? child?.stderr ?? Readable.from([]),
     });
     try {
-      const child = spawn(program, args, {
-        cwd: spec.cwd,
-        env: { ...spec.env, ...markerEnv(ownerMarker(spec.owner), marker) },
+      const { argv, cwd, env } = commandOf(spec);
+      const child = spawn(argv[0], argv.slice(1), {
+        cwd,
+        env: { ...env, ...markerEnv(ownerMarker(spec.owner), marker) },
         detached: true,
         stdio: [stdin, ...pipes.map((pipe) => pipe?.write ?? ('pipe' as const))],
       });
-      const exit = new Promise<Exit>((resolve) => {
-        child.on('exit', (code) => resolve({ exitCode: code ?? undefined }));
-        child.on('error', (error) => resolve(refused(error)));
+      const exit = new Promise<Exit>((settle) => {
+        child.on('exit', (code) => settle({ exitCode: code ?? undefined }));
+        child.on('error', (error) => settle(refused(error)));
       });
       return { pid: child.pid, ...streams(child), exit };
     } catch (error) {
@@ -51,6 +57,20 @@ export function spawnJob(spec: JobSpec, marker: string): SpawnedJob {
       for (const pipe of pipes) if (pipe) closeSync(pipe.write);
     }
   });
+}
+
+function commandOf(spec: JobSpec): Command {
+  const { argv, cwd, env, sandbox } = spec;
+  if (!sandbox) return spec;
+  // The sandbox would start, and a missing program would then look like one that had failed.
+  if (argv[0].includes('/')) accessSync(resolve(cwd, argv[0]), constants.X_OK);
+  else
+    which.sync(argv[0], {
+      path: env.PATH?.split(delimiter)
+        .map((entry) => resolve(cwd, entry))
+        .join(delimiter),
+    });
+  return confine(spec, sandbox);
 }
 
 function why(error: unknown, { cwd }: JobSpec): string {

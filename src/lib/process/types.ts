@@ -1,3 +1,5 @@
+import type { Sandbox } from '../sandbox/types.js';
+
 /** A child process that is bounded, outlives whoever started it, and can be found again by its folder. */
 export interface JobSpec {
   /** The job's own folder, for its records. */
@@ -16,6 +18,8 @@ export interface JobSpec {
   log: string;
   /** Values that must not reach the log or the result. */
   secrets: string[];
+  /** Confines the job. */
+  sandbox?: Sandbox;
   /** For agents: whose output this is, and where it may write its result. */
   agent?: { tool: string; resultFile: string };
 }

@@ -1,0 +1,92 @@
+// What each agent CLI must write, what it must not, and what it signs in with.
+import { join } from 'node:path';
+import { findProgram } from '../lib/find-program.js';
+import { cloudCredentials, folderOf, githubCredentials, inHome, within, xdg } from '../lib/sandbox/known-paths.js';
+import type { ToolPaths } from '../lib/sandbox/types.js';
+import { readIfThere } from '../lib/files.js';
+import type { AgentChoice } from './types.js';
+
+type Cloud = keyof ReturnType<typeof cloudCredentials>;
+
+interface AgentPaths extends Omit<ToolPaths, 'isUsed'> {
+  /** Where it differs from the tool's name. */
+  program?: string;
+  /** Files that name its provider. */
+  providerFiles?: string[];
+}
+
+/** How a variable, a model's name or a settings file shows that the model is served by a cloud. */
+const CLOUD_SIGNS: Record<Cloud, RegExp> = {
+  aws: /bedrock|sagemaker|USE_ANTHROPIC_AWS|USE_MANTLE/i,
+  google: /vertex|compute-default-credentials/i,
+  azure: /USE_FOUNDRY|azure[-_]openai|\bazure\b/i,
+};
+const PROVIDER_VARIABLE = /^(CLAUDE_CODE_USE_|GOOGLE_GENAI_USE_|GOOSE_PROVIDER|OPENCODE_CONFIG_CONTENT)/;
+
+/** An agent that keeps its state and its settings in one folder. The first of the settings names its provider. */
+function inOneFolder(folder: string, ...names: string[]): AgentPaths {
+  const settings = within(folder, ...names);
+  return { state: [folder], settings, providerFiles: settings.slice(0, 1) };
+}
+
+const inXdgFolders = (name: string): string[] => [xdg('DATA', name), xdg('STATE', name)];
+
+const listAgentPaths = (): Record<string, AgentPaths> => ({
+  claude: inOneFolder(
+    folderOf('CLAUDE_CONFIG_DIR', '.claude'),
+    ...['settings.json', 'CLAUDE.md', 'hooks/', 'plugins/', 'agents/', 'commands/', 'skills/'],
+  ),
+  codex: inOneFolder(folderOf('CODEX_HOME', '.codex'), 'config.toml', 'hooks.json', 'AGENTS.md', 'rules/'),
+  pi: inOneFolder(folderOf('PI_CODING_AGENT_DIR', '.pi/agent'), 'settings.json', 'extensions/', 'skills/'),
+  gemini: inOneFolder(
+    join(folderOf('GEMINI_CLI_HOME', ''), '.gemini'),
+    ...['settings.json', 'extensions/', 'commands/', 'policies/'],
+  ),
+  qwen: inOneFolder(inHome('.qwen'), 'settings.json', 'extensions/', 'commands/'),
+  opencode: {
+    ...inOneFolder(xdg('CONFIG', 'opencode'), 'opencode.json', 'plugin/', 'plugins/', 'tools/'),
+    state: [xdg('CONFIG', 'opencode'), ...inXdgFolders('opencode')],
+  },
+  amp: { state: inXdgFolders('amp') },
+  goose: { state: inXdgFolders('goose'), providerFiles: [xdg('CONFIG', 'goose', 'config.yaml')] },
+  copilot: {
+    ...inOneFolder(folderOf('COPILOT_HOME', '.copilot'), 'settings.json', 'hooks/', 'extensions/'),
+    credentials: [githubCredentials()],
+  },
+  cursor: {
+    ...inOneFolder(inHome('.cursor'), 'hooks.json', 'mcp.json'),
+    state: [inHome('.cursor'), xdg('CONFIG', 'cursor')],
+    program: 'cursor-agent',
+  },
+  kiro: {
+    ...inOneFolder(inHome('.kiro'), 'settings/', 'agents/', 'hooks/'),
+    state: [
+      inHome('.kiro'),
+      process.platform === 'darwin' ? inHome('Library/Application Support/kiro-cli') : xdg('DATA', 'kiro-cli'),
+    ],
+    credentials: [inHome('.aws/sso/cache')],
+    program: 'kiro-cli',
+  },
+});
+
+/** The paths of the chosen agent. A command may start any agent, so it gets those of all. */
+export function listStatePaths(choice: AgentChoice): ToolPaths[] {
+  const command = 'command' in choice ? choice.command : undefined;
+  const agents = Object.entries(listAgentPaths()).filter(([tool]) => command ?? tool === choice.tool);
+  return agents.map(([tool, { program = tool, providerFiles = [], credentials = [], ...paths }]) => {
+    const isNamed = command === undefined || new RegExp(`\\b${program}\\b`).test(command);
+    const isUsed = (): boolean => isNamed || Boolean(findProgram(program));
+    const model = 'command' in choice ? choice.command : choice.model;
+    return { ...paths, isUsed, credentials: [...(isNamed ? credentials : []), ...cloudSignIns(model, providerFiles)] };
+  });
+}
+
+function cloudSignIns(model: string | undefined, providerFiles: string[]): string[] {
+  const variables = Object.entries(process.env).filter(
+    ([name, value]) => PROVIDER_VARIABLE.test(name) && !/^(|0|false)$/i.test(value ?? ''),
+  );
+  const evidence = [model, ...variables.flat(), ...providerFiles.map(readIfThere)].join('\n');
+  return Object.entries(cloudCredentials()).flatMap(([cloud, paths]) =>
+    CLOUD_SIGNS[cloud as Cloud].test(evidence) ? paths : [],
+  );
+}

@@ -1,0 +1,116 @@
+// The one policy for all that runs an agent or an agent's code. It makes the paths that its rules need.
+import { existsSync, lstatSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { homePath } from '../config/home.js';
+import { packageFile, privateFolder } from '../files.js';
+import { digest } from '../text.js';
+import { inHome, listAccelerators, listCaches, listCredentials, listPublicSshFiles } from './known-paths.js';
+import { isAtOrBelow, ruleAround } from './rules.js';
+import { toolEnv } from './tool-env.js';
+import type { Access, Policy, Rule, ToolPaths } from './types.js';
+
+export interface PolicyRequest {
+  /** The folder that the process works in. Two processes that work in different ones share no temporary files. */
+  workspace: string;
+  /** The workspace, unless it is only to be read, and the process's other folders. */
+  write: string[];
+  /** What it must be able to read, even among the run's records. */
+  read?: string[];
+  /** The checkout and its git directory. */
+  protect?: string[];
+  /** Records that lie outside RALPH_HOME, such as other lanes. */
+  hide?: string[];
+  /** The agents that may be started. */
+  agents?: ToolPaths[];
+  /** What the user has opened. */
+  widened?: { write: string[]; read: string[] };
+}
+
+export function buildPolicy(request: PolicyRequest): Policy {
+  const { workspace, write, read = [], protect = [], hide = [], agents = [], widened } = request;
+  const tools = [...listCaches(workspace), ...agents];
+  for (const tool of [...tools, { state: widened?.write ?? [], isUsed: () => true }]) makeFolders(tool);
+  const temp = makeTempFolder(workspace);
+
+  const records = [...rulesFor(protect, 'read', 'records'), ...rulesFor([homePath(), ...hide], 'none', 'records')];
+  // Where the home folder is itself a checkout, caches cannot but lie inside it.
+  const home = realPath(inHome()) ?? inHome();
+  const isOutsideRecords = ({ path }: Rule): boolean =>
+    !records.some((record) => isAtOrBelow(record.path, path) && !isAtOrBelow(record.path, home));
+  const shared = (paths: string[]): Rule[] => rulesFor(paths, 'write').filter(isOutsideRecords);
+  const settings = tools.flatMap((tool) => tool.settings ?? []);
+  const signIns = agents.flatMap((agent) => agent.credentials ?? []);
+
+  // Of two rules for one path, the later wins.
+  const limits = innermostLast([
+    ...shared(['/tmp', '/var/tmp', tmpdir(), temp, ...listAccelerators()]),
+    ...rulesFor([home, packageFile()], 'read'),
+    ...shared(tools.flatMap(({ state, locks = [] }) => [...state, ...locks])),
+    ...rulesFor(settings, 'read', 'settings'),
+    ...rulesFor(listCredentials(), 'none'),
+    ...shared(widened?.write ?? []),
+    ...records,
+    ...rulesFor(write, 'write'),
+    ...(write.includes(workspace) ? [] : rulesFor([workspace], 'read', 'records')),
+  ]);
+  const revealed = rulesFor([...read, ...listPublicSshFiles(), ...signIns, ...(widened?.read ?? [])], 'read');
+  return { rules: dropNeedless(reveal(limits, revealed)), env: { ...toolEnv(), TMPDIR: temp } };
+}
+
+export function realPath(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    // What is missing or out of reach needs no rule.
+    return undefined;
+  }
+}
+
+const rulesFor = (paths: string[], access: Access, guards?: Rule['guards']): Rule[] =>
+  paths.flatMap((path) => realPath(path) ?? []).map((path) => ({ path, access, guards }));
+
+const innermostLast = (rules: Rule[]): Rule[] =>
+  [...new Map(rules.map((rule) => [rule.path, rule])).values()].sort((a, b) => a.path.length - b.path.length);
+
+/** Being allowed to read a path opens what was hidden, and leaves what could be written as it is. */
+function reveal(rules: Rule[], revealed: Rule[]): Rule[] {
+  const opened = revealed.flatMap((rule) => {
+    const { access, guards } = rules.findLast(({ path }) => isAtOrBelow(path, rule.path)) ?? rule;
+    return access === 'none' ? [{ ...rule, guards }] : [];
+  });
+  return innermostLast([...rules, ...opened]);
+}
+
+/** Each rule costs a mount, and a file cannot be moved from one mount to another. */
+const dropNeedless = (rules: Rule[]): Rule[] =>
+  rules.filter((rule) => rule.guards === 'records' || rule.access !== ruleAround(rules, rule).access);
+
+/** Missing settings are made empty, since only a path that exists can be protected. */
+function makeFolders({ state, locks = [], settings = [], isUsed }: ToolPaths): void {
+  const missing = state.filter((folder) => !existsSync(folder));
+  try {
+    if (missing.length && isUsed()) for (const folder of missing) privateFolder(folder);
+    for (const path of [...locks, ...settings].filter((each) => !existsSync(each) && existsSync(dirname(each)))) {
+      if (path.endsWith('/')) mkdirSync(path);
+      else writeFileSync(path, /\.jsonc?$/.test(path) ? '{}\n' : '', { flag: 'wx', mode: 0o600 });
+    }
+  } catch {
+    // What we cannot make, a confined process cannot make either.
+  }
+}
+
+/**
+ * Processes in different sandboxes have the same ids, and many programs name temporary files by theirs.
+ * The folder stays, so that what compilers and test runners cache there is still warm at the next check.
+ */
+function makeTempFolder(workspace: string): string {
+  const parent = join(tmpdir(), `ralph-${process.getuid?.()}`);
+  const folder = join(parent, digest(workspace, 6));
+  for (const path of [parent, folder]) {
+    const stats = lstatSync(privateFolder(path));
+    if (!stats.isDirectory() || stats.uid !== process.getuid?.())
+      throw new Error(`${path} is not a folder of yours. Remove it, or set TMPDIR to another folder.`);
+  }
+  return folder;
+}
