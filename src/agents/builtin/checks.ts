@@ -1,6 +1,6 @@
 // Which checks bind a task. The model can edit the files that they are found in.
 import { join, relative } from 'node:path';
-import { filesOnDisk, findChecks, type Check as FoundCheck } from '../../workspace/checks/discover.js';
+import { filesOnDisk, resolveChecks, type Check } from '../../workspace/checks/resolve.js';
 import type { Conversation } from './conversation.js';
 import type { Workspace } from './guardrails/paths.js';
 import { findProject } from './list-files.js';
@@ -14,9 +14,10 @@ interface TaskChecks {
   vanished(): Promise<SessionCheck[]>;
 }
 
-export async function findWorkspaceChecks(workspace: Workspace): Promise<FoundCheck[]> {
+/** The checks that are `named`, or else found, with their folders relative to the workspace. */
+export async function findWorkspaceChecks(workspace: Workspace, named?: string[]): Promise<Check[]> {
   const { root, cwd } = await findProject(workspace);
-  const checks = await findChecks(filesOnDisk(root), relative(root, cwd));
+  const checks = await resolveChecks(filesOnDisk(root), relative(root, cwd), named);
   return checks.map((check) => ({ ...check, folder: relative(workspace.root, join(root, check.folder)) }));
 }
 
@@ -24,7 +25,7 @@ export function createTaskChecks(
   { workspace, settings, checks: loops }: SessionSetup,
   conversation: Conversation,
 ): TaskChecks {
-  const named = settings.checks?.map((command) => ({ command, folder: relative(workspace.root, workspace.cwd) }));
+  const named = settings.checks;
 
   async function isStillGiven({ command, folder }: SessionCheck): Promise<boolean> {
     const given = await findWorkspaceChecks({ ...workspace, cwd: join(workspace.root, folder) });
@@ -49,7 +50,7 @@ export function createTaskChecks(
         return loops.filter((check) => !gone.includes(check));
       }
       // A new manifest in a nearer folder must not hide the checks above it.
-      const checks = named ?? [...recorded(), ...(await findWorkspaceChecks(workspace))];
+      const checks = [...recorded(), ...(await findWorkspaceChecks(workspace, named))];
       return [...new Map(checks.map((check) => [`${check.folder}\0${check.command}`, check])).values()];
     },
     vanished: () => goneFrom(recorded()),

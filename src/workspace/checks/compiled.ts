@@ -5,7 +5,8 @@ export const cargoChecks: Finder = async (tree, folder, names) => {
   if (!names.includes('Cargo.toml')) return [];
   const manifest = (await tree.text(joinPath(folder, 'Cargo.toml'))) ?? '';
   const scope = /^\[workspace\]/m.test(manifest) ? ' --workspace' : '';
-  const test: ProposedCheck = { command: `cargo test${scope}`, kind: 'test' };
+  // Cargo otherwise stops at the first target that fails, and an old failure would hide the later ones.
+  const test: ProposedCheck = { command: `cargo test${scope} --no-fail-fast`, kind: 'test' };
   const usesClippy = /lints\.clippy/.test(manifest) || names.some((name) => /^\.?clippy\.toml$/.test(name));
   return usesClippy ? [{ command: `cargo clippy${scope}`, kind: 'lint' }, test] : [test];
 };

@@ -13,7 +13,8 @@ export const PYTHON_TEST_FILE = /^(test_.*|.*_test|tests?)\.py$/;
 const MOST_FOLDERS = 30;
 const MOST_READS = 3;
 
-const PYTEST = 'python3 -m pytest';
+// Without the option, one file that cannot be imported keeps every test from running.
+const PYTEST = 'python3 -m pytest --continue-on-collection-errors';
 
 interface Suite {
   /** Relative to the project's folder, as is `start`. */

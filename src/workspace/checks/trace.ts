@@ -19,7 +19,9 @@ export const describeScript = ({ file, name }: Omit<TracedScript, 'body'>): stri
 const isInRepository = (path: string): boolean => !isAbsolute(path) && !/^\.\.(\/|$)/.test(path);
 
 class Tracer {
-  readonly steps = new Map<string, TracedScript>();
+  readonly scriptsMet = new Map<string, TracedScript>();
+  /** The commands that lead to none of the project's own scripts. */
+  readonly steps: string[] = [];
 
   constructor(private readonly tree: FileTree) {}
 
@@ -28,7 +30,13 @@ class Tracer {
     for (const words of parseCommands(text)) {
       // A folder that the shell computes is nearly always the project's own.
       if (words[0] === 'cd') folder = /[$`]/.test(words[1] ?? '$') ? folder : joinPath(folder, words[1] ?? '');
-      else if (isInRepository(folder)) await this.command(words, folder);
+      else {
+        const count = this.steps.length;
+        if (isInRepository(folder)) await this.command(words, folder);
+        // `concurrently` runs each of its commands to the end, whichever of them fails.
+        if (words[0] === 'concurrently') this.steps.length = count;
+        if (this.steps.length === count) this.steps.push(words.join(' '));
+      }
     }
   }
 
@@ -45,7 +53,7 @@ class Tracer {
         operands.map((word) => word.replace(/^(npm|pnpm|yarn|bun):/, '')),
         folder,
       );
-      for (const operand of operands) await this.shell(operand, folder);
+      if (name === 'concurrently') for (const operand of operands) await this.shell(operand, folder);
     } else if (/^g?make$/.test(name)) {
       const { value = '', operands } = splitOption(args, '-C', '--directory');
       await this.targets(operands, joinPath(folder, value));
@@ -56,8 +64,8 @@ class Tracer {
 
   /** False for a step that was met before. */
   private add(step: TracedScript): boolean {
-    const isNew = !this.steps.has(describeScript(step));
-    if (isNew) this.steps.set(describeScript(step), step);
+    const isNew = !this.scriptsMet.has(describeScript(step));
+    if (isNew) this.scriptsMet.set(describeScript(step), step);
     return isNew;
   }
 
@@ -83,16 +91,16 @@ class Tracer {
     const file = joinPath(folder, makefile);
     const rules = parseMakefile((await this.tree.text(file)) ?? '');
     const first = [...rules.keys()].filter((name) => !name.startsWith('.')).slice(0, 1);
-    const queue = new Set(wanted.length ? wanted : first);
-    for (const name of queue) {
+    const follow = async (name: string): Promise<void> => {
       const rule = rules.get(name);
-      if (!rule) continue;
+      if (!rule) return;
       // Source files come and go among the prerequisites without changing what is checked.
       const targets = rule.prerequisites.filter((prerequisite) => rules.has(prerequisite));
-      if (!this.add({ file, name, body: [...targets, ...rule.recipe].join('\n') })) continue;
-      for (const target of targets) queue.add(target);
+      if (!this.add({ file, name, body: [...targets, ...rule.recipe].join('\n') })) return;
+      for (const target of targets) await follow(target);
       for (const line of rule.recipe) await this.shell(line.replace(/^[@+-]+/, ''), folder);
-    }
+    };
+    for (const name of wanted.length ? wanted : first) await follow(name);
   }
 
   private async file(file: string, folder: string): Promise<void> {
@@ -106,5 +114,12 @@ class Tracer {
 export async function trace(tree: FileTree, command: string, folder: string): Promise<TracedScript[]> {
   const tracer = new Tracer(tree);
   await tracer.shell(command, folder);
-  return [...tracer.steps.values()];
+  return [...tracer.scriptsMet.values()];
+}
+
+/** The commands that a command comes down to, in the order in which they run. */
+export async function listSteps(tree: FileTree, command: string, folder: string): Promise<string[]> {
+  const tracer = new Tracer(tree);
+  await tracer.shell(command, folder);
+  return tracer.steps;
 }

@@ -1,12 +1,15 @@
 import type { FileTree } from '../file-tree.js';
 
 export interface Check {
+  /** Tells it from every other check of the project. It may hold a secret, as `command` may. */
+  name: string;
   command: string;
   /** Where it runs, relative to the repository's root. */
   folder: string;
-  kind: 'test' | 'lint' | 'types' | 'build';
-  /** What the command really runs, so that a rewrite shows. */
-  definition: string;
+  /** A check that the user gave is `named`. The rest were found. */
+  kind: 'named' | 'test' | 'lint' | 'types' | 'build';
+  /** The commands that it comes down to, in order, once package scripts and make targets are followed. */
+  steps: string[];
 }
 
 export type ProposedCheck = Pick<Check, 'command' | 'kind'>;

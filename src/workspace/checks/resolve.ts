@@ -1,0 +1,30 @@
+import type { PlanFiles } from '../../plan/types.js';
+import { FileTree } from '../file-tree.js';
+import { discoverChecks } from './discover.js';
+import { listSteps } from './trace.js';
+import type { Check } from './types.js';
+
+export { filesOnDisk } from './discover.js';
+export type { Check };
+
+/**
+ * The checks that the user named, or else those that the project's files give. `folder` is where the user works,
+ * relative to the repository's root. The `extra` commands, such as a task's own, are added in either case.
+ */
+export async function resolveChecks(
+  files: PlanFiles,
+  folder: string,
+  named: string[] | undefined,
+  extra: string[] = [],
+): Promise<Check[]> {
+  const tree = new FileTree(files);
+  const toCheck = async (command: string): Promise<Check> => ({
+    name: command,
+    command,
+    folder,
+    kind: 'named',
+    steps: await listSteps(tree, command, folder),
+  });
+  const found = named ? [] : await discoverChecks(tree, folder);
+  return [...found, ...(await Promise.all([...(named ?? []), ...extra].map(toCheck)))];
+}
