@@ -11,6 +11,11 @@ import type { AgentReport, AgentError } from '../types.js';
 const OWN_LIMIT =
   /^(error: )?(you['’]ve hit your [\w -]{0,20}limit|[\w -]{0,20}(usage|hour|weekly|session) limit reached)/i;
 
+/** What a shell, `env` and their like give for a program that is not executable, or not there. */
+const CANNOT_RUN = [126, 127];
+/** Some CLIs never exit while a server that they started lives. Others go on after a first result, and print another. */
+const LINGER_MS = 20_000;
+
 export interface ProcessEnd {
   /** Undefined when a signal ended it. */
   exitCode?: number;
@@ -22,6 +27,8 @@ export interface ProcessEnd {
 export interface Reader {
   /** Takes a line of stdout, and returns lines for the log. */
   read(line: string): string[];
+  /** Set while its final result stands: after this much silence the agent has only failed to exit. */
+  lingerMs?(): number | undefined;
   finish(end: ProcessEnd): AgentReport;
 }
 
@@ -52,6 +59,7 @@ function createCommandReader(prompt: string): Reader {
 
 /** A command that wraps an agent's CLI fails with that CLI's own words for a limit as its last line. */
 function troubleOfCommand(exitCode: number, output: string): AgentError {
+  if (CANNOT_RUN.includes(exitCode)) return cannotRun(exitCode, output);
   const lastLine = output.split('\n').at(-1) ?? '';
   if (!OWN_LIMIT.test(lastLine)) return { kind: 'error', message: exitMessage(exitCode, output) };
   return classifyError({ message: lastLine, status: 429 }, 'Check its key.');
@@ -68,6 +76,7 @@ function createToolReader(tool: string, prompt: string): Reader {
   function troubleAtExit({ exitCode, stderrTail }: ProcessEnd): AgentError | undefined {
     if (!exitCode) return undefined;
     const output = lastOutput(plainOutput.text, stderrTail);
+    if (!hasEvents && CANNOT_RUN.includes(exitCode)) return cannotRun(exitCode, output);
     const trouble = classifyError({ message: output }, adapter.signIn);
     // Once it is at work, stderr also holds warnings and errors that it has got over.
     const isCause = !hasEvents || trouble.kind === 'limit' || trouble.kind === 'transient';
@@ -87,6 +96,8 @@ function createToolReader(tool: string, prompt: string): Reader {
         return []; // Torn, or of a shape that this version does not know.
       }
     },
+    // An error may be one that the CLI is waiting out in silence.
+    lingerMs: () => (transcript.outcome && !transcript.outcome.trouble ? LINGER_MS : undefined),
     finish(end) {
       const finalText = hasEvents ? transcript.finalText : plainOutput.text;
       const trouble = transcript.outcome ? transcript.outcome.trouble : troubleAtExit(end);
@@ -96,6 +107,12 @@ function createToolReader(tool: string, prompt: string): Reader {
       return { usage: transcript.usage, finalText, trouble, statement };
     },
   };
+}
+
+function cannotRun(exitCode: number, output: string): AgentError {
+  const cause = output.split('\n').slice(-3).join(' ') || `it exited with code ${exitCode}`;
+  const hint = 'Install the program that it calls, or correct the command.';
+  return { kind: 'fatal', message: `The agent command cannot run: ${cause.replace(/\.$/, '')}. ${hint}` };
 }
 
 const withoutEcho = (text: string, prompt: string): string => text.replaceAll(prompt.trim(), '').trim();

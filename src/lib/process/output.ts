@@ -15,12 +15,15 @@ export type ReaderFactory = (
   prompt: string,
 ) => {
   read(output: string): string[];
+  lingerMs?(): number | undefined;
   finish(end: { exitCode?: number; stderrTail: string; result?: string }): unknown;
 };
 
 export interface JobOutput {
   /** Resolves when both streams have closed. */
   follow(stdout: Readable, stderr: Readable, onOutput: () => void): Promise<unknown>;
+  /** Set while an agent's final result stands: how long it may stay silent before it is ended. */
+  lingerMs(): number | undefined;
   finish(exit: Exit): Pick<JobResult, 'tail' | 'report'>;
   fault(): Error | undefined;
   close(): void;
@@ -69,6 +72,7 @@ export function openOutput({ log: path, secrets, agent, input }: JobSpec, create
       });
       return { tail: log.finish(), report: redactReport(report, secrets) };
     },
+    lingerMs: () => reader?.lingerMs?.(),
     fault: () => log.fault,
     close: () => log.close(),
   };

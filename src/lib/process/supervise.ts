@@ -35,8 +35,14 @@ export async function supervise(
   const reasonToEnd = (): End | undefined => {
     if (output.fault() || !isWanted(job)) return 'stopped';
     if (terminated.aborted) return 'killed';
-    if (clock.elapsedMs >= spec.timeoutMs) return 'timeout';
-    return clock.elapsedMs - clock.lastOutputMs >= (spec.idleTimeoutMs ?? Infinity) ? 'idle' : undefined;
+    const silentMs = clock.elapsedMs - clock.lastOutputMs;
+    const isLate = clock.elapsedMs >= spec.timeoutMs;
+    const isIdle = silentMs >= (spec.idleTimeoutMs ?? Infinity);
+    const lingerMs = output.lingerMs();
+    // An agent that has given its result has finished, whichever limit ends its process.
+    if (lingerMs !== undefined) return isLate || isIdle || silentMs >= lingerMs ? 'exited' : undefined;
+    if (isLate) return 'timeout';
+    return isIdle ? 'idle' : undefined;
   };
 
   try {
