@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 // Commands import what they need when they run, so that each starts fast.
+import { existsSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { messageOf, UsageError } from '../lib/errors.js';
@@ -44,6 +45,10 @@ registerSessions(program);
 registerCheckpoint(program);
 
 try {
+  if (existsSync('/etc/alpine-release'))
+    throw new UsageError(
+      "Alpine Linux is not supported: Temporal's SDK needs glibc. Use an image such as node:22-slim.",
+    );
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode && 2;

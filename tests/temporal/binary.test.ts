@@ -51,6 +51,13 @@ test('the setting comes before PATH, and PATH before the cache', async () => {
   expect(() => findBinary({ temporal_path: bin })).toThrow(`temporal_path: ${bin} is not a program.`);
 });
 
+test('a CLI on PATH that is too old is passed over', async () => {
+  writeFiles(bin, { temporal: '#!/bin/sh\necho "Error: unknown flag: $1" >&2; exit 1' });
+  expect(findBinary({})).toBeUndefined();
+  await install();
+  expect(findBinary({})).toBe(cachedBinary());
+});
+
 test('conda-forge comes before the download', async () => {
   writeFiles(bin, {
     built: program('conda'),

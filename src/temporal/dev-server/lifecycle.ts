@@ -13,7 +13,8 @@ import {
   type ServerRecord,
 } from './files.js';
 
-const WATCH_MS = 200;
+/** Only Linux tells whether a process lives without our starting `ps`, which blocks the worker. */
+const WATCH_MS = process.platform === 'linux' ? 200 : 5000;
 const RETRY_MS = 2000;
 /** SQLite loses nothing to a kill, so a stop need not wait out the workers' long polls. */
 const STOP_GRACE_MS = 500;
