@@ -1,4 +1,7 @@
 import { existsSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { join } from 'node:path';
+import { disarmGitDir } from './disarm-git.js';
 import { isNeverCommitted, type Difference, type Lane } from './lane.js';
 import { unfinishedOperation } from '../git/operations.js';
 import type { Repository } from '../git/repository.js';
@@ -22,6 +25,7 @@ export async function readGitTraces(
   sideCommitsRef: string,
 ): Promise<GitTraces> {
   const traces: GitTraces = { base, ignored: [], unmerged: [] };
+  disarmGitDir(lane.clone.path);
   if (!existsSync(lane.clone.path) || !lane.clone.wasUsed(base, lane.index)) return traces;
   const git = repository.git.with(
     { env: { GIT_DIR: lane.clone.path }, config: { 'core.fsmonitor': 'false' } },
@@ -60,6 +64,10 @@ export async function readGitTraces(
 }
 
 export async function fetchFromLane(repository: Repository, lane: Lane, wanted: string[]): Promise<void> {
+  disarmGitDir(lane.clone.path);
+  const lfsObjects = join(lane.clone.path, 'lfs', 'objects');
+  if (existsSync(lfsObjects))
+    await cp(lfsObjects, join(repository.commonDir, 'lfs', 'objects'), { recursive: true, force: false });
   const git = repository.git.with({ config: { 'protocol.version': '2', 'protocol.file.allow': 'always' } });
   await git.run([
     'fetch',

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import type { LaneSetup } from './setup/paths.js';
 import { readIfThere } from '../../lib/files.js';
 import type { Repository } from '../git/repository.js';
+import { disarmGitDir } from './disarm-git.js';
 
 const KEPT = new Set(['objects', 'modules', 'lfs']);
 const INHERITED_SETTING =
@@ -27,7 +28,8 @@ export async function readGitDirTemplate(repository: Repository, branch: string)
       ...Object.fromEntries(inherited),
       ...repository.identity,
       'core.repositoryformatversion': '1',
-      'lfs.storage': join(repository.commonDir, 'lfs'),
+      // Git LFS finds the user's files through the alternates, and writes only here.
+      'lfs.storage': 'lfs',
       'gc.auto': '0',
       'maintenance.auto': 'false',
     },
@@ -53,7 +55,7 @@ export class LaneGitDir {
 
   reset({ head, index, setup }: { head: string; index: string; setup?: LaneSetup }): void {
     const { hooksPath, copied = [] } = setup ?? {};
-    if (!statSync(this.path, { throwIfNoEntry: false })?.isDirectory()) rmSync(this.path, { force: true });
+    disarmGitDir(this.path);
     mkdirSync(this.path, { recursive: true });
     for (const name of readdirSync(this.path)) if (!KEPT.has(name)) rmSync(join(this.path, name), { recursive: true });
 

@@ -3,6 +3,7 @@ import { cp } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { privateFolder, readIfThere } from '../../lib/files.js';
 import { listEntries, isBuildOutput, isDependencyPath, isSecretPath, isWithin } from '../path-rules.js';
+import { disarmGitDir } from './disarm-git.js';
 import { readText } from './setup/installs.js';
 import type { LaneSetup, LanePaths } from './setup/paths.js';
 import { FETCHED, openGit, hasCommit, listSubmodules, topLevel, type Level } from './setup/submodule-list.js';
@@ -45,6 +46,7 @@ function listGitFolders(modules: string): string[] {
 
 /** False if the repository has no commit that is not also the user's or its remote's. */
 async function bundleOwnCommits(gitFolder: string, bundle: string): Promise<boolean> {
+  disarmGitDir(gitFolder);
   const git = openGit(gitFolder);
   const objects = readText(join(gitFolder, 'objects/info/alternates'))?.trim();
   const theirs = objects && existsSync(objects) ? openGit(dirname(objects)) : undefined;
@@ -64,6 +66,7 @@ export async function saveUncommitted(
   { copied }: LaneSetup,
   into: string,
 ): Promise<string[]> {
+  disarmGitDir(join(lane, '.git'));
   if (!existsSync(join(lane, '.git/HEAD'))) return [];
   const isTheirs = (path: string): boolean => {
     const theirs = checkout && statSync(join(checkout, path), { throwIfNoEntry: false });

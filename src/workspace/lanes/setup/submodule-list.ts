@@ -1,6 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Git } from '../../git/git.js';
+import { isWithin } from '../../path-rules.js';
+import { disarmGitDir } from '../disarm-git.js';
 import { readText } from './installs.js';
 
 /** A repository in the lane, the lane itself or a submodule, and its counterpart on the user's side. */
@@ -33,6 +35,13 @@ function findGitFolder(workTree: string): string | undefined {
   return [pointer ? resolve(workTree, pointer) : path].find((folder) => existsSync(join(folder, 'HEAD')));
 }
 
+/** An agent can point a submodule's `.git` anywhere, and the loop must not follow it out of the lane. */
+function findOwnGitFolder(parent: Level, workTree: string): string | undefined {
+  const folder = findGitFolder(workTree);
+  const isOwn = (own: string): boolean => isWithin(realpathSync(own), realpathSync(folder ?? '/'));
+  return folder && [parent.workTree, parent.gitFolder].some(isOwn) ? folder : undefined;
+}
+
 export const topLevel = (checkout: string | undefined, lane: string): Level => ({
   workTree: lane,
   gitFolder: join(lane, '.git'),
@@ -61,7 +70,8 @@ export async function listSubmodules(parent: Level): Promise<Submodule[]> {
     const theirTree = parent.theirTree && join(parent.theirTree, path);
     const stored = parent.source && join(parent.source, 'modules', name);
     const source = (theirTree && findGitFolder(theirTree)) ?? (stored && existsSync(stored) ? stored : undefined);
-    const gitFolder = findGitFolder(workTree) ?? join(parent.gitFolder, 'modules', name);
+    const gitFolder = findOwnGitFolder(parent, workTree) ?? join(parent.gitFolder, 'modules', name);
+    disarmGitDir(gitFolder);
     const url = settings.get(`submodule.${name}.update`) === 'none' ? undefined : settings.get(`submodule.${name}.url`);
     return { name, commit, url, workTree, gitFolder, theirTree, source };
   });
