@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { execaSync } from 'execa';
 import { findProgram } from '../../src/lib/find-program.js';
+import { digest } from '../../src/lib/text.js';
 import { cachedBinary, findBinary } from '../../src/temporal/dev-server/binary.js';
 import { CLI_VERSION } from '../../src/temporal/dev-server/version.js';
 import { installBinary } from '../../src/temporal/dev-server/install.js';
@@ -28,7 +29,8 @@ const downloads = createServer((request, response) => {
   requests.push(request.url!);
   response.writeHead(reply.status).end(reply.body);
 });
-const install = () => installBinary(cachedBinary(), site);
+const install = () =>
+  installBinary(cachedBinary(), { url: `${site}/cli.tar.gz`, sha256: digest(Buffer.from(archive), 64) });
 
 beforeEach(async () => {
   process.env.RALPH_HOME = tempFolder();
@@ -70,18 +72,16 @@ test('conda-forge comes before the download', async () => {
   expect(requests).toEqual([]);
 });
 
-test('concurrent installs download the pinned version once, past what a killed one left', async () => {
+test('concurrent installs download once, past what a killed one left', async () => {
   writeFiles(`${cachedBinary()}.partial`, { temporal: 'half' });
   await Promise.all([install(), install()]);
   expect(readFileSync(cachedBinary(), 'utf8')).toBe(program('downloaded'));
-  expect(requests).toEqual([
-    expect.stringContaining(`/cli/archive/v${CLI_VERSION}?platform=${process.platform}&arch=`),
-  ]);
+  expect(requests).toEqual(['/cli.tar.gz']);
 });
 
 test.each([
   [{ status: 503, body: archive }, 'HTTP 503'],
-  [{ status: 200, body: archive.subarray(0, 60) }, 'tar'],
+  [{ status: 200, body: archive.subarray(0, 60) }, 'checksum'],
 ])('when every source fails, each cause is named and nothing is installed: %#', async (failure, cause) => {
   writeFiles(bin, { conda: '#!/bin/sh\necho no such package >&2; exit 1' });
   reply = failure;
