@@ -6,13 +6,13 @@ export type { LogOptions, LogPiece } from './reporting/logs.js';
 export type { RunListing } from './reporting/runs.js';
 export type { ActionItem as Need } from './reporting/action-items.js';
 export { statusOf, type RunPhase as RunState, type RunStatus } from './reporting/status.js';
-export type { TaskState, TaskStatus } from './reporting/task-status.js';
+export type { TaskStatus, TaskStatusName as TaskState } from './reporting/task-status.js';
 export type { WatchEvent, WatchOptions } from './reporting/watch.js';
 export { approveTask, pauseRun, retryTask, skipTask, steerRun } from './client/steer.js';
 export type { Launched } from './client/start/dispatch.js';
 export type { StartOptions } from './client/start/start.js';
 export type { ResumeOptions } from './client/start/resume.js';
-export type { Ending } from './run/events.js';
+export type { Ending } from './run/event-parts.js';
 export type { StoredRun } from './run/store.js';
 export { UsageError } from './lib/errors.js';
 

@@ -3,28 +3,27 @@ import type {
   AgentInput,
   AgentStep,
   CandidateRef,
+  CheckVerdict,
+  CommitResult,
   InFlight,
   LandResult,
-  Schedule,
   RunOutcome,
-  CommitResult,
+  Schedule,
   TaskProgress,
   TaskRef,
-  CheckVerdict,
 } from '../contract.js';
 import { Unreachable } from '../run/fleet/remote.js';
 import { runAgent } from './agent/run-agent.js';
 import { checkCandidate } from './checks/run-checks.js';
 import { commitCandidate } from './commit/build-candidate.js';
-import { rejectCandidate } from './state/charge-attempt.js';
-import { describeFault, isDiskFull } from './faults.js';
-import { finishRun } from './state/finish.js';
 import { land } from './commit/land.js';
-import { orIfInterrupted } from './lane-commands.js';
-import { syncAndPick } from './state/sync-and-pick.js';
-import type { RunContext } from './context.js';
-import { writeRecord } from '../lib/files.js';
+import { describeFault, isDiskFull } from './faults.js';
 import { heartbeating } from './heartbeat.js';
+import { orIfInterrupted } from './lane-commands.js';
+import type { Needs, RunServices } from './services.js';
+import { rejectCandidate } from './state/charge-attempt.js';
+import { finishRun } from './state/finish.js';
+import { syncAndPick } from './state/sync-and-pick.js';
 
 export interface RunActivities {
   look(input: { run: string } & InFlight): Promise<Schedule>;
@@ -40,7 +39,7 @@ export interface RunActivities {
 }
 
 /** Gives the run with that id if this worker serves it. */
-export type RunSource = (id: string) => Promise<RunContext | undefined>;
+export type RunSource = (id: string) => Promise<RunServices | undefined>;
 
 const TRIES_PER_FAULT = 5;
 
@@ -50,9 +49,10 @@ export function createRunActivities(open: RunSource): RunActivities {
   const agent = (step: AgentStep): RunActivities['implement'] =>
     activity((run, input: AgentInput) => {
       const context = Context.current();
-      if (run.manifest.fleet) writeRecord(run.stored.path('tokens', input.task), context.info.base64TaskToken);
+      run.backend.saveTaskToken(input.task, context.info.base64TaskToken);
       // On one machine, an agent works on through a timeout (the laptop slept), and the retry joins it.
-      const isIntended = (): boolean => run.manifest.fleet || context.cancellationDetails?.cancelRequested === true;
+      const isIntended = (): boolean =>
+        !run.backend.isOnlyWorker || context.cancellationDetails?.cancelRequested === true;
       return runAgent(run, step, input, createStopSignal(run, isIntended));
     });
 
@@ -77,18 +77,23 @@ export function createRunActivities(open: RunSource): RunActivities {
   };
 
   function activity<Input extends { run: string; task?: string }, Result>(
-    step: (run: RunContext, input: Input) => Promise<Result>,
+    step: (run: RunServices, input: Input) => Promise<Result>,
   ): (input: Input) => Promise<Result> {
     return heartbeating(async (input: Input) => {
       const run = await open(input.run);
-      if (!run || run.manifest.workflowId !== Context.current().info.workflowExecution?.workflowId)
+      if (!run || run.stored.manifest.workflowId !== Context.current().info.workflowExecution?.workflowId)
         throw refusal('run');
       try {
         await run.backend.pull();
-        if ('task' in input && !run.state.tasks.has(input.task ?? '') && !run.state.records.has(input.task ?? ''))
+        if (
+          'task' in input &&
+          !run.recorder.state.tasks.has(input.task ?? '') &&
+          !run.recorder.state.records.has(input.task ?? '')
+        )
           throw refusal('task');
         const result = await step(run, input);
         await run.backend.push();
+        void run.notifier.sendNews();
         return result;
       } catch (error) {
         throw error instanceof ApplicationFailure ? error : toActivityFailure(run, error);
@@ -97,15 +102,15 @@ export function createRunActivities(open: RunSource): RunActivities {
   }
 
   /** Counts faults here, because Temporal's own count of tries also goes up when a worker dies. */
-  function toActivityFailure(run: RunContext, error: unknown): ApplicationFailure {
+  function toActivityFailure(run: Needs<'redactor' | 'stop'>, error: unknown): ApplicationFailure {
     const { info, cancellationSignal } = Context.current();
     const name = `${info.workflowExecution?.runId} ${info.activityId}`;
     // Like a lost machine, a remote that is out of reach is waited for.
     if (!(error instanceof Unreachable)) faults.set(name, (faults.get(name) ?? 0) + 1);
     const nonRetryable =
       !cancellationSignal.aborted && (isDiskFull(error) || (faults.get(name) ?? 0) >= TRIES_PER_FAULT);
-    const message = run.redact(describeFault(error));
-    if (nonRetryable) run.halt(message);
+    const message = run.redactor.redact(describeFault(error));
+    if (nonRetryable) run.stop.halt(message);
     return ApplicationFailure.create({ message, nonRetryable });
   }
 }
@@ -114,9 +119,9 @@ const refusal = (what: string): ApplicationFailure =>
   ApplicationFailure.nonRetryable(`This worker serves no such ${what}.`);
 
 /** Aborts when the run stops or the activity is cancelled. */
-function createStopSignal(run: RunContext, isIntended = (): boolean => true): AbortSignal {
+function createStopSignal(run: Needs<'stop'>, isIntended = (): boolean => true): AbortSignal {
   const { cancellationSignal } = Context.current();
   const cancelled = new AbortController();
   cancellationSignal.addEventListener('abort', () => isIntended() && cancelled.abort());
-  return AbortSignal.any([cancelled.signal, run.stopping.signal]);
+  return AbortSignal.any([cancelled.signal, run.stop.signal]);
 }

@@ -2,14 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { runJob } from '../lib/process/job.js';
 import type { JobResult, JobSpec } from '../lib/process/types.js';
-import { findSetup } from '../workspace/lanes/setup/install-command.js';
-import { laneEnv } from '../workspace/lanes/setup/env.js';
+import { digest } from '../lib/text.js';
+import type { AttemptFailure } from '../run/event-parts.js';
 import { Git } from '../workspace/git/git.js';
 import type { Lane } from '../workspace/lanes/lane.js';
-import type { AttemptFailure } from '../run/events.js';
-import { digest } from '../lib/text.js';
+import { laneEnv } from '../workspace/lanes/setup/env.js';
+import { findSetup } from '../workspace/lanes/setup/install-command.js';
 import { DISK_FULL, isLowOnSpace } from './faults.js';
-import type { RunContext } from './context.js';
+import type { Needs } from './services.js';
+
+export type LaneCommandNeeds = Needs<'stored' | 'recorder' | 'readSettings' | 'redactor' | 'stop'>;
 
 const TRIES_WHEN_KILLED = 3;
 
@@ -41,7 +43,7 @@ export const hasPassed = ({ end, exitCode }: JobResult): boolean => end === 'exi
 
 /** Runs a check, a hook or the set-up. One that was killed gave no answer, and is run again. */
 export async function runInLane(
-  run: RunContext,
+  run: LaneCommandNeeds,
   lane: Lane,
   command: LaneCommand,
   signal: AbortSignal,
@@ -56,13 +58,13 @@ export async function runInLane(
       folder,
       env,
       log: run.stored.path(command.log),
-      owner: run.stored.owners.chores,
-      secrets: run.redactValues,
+      owner: run.stored.owners.commands,
+      secrets: run.redactor.values,
     };
     const result = await runJob(spec, signal);
     await rm(folder, { recursive: true, force: true });
-    if (!hasPassed(result) && isLowOnSpace(lane.root)) run.halt(DISK_FULL);
-    if (result.end === 'stopped' || run.state.halt?.message === DISK_FULL) throw new Interrupted();
+    if (!hasPassed(result) && isLowOnSpace(lane.root)) run.stop.halt(DISK_FULL);
+    if (result.end === 'stopped' || run.recorder.state.halt?.message === DISK_FULL) throw new Interrupted();
     if (!['killed', 'lost'].includes(result.end) || tries === TRIES_WHEN_KILLED) return result;
   }
 }
@@ -87,22 +89,22 @@ export interface Preparation {
 
 /** Opens a lane with the dependencies that its files ask for. Gives the failure if they cannot be installed. */
 export async function prepareLane(
-  run: RunContext,
+  run: LaneCommandNeeds,
   lane: Lane,
   { files, head, log }: Preparation,
   signal: AbortSignal,
 ): Promise<AttemptFailure | undefined> {
   await lane.open(files, head);
-  const setup = findSetup(lane.paths, run.settings.setup);
+  const setup = findSetup(lane.paths, run.readSettings().setup);
   if (!setup || setup.fingerprint === lane.setup?.setupDone) return undefined;
 
   lane.remember({ setupDone: undefined });
-  run.noticeOnce(`Setting up lanes with: ${setup.label}`);
+  run.recorder.noticeOnce(`Setting up lanes with: ${setup.label}`);
   const command: LaneCommand = {
     argv: ['sh', '-c', setup.command],
     cwd: setup.cwd,
     log,
-    timeoutMs: run.settings.setup_timeout,
+    timeoutMs: run.readSettings().setup_timeout,
   };
   const result = await runInLane(run, lane, command, signal);
   if (hasPassed(result)) {

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import type { StoredRun } from '../run/store.js';
+import { openLocalServices } from '../activities/open-services.js';
+import type { Needs } from '../activities/services.js';
 import { removeLanes } from '../activities/state/finish.js';
-import { LocalBackend } from '../activities/backend/local.js';
-import { RunContext } from '../activities/context.js';
 import { tryLock } from '../lib/lock.js';
+import type { StoredRun } from '../run/store.js';
 import { refreshRun } from './find.js';
 
 export type Cleaning = 'removed' | 'kept' | 'unfinished';
@@ -18,7 +18,7 @@ export async function cleanRun(run: StoredRun, confirm: (unlanded: string[]) => 
   if (hasRepository) await refreshRun(run);
   const unlock = run.journal.state.ending || !hasRepository ? tryLock(run.lockPath) : undefined;
   if (!unlock) return 'unfinished';
-  const open = hasRepository ? await RunContext.open(run, (opened) => new LocalBackend(opened)) : undefined;
+  const open = hasRepository ? await openLocalServices(run) : undefined;
   try {
     if (open) await removeLanes(open);
     const refs = [...((await open?.repository.listRefs(run.ref(), `refs/ralph-origin/${run.id}`))?.keys() ?? [])];
@@ -35,24 +35,27 @@ export async function cleanRun(run: StoredRun, confirm: (unlanded: string[]) => 
 
 function unlandedWork(run: StoredRun, refs: string[]): string[] {
   const { records, ending } = run.journal.state;
-  const attempts = [...records.values()].flatMap(({ work, landed }) =>
-    work && !landed && work.commit !== work.base ? [work.ref] : [],
+  const attempts = [...records.values()].flatMap(({ work, state }) =>
+    work && state.kind !== 'landed' && work.commit !== work.base ? [work.ref] : [],
   );
-  const strays = refs.filter((ref) => ref.startsWith(run.ref('strays/')));
+  const sideCommits = refs.filter((ref) => ref.startsWith(run.ref('strays/')));
   const folders = ['kept', 'lanes']
     .map((name) => run.path(name))
     .filter((folder) => existsSync(folder) && readdirSync(folder).length);
   const isResumable = ending?.kind === 'stopped' || ending?.kind === 'halted';
   return [
     ...attempts,
-    ...strays,
+    ...sideCommits,
     ...folders,
     ...(isResumable ? ['the run itself, which `resume` would carry on'] : []),
   ];
 }
 
 /** The branch may lag, or have been rewritten or deleted. */
-async function tipsOnNoBranch({ stored, repository }: RunContext, refs: string[]): Promise<string[]> {
+async function tipsOnNoBranch(
+  { stored, repository }: Needs<'stored' | 'repository'>,
+  refs: string[],
+): Promise<string[]> {
   const alone = [];
   for (const ref of refs.filter((ref) => ref === stored.ref('tip') || ref.startsWith(stored.ref('left/')))) {
     if (await repository.git.run(['rev-list', '-1', ref, '--not', '--branches', '--remotes', '--tags']))

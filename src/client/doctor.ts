@@ -4,14 +4,14 @@ import { relative } from 'node:path';
 import which from 'which';
 import { assertUsable, installedTools } from '../agents/choose.js';
 import type { AgentChoice } from '../agents/types.js';
-import { findRepositoryRoot } from './find.js';
 import { settingsSchema, type Settings } from '../lib/config/schema.js';
 import { loadSettings } from '../lib/config/settings.js';
-import { openRepository } from './start/preflight.js';
-import { filesOnDisk, findChecks } from '../workspace/checks/discover.js';
-import { findBinary, findTemporal } from '../temporal/connect.js';
-import { firstChoice } from '../run/next-step.js';
 import { messageOf } from '../lib/errors.js';
+import { firstChoice } from '../run/pick-agent.js';
+import { findBinary, findTemporal } from '../temporal/connect.js';
+import { filesOnDisk, findChecks } from '../workspace/checks/discover.js';
+import { findRepositoryRoot } from './find.js';
+import { openRepository } from './start/preflight.js';
 
 export interface Finding {
   subject: string;

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { StoredRun } from '../run/store.js';
 import { UsageError } from '../lib/errors.js';
+import { StoredRun } from '../run/store.js';
 
 /** The nearest folder at or above `cwd` that is a repository's root. */
 export function findRepositoryRoot(cwd: string): string | undefined {

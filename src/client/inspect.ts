@@ -1,7 +1,7 @@
-import type { StoredRun } from '../run/store.js';
 import { UsageError } from '../lib/errors.js';
 import { toListing, type RunListing } from '../reporting/runs.js';
-import { allRuns, refreshRun, findAllRuns } from './find.js';
+import type { StoredRun } from '../run/store.js';
+import { allRuns, findAllRuns, refreshRun } from './find.js';
 
 /** Newest first: the runs of the repository that holds `cwd`, or else of every repository. */
 export async function listRuns(cwd?: string): Promise<RunListing[]> {

@@ -1,9 +1,11 @@
-// Guidance is a record in the run's journal, so it holds with or without a live worker.
-import type { UserCommand } from '../run/events.js';
-import type { StoredRun } from '../run/store.js';
+// A command is an event in the run's journal, so it holds with or without a live worker.
 import { UsageError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { resolveTaskKey } from '../reporting/task-names.js';
+import type { UserCommand } from '../run/events.js';
+import { getRecord } from '../run/run-state.js';
+import type { StoredRun } from '../run/store.js';
+import { getRunningAgent } from '../run/task-state.js';
 import { refreshRun } from './find.js';
 
 export async function sendCommand(run: StoredRun, ...commands: UserCommand[]): Promise<void> {
@@ -37,7 +39,7 @@ export async function skipTask(run: StoredRun, task: string): Promise<void> {
 /** Accepts a task's work or approach over any second opinion. The checks still run. */
 export async function approveTask(run: StoredRun, task: string): Promise<void> {
   const key = await idleTask(run, task);
-  const { work, approach } = run.journal.state.record(key);
+  const { work, approach } = getRecord(run.journal.state, key);
   if (!work && !approach) throw new UsageError(`${oneLine(task)} has no work to approve yet.`);
   if (work?.conflicts.length)
     throw new UsageError(`${oneLine(task)} still has conflict markers in ${work.conflicts.join(', ')}. Use \`retry\`.`);
@@ -46,7 +48,7 @@ export async function approveTask(run: StoredRun, task: string): Promise<void> {
 
 async function idleTask(run: StoredRun, name: string): Promise<string> {
   const key = await openTask(run, name);
-  if (run.journal.state.record(key).running)
+  if (getRunningAgent(getRecord(run.journal.state, key)))
     throw new UsageError(`An agent is at work on ${oneLine(name)}. Wait for it, or stop the run first.`);
   return key;
 }

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { killOwned } from '../lib/process/kill-owned.js';
-import type { StoredRun } from '../run/store.js';
 import { tryLock } from '../lib/lock.js';
+import { killOwned } from '../lib/process/kill-owned.js';
 import { isLive } from '../reporting/status.js';
+import { countTasks } from '../run/run-state.js';
+import type { StoredRun } from '../run/store.js';
 import { refreshRun } from './find.js';
 import { sendCommand } from './steer.js';
 
@@ -25,19 +26,19 @@ async function untilEnded(run: StoredRun, timeoutMs: number): Promise<void> {
 async function stopHere(run: StoredRun): Promise<void> {
   // A worker that sleeps or hangs cannot end its agents, so that is not left to it.
   await Promise.all([killOwned(run.owners.agents), untilEnded(run, TIMEOUT_MS.local)]);
-  await killOwned(run.owners.chores);
+  await killOwned(run.owners.commands);
   if (!run.journal.refresh().ending) await shutDownWithoutWorker(run);
 }
 
 /** With no worker to record the ending, this does. One that comes later finds it, and does nothing. */
 async function stopFleet(run: StoredRun): Promise<void> {
-  const { fleetWorkers, sendToFleet: tellFleet } = await import('./fleet/remote-runs.js');
+  const { fleetWorkers, sendToFleet } = await import('./fleet/remote-runs.js');
   if ((await fleetWorkers(run)) !== 0) await untilEnded(run, TIMEOUT_MS.fleet);
   const { state } = run.journal;
   if (state.ending) return;
-  await tellFleet(run, {
+  await sendToFleet(run, {
     type: 'run-ended',
-    ending: { kind: 'stopped', message: 'Stopped while no worker answered.', ...state.counts() },
+    ending: { kind: 'stopped', message: 'Stopped while no worker answered.', ...countTasks(state) },
   });
   await closeIfReachable(run);
 }
@@ -54,13 +55,12 @@ async function closeIfReachable(run: StoredRun): Promise<void> {
 async function shutDownWithoutWorker(run: StoredRun): Promise<void> {
   const unlock = tryLock(run.lockPath);
   if (!unlock) return;
-  const [{ RunContext: RunContext }, { LocalBackend: LocalBackend }, { shutDown: windDown }] = await Promise.all([
-    import('../activities/context.js'),
-    import('../activities/backend/local.js'),
+  const [{ openLocalServices }, { shutDown }] = await Promise.all([
+    import('../activities/open-services.js'),
     import('../activities/state/shutdown.js'),
   ]);
   try {
-    await windDown(await RunContext.open(run, (opened) => new LocalBackend(opened)));
+    await shutDown(await openLocalServices(run));
     await closeIfReachable(run);
   } finally {
     unlock();

@@ -1,6 +1,6 @@
-import type { StoredRun } from '../run/store.js';
 import { readLogPieces, type LogOptions, type LogPiece } from '../reporting/logs.js';
 import { watchJournal, type WatchEvent, type WatchOptions } from '../reporting/watch.js';
+import type { StoredRun } from '../run/store.js';
 import { refreshRun } from './find.js';
 
 /** A run's events in order, with the output of its agents and checks, until the run ends or its worker is gone. */

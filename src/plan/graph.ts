@@ -34,7 +34,7 @@ export function inDependencyOrder<T extends Pick<Task, 'key' | 'dependsOn'>>(
 }
 
 /** For each key, the number of tasks on the longest path that waits for it. `order` has dependencies first. */
-export function chainsBehind(order: Task[]): Map<string, number> {
+export function chainsBehind(order: Pick<Task, 'key' | 'dependsOn'>[]): Map<string, number> {
   const lengths = new Map<string, number>();
   for (const task of order.toReversed()) {
     const length = (lengths.get(task.key) ?? 0) + 1;

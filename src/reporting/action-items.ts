@@ -1,7 +1,7 @@
-import type { StoredRun } from '../run/store.js';
-import type { TaskRecord } from '../run/task-state.js';
 import { plural } from '../lib/text.js';
-import { taskArguments, command, isLatest, getTaskName } from './task-names.js';
+import type { StoredRun } from '../run/store.js';
+import type { TaskRecord, TaskState } from '../run/task-state.js';
+import { command, getTaskName, isLatest, taskArguments } from './task-names.js';
 
 export interface SuggestedCommand {
   command: string;
@@ -22,11 +22,15 @@ export interface ActionItem {
   remedies: SuggestedCommand[];
 }
 
+const needsPerson = (state: TaskState): boolean =>
+  state.kind === 'queued'
+    ? state.candidate.status === 'awaits-approval'
+    : state.kind === 'failed' || state.kind === 'waiting';
+
 export function listActionItems(run: StoredRun): ActionItem[] {
   const { state } = run.journal;
   const stuck = [...state.records.values()].filter(
-    ({ key, rest, candidate }) =>
-      state.tasks.get(key)?.done === false && rest !== 'skipped' && (rest || candidate?.awaitsApproval),
+    (record) => state.tasks.get(record.key)?.done === false && needsPerson(record.state),
   );
   const latest = !stuck.length || isLatest(run);
   const needs = stuck.map((record): ActionItem => {
@@ -50,7 +54,7 @@ export function approvalCommands(target: string): SuggestedCommand[] {
 }
 
 function toActionItem(
-  { rest, approach, question, lastFailure, attempts, work }: TaskRecord,
+  { state, approach, question, lastFailure, attempts, work }: TaskRecord,
   target: string,
 ): ActionItem {
   const act = (verb: string, purpose: string): SuggestedCommand => ({ command: command(verb, target), purpose });
@@ -60,12 +64,13 @@ function toActionItem(
   });
   const skip = act('skip', 'go on without it');
 
-  if (!rest) return { kind: 'approval', headline: 'awaits approval', message: '', remedies: approvalCommands(target) };
-  if (rest === 'waiting' && approach?.approved === false) {
+  if (state.kind === 'queued')
+    return { kind: 'approval', headline: 'awaits approval', message: '', remedies: approvalCommands(target) };
+  if (state.kind === 'waiting' && state.for === 'approach') {
     const remedies = [steer('say how to go about it'), act('approve', 'accept the approach'), skip];
-    return { kind: 'approach', headline: 'has no accepted approach', message: approach.reasons ?? '', remedies };
+    return { kind: 'approach', headline: 'has no accepted approach', message: approach?.reasons ?? '', remedies };
   }
-  if (rest === 'waiting')
+  if (state.kind === 'waiting')
     return { kind: 'question', headline: 'has a question', message: question ?? '', remedies: [steer('answer'), skip] };
 
   const message = lastFailure?.message ?? '';

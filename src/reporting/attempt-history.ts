@@ -1,9 +1,10 @@
 import type { SelfReport } from '../agents/types.js';
 import type { AgentStep } from '../contract.js';
-import type { CheckResult, ReviewFlag, AttemptFailure, RunEvent } from '../run/events.js';
+import type { AttemptFailure, CheckResult, ReviewFlag } from '../run/event-parts.js';
+import type { RunEvent, TaskEvent } from '../run/events.js';
 import type { Journal } from '../run/journal.js';
-import { RunState } from '../run/run-state.js';
-import { addUsage, isStale, type Spending } from '../run/task-state.js';
+import type { RunState } from '../run/run-state.js';
+import { addSpending, type Spending } from '../run/task-state.js';
 
 /** One agent process or one check, in one lane. */
 export interface Span {
@@ -32,8 +33,6 @@ export interface Attempt {
   failure?: AttemptFailure;
 }
 
-type TaskEvent = Extract<RunEvent, { job: string }>;
-
 /** What happened when. The run's state keeps only where each task stands now. */
 export class History {
   readonly spans: Span[] = [];
@@ -45,27 +44,26 @@ export class History {
   /** The time for which some lane was busy, up to the last landing. Pauses and limits do not count. */
   pace = { landings: 0, busyMs: 0 };
 
-  /** As it was at each event, to tell which are stale. */
-  private readonly state = new RunState();
+  /** Each task's latest candidate. */
+  private readonly candidates = new Map<string, string>();
   private busyMs = 0;
   private lastAt = 0;
 
-  apply(event: RunEvent): void {
-    if ('job' in event && isStale(this.state.record(event.task), event)) return;
-    this.state.apply(event);
-    // Guidance may come days after a worker died.
+  apply(event: RunEvent, { staleEvents }: RunState): void {
+    if (staleEvents.includes(event)) return;
+    // A command may come days after a worker died.
     if (!('job' in event) && event.type !== 'run-started' && event.type !== 'run-ended') return;
-    if (event.type === 'run-started') this.beginSitting(event.at);
+    if (event.type === 'run-started') this.beginSession(event.at);
     else if (this.open.size) this.busyMs += Math.max(0, event.at - this.lastAt);
     this.lastAt = event.at;
-    const sitting = this.workerSessions.at(-1);
-    if (sitting) sitting.to = Math.max(sitting.to, event.at);
+    const session = this.workerSessions.at(-1);
+    if (session) session.to = Math.max(session.to, event.at);
 
     if ('job' in event) this.applyTaskEvent(event);
     else if (event.type === 'run-ended') this.interruptChecks();
   }
 
-  private beginSitting(at: number): void {
+  private beginSession(at: number): void {
     this.interruptChecks();
     this.workerSessions.push({ from: at, to: at });
   }
@@ -86,18 +84,20 @@ export class History {
         const span = this.close(event.task, event.interrupted && 'interrupted');
         // An agent that outlived its worker may have ended long before anybody recorded it.
         if (span) span.endedAt = Math.min(event.at, span.startedAt + event.elapsedMs + 1000);
-        return addUsage(attempt.spent, event.usage);
+        attempt.spent = addSpending(attempt.spent, event.usage);
+        return;
       }
       case 'check-started':
         return this.begin(event, { attempt: attempt.number, step: 'check', name: event.command });
       case 'checked':
-        if (event.commit === this.state.record(event.task).candidate?.commit) this.close(event.task);
+        if (event.commit === this.candidates.get(event.task)) this.close(event.task);
         for (const { log, outcome } of event.results) {
           const span = attempt.spans.findLast((span) => span.log === log);
           if (span) span.outcome = outcome;
         }
         return;
       case 'stacked':
+        this.candidates.set(event.task, event.commit);
         return void this.close(event.task, 'interrupted');
       case 'attempt-finished':
         return void Object.assign(attempt, { statement: event.statement, doubts: event.doubts });
@@ -142,7 +142,7 @@ const known = new WeakMap<Journal, { history: History; read: number }>();
 /** Reads only the entries that are new since the last call. */
 export function buildHistory(journal: Journal): History {
   const { history, read } = known.get(journal) ?? { history: new History(), read: 0 };
-  for (const { events } of journal.entries.slice(read)) for (const event of events) history.apply(event);
+  for (const { events } of journal.entries.slice(read)) for (const event of events) history.apply(event, journal.state);
   known.set(journal, { history, read: journal.entries.length });
   return history;
 }

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
-import { Git } from '../workspace/git/git.js';
+import { isInGit } from '../run/manifest.js';
 import type { StoredRun } from '../run/store.js';
+import { Git } from '../workspace/git/git.js';
 
 const DIFF_LINES = 400;
 
 /** The pathspec of a task's own work: all but its tick and its progress entry. */
-function workPaths({ manifest: { papers } }: StoredRun): string[] {
-  const bookkeeping = [papers.plan, papers.progress].filter((path) => !isAbsolute(path));
+function workPaths({ manifest: { planPaths } }: StoredRun): string[] {
+  const bookkeeping = [planPaths.plan, planPaths.progress].filter(isInGit);
   return ['--', '.', ...bookkeeping.map((path) => `:(exclude,literal)${path}`)];
 }
 

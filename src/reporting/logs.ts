@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { StoredRun } from '../run/store.js';
 import { UsageError } from '../lib/errors.js';
 import { plural } from '../lib/text.js';
+import { getRecord } from '../run/run-state.js';
+import type { StoredRun } from '../run/store.js';
+import { isOnHold } from '../run/task-state.js';
 import { buildHistory, type Attempt } from './attempt-history.js';
-import { displayId, resolveTaskKey } from './task-names.js';
+import { spanTitle } from './event-text.js';
 import { isLive } from './status.js';
 import { LogFollower, type Lines } from './tail.js';
-import { spanTitle } from './event-text.js';
+import { displayId, resolveTaskKey } from './task-names.js';
 
 export interface LogOptions {
   /** Its id or key. The default is every task. */
@@ -75,9 +77,9 @@ export async function* readLogPieces(
 function mayGrow(run: StoredRun, key?: string, attempt?: number): boolean {
   if (!isLive(run)) return false;
   if (key === undefined) return true;
-  const { tasks, records } = run.journal.state;
+  const { state } = run.journal;
   const latest = buildHistory(run.journal).attempts.get(key)?.at(-1)?.number ?? 0;
-  return tasks.get(key)?.done === false && !records.get(key)?.rest && latest <= (attempt ?? Infinity);
+  return state.tasks.get(key)?.done === false && !isOnHold(getRecord(state, key)) && latest <= (attempt ?? Infinity);
 }
 
 function logsOf(run: StoredRun, key?: string, number?: number): Log[] {

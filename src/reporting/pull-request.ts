@@ -1,11 +1,11 @@
 import { execa } from 'execa';
 import which from 'which';
+import { UsageError } from '../lib/errors.js';
 import { runJob } from '../lib/process/job.js';
 import { redact } from '../lib/secrets/discover.js';
-import { Git } from '../workspace/git/git.js';
-import type { StoredRun } from '../run/store.js';
-import { UsageError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
+import type { StoredRun } from '../run/store.js';
+import { Git } from '../workspace/git/git.js';
 import { markdownSummary } from './report/markdown.js';
 import { gatherReport, type Report } from './report/report.js';
 
@@ -68,7 +68,7 @@ async function push(run: StoredRun, secrets: string[]): Promise<void> {
   const { root, branch } = run.manifest;
   const { exitCode, tail } = await runJob({
     folder: run.path('push'),
-    owner: run.owners.chores,
+    owner: run.owners.commands,
     argv: ['git', 'push', '--no-follow-tags', 'origin', `${run.ref('tip')}:refs/heads/${branch}`],
     cwd: root,
     env: { ...new Git(root).env, GIT_LITERAL_PATHSPECS: undefined },

@@ -1,11 +1,12 @@
-import type { Ending } from '../run/events.js';
+import type { Ending } from '../run/event-parts.js';
+import { readSettingsInForce } from '../run/run-settings.js';
 import type { RunState } from '../run/run-state.js';
 import type { StoredRun } from '../run/store.js';
-import { toCost, dateTime, duration, type Cost } from './format.js';
-import { buildHistory, type Span } from './attempt-history.js';
-import { command, getTaskName } from './task-names.js';
 import { listActionItems, type ActionItem } from './action-items.js';
-import { taskStatuses, type TaskStatus } from './task-status.js';
+import { buildHistory, type Span } from './attempt-history.js';
+import { dateTime, duration, toCost, type Cost } from './format.js';
+import { command, getTaskName } from './task-names.js';
+import { listTaskStatuses, type TaskStatus } from './task-status.js';
 
 export type RunPhase = 'running' | 'paused' | 'waiting' | 'interrupted' | Ending['kind'];
 
@@ -56,13 +57,13 @@ export const isLive = (run: StoredRun): boolean =>
 /** `workers` is how many poll for a fleet run, where that is known. */
 export function statusOf(run: StoredRun, workers?: number): RunStatus {
   const { manifest, journal } = run;
-  const { state: runState } = journal;
+  const runState = journal.state;
   const { open, workerSessions, pace } = buildHistory(journal);
   const now = Date.now();
   const live = isLive(run);
-  const tasks = taskStatuses(run, live);
+  const tasks = listTaskStatuses(runState, readSettingsInForce(run), live);
   const needsPerson = listActionItems(run);
-  const waitingFor = runState.ending ? [] : waitsOf(runState, needsPerson, workers, now);
+  const waitingFor = runState.ending ? [] : listWaits(runState, needsPerson, workers, now);
   const lanes = live ? Array.from(open.values(), (span) => ({ ...span, ...getTaskName(runState, span.task) })) : [];
   const isWaiting = workers === 0 || (waitingFor.length > 0 && !lanes.length);
   const state = runState.ending?.kind ?? openState(live, runState.paused, isWaiting);
@@ -100,7 +101,7 @@ function openState(live: boolean, isPaused: boolean, isWaiting: boolean): RunPha
   return isWaiting ? 'waiting' : 'running';
 }
 
-function waitsOf(runState: RunState, needs: ActionItem[], workers: number | undefined, now: number): Wait[] {
+function listWaits(runState: RunState, needs: ActionItem[], workers: number | undefined, now: number): Wait[] {
   const waits: Wait[] = [];
   if (workers === 0) waits.push({ cause: 'worker', message: `No worker is polling. Start one: ${command('worker')}` });
   for (const { tool, cause, until } of runState.cooldowns.values()) {

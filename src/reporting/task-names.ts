@@ -1,7 +1,7 @@
-import type { TaskOutline } from '../run/events.js';
+import { UsageError } from '../lib/errors.js';
+import type { TaskOutline } from '../run/event-parts.js';
 import type { RunState } from '../run/run-state.js';
 import { StoredRun } from '../run/store.js';
-import { UsageError } from '../lib/errors.js';
 
 const repeatedIds = new WeakMap<RunState['tasks'], Set<string>>();
 

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunEvent } from '../run/events.js';
 import type { StoredRun } from '../run/store.js';
 import { History, type Span } from './attempt-history.js';
+import { LogFollower, readSize } from './tail.js';
 import { getTaskName } from './task-names.js';
-import { readSize, LogFollower } from './tail.js';
 
 /** One line of an agent's or a check's log, made printable. */
 export interface OutputEvent {
@@ -36,11 +36,11 @@ export async function* watchJournal(
   refresh: (run: StoredRun) => Promise<void>,
   { from = 0, signal }: WatchOptions,
 ): AsyncGenerator<WatchEvent> {
-  const { entries, state: runState } = run.journal;
+  const { entries } = run.journal;
   const history = new History();
   const tails = new Map<Span, LogFollower>();
   const named = (event: RunEvent | OutputEvent): WatchEvent =>
-    'task' in event && event.task ? { ...event, ...getTaskName(runState, event.task) } : event;
+    'task' in event && event.task ? { ...event, ...getTaskName(run.journal.state, event.task) } : event;
 
   function* drain(span: Span, tail: LogFollower): Generator<WatchEvent> {
     const { task, attempt, step, endedAt } = span;
@@ -53,7 +53,7 @@ export async function* watchJournal(
   }
 
   await refresh(run);
-  for (const { events } of entries.slice(0, from)) for (const event of events) history.apply(event);
+  for (const { events } of entries.slice(0, from)) for (const event of events) history.apply(event, run.journal.state);
   for (const span of history.open.values()) {
     const log = run.path(span.log);
     tails.set(span, new LogFollower(log, BYTES_PER_POLL, readSize(log)));
@@ -70,7 +70,7 @@ export async function* watchJournal(
 
     for (; next < entries.length; next++) {
       for (const event of entries[next]?.events ?? []) {
-        history.apply(event);
+        history.apply(event, run.journal.state);
         for (const [span, tail] of tails) {
           if (span.endedAt !== undefined || event.type === 'run-ended') yield* drain(span, tail);
           if (span.endedAt !== undefined) tails.delete(span);

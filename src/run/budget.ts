@@ -1,20 +1,20 @@
 import type { RunLimits } from '../contract.js';
-import type { RunState, RunView } from './run-state.js';
-import type { BudgetSlice } from './events.js';
+import type { Settings } from '../lib/config/schema.js';
+import type { BudgetSlice } from './event-parts.js';
+import { listRunningAgents, type RunState } from './run-state.js';
 
 /** For want of a price of the run's own. High for an agent, most of whose tokens are cached. */
 const FALLBACK_USD_PER_TOKEN = 3 / 1_000_000;
 
-export function computeLimits(run: RunView): RunLimits {
-  const { state, settings } = run;
+export function computeLimits(state: RunState, settings: Settings): RunLimits {
   return {
     parallel: settings.parallel,
     iterationsLeft: settings.max_iterations && settings.max_iterations - state.iterations,
-    budgetSpent: Object.values(budgetsLeft(run)).some((left) => left !== undefined && left <= 0),
+    budgetSpent: Object.values(budgetsLeft(state, settings)).some((left) => left !== undefined && left <= 0),
   };
 }
 
-export function budgetsLeft({ state, settings }: RunView): BudgetSlice {
+export function budgetsLeft(state: RunState, settings: Settings): BudgetSlice {
   const { budget, token_budget: tokens } = settings;
   return {
     budgetUsd: budget && budget - dollarsSpent(state),
@@ -29,10 +29,10 @@ function dollarsSpent({ spent: { costUsd = 0, tokens = 0, unpricedTokens = 0 } }
 }
 
 /** What the next agent may spend: an equal part, for each free lane, of what no running agent has been promised. */
-export function nextBudgetSlice(run: RunView): BudgetSlice {
-  const running = [...run.state.records.values()].flatMap(({ running }) => running ?? []);
-  const freeLanes = Math.max(1, run.settings.parallel - running.length);
-  const left = budgetsLeft(run);
+export function nextBudgetSlice(state: RunState, settings: Settings): BudgetSlice {
+  const running = listRunningAgents(state);
+  const freeLanes = Math.max(1, settings.parallel - running.length);
+  const left = budgetsLeft(state, settings);
   const shareOf = (budget: keyof BudgetSlice, least: number): number | undefined => {
     const promised = running.reduce((sum, { share }) => sum + (share?.[budget] ?? 0), 0);
     return left[budget] && Math.max(least, Math.floor((left[budget] - promised) / freeLanes / least + 1e-6) * least);

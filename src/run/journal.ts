@@ -1,47 +1,77 @@
 import { appendFileSync, closeSync, openSync, readSync, statSync } from 'node:fs';
-import type { EventBody, RunEvent } from './events.js';
-import { RunState } from './run-state.js';
+import * as z from 'zod';
+import { storedEventSchema, type EventBody } from './events.js';
+import { reduceRun } from './reduce-run.js';
+import { EMPTY_RUN, type RunState } from './run-state.js';
 
 /** One line of the journal: events that hold together or not at all. */
-export interface JournalEntry {
-  events: RunEvent[];
+const entrySchema = z.object({
+  events: z.array(storedEventSchema),
   /** Set on entries that another machine wrote: its name, and the entry's place among that machine's own. */
-  from?: { machine: string; index: number };
-}
+  from: z.object({ machine: z.string(), index: z.number() }).optional(),
+});
+export type JournalEntry = z.output<typeof entrySchema>;
 
-/** An append-only file that the worker and every command may write. A line that a crash tore is passed over. */
+/** An append-only file that the worker and every command may write. */
 export class Journal {
-  readonly state = new RunState();
+  /** As of the last `refresh` or `append`. */
+  state: RunState = EMPTY_RUN;
   readonly entries: JournalEntry[] = [];
+  /** The lines, from 1, that are whole but hold no entry. A line that a crash tore is passed over without a word. */
+  readonly damagedLines: number[] = [];
   private offset = 0;
+  private lineCount = 0;
 
-  constructor(private readonly path: string) {
+  constructor(readonly path: string) {
     this.refresh();
   }
 
   append(...bodies: EventBody[]): void {
-    const at = Date.now();
-    if (bodies.length) this.appendEntries([{ events: bodies.map((body) => ({ ...body, at })) }]);
+    if (bodies.length) this.appendEntries([toEntry(bodies)]);
+  }
+
+  /** For how a run ends. If the disk is too full to hold that, this process at least knows it. */
+  appendOrRemember(body: EventBody): void {
+    try {
+      this.append(body);
+    } catch {
+      this.state = reduceRun(this.state, toEntry([body]).events);
+    }
   }
 
   appendEntries(entries: JournalEntry[]): void {
     // The leading line break ends whatever a crash left unfinished.
-    appendFileSync(this.path, entries.map((entry) => `\n${JSON.stringify(entry)}\n`).join(''), { mode: 0o600 });
+    const lines = entries.map((entry) => `\n${JSON.stringify(entry)}\n`).join('');
+    if (lines) appendFileSync(this.path, lines, { mode: 0o600, flush: true });
     this.refresh();
   }
 
-  /** Takes in what was written since the last call. */
+  /** Reads what was written since the last call. */
   refresh(): RunState {
     const unread = this.readUnread();
     const end = unread.lastIndexOf('\n') + 1;
     this.offset += end;
-    for (const line of unread.toString('utf8', 0, end).split('\n')) {
-      const entry = parseEntry(line);
-      if (!entry) continue;
-      this.entries.push(entry);
-      for (const event of entry.events) this.state.apply(event);
-    }
+    const lines = unread.toString('utf8', 0, end).split('\n').slice(0, -1);
+    const entries = lines.flatMap((line) => this.parseLine(line) ?? []);
+    for (const entry of entries) this.entries.push(entry);
+    this.state = reduceRun(
+      this.state,
+      entries.flatMap(({ events }) => events),
+    );
     return this.state;
+  }
+
+  private parseLine(line: string): JournalEntry | undefined {
+    this.lineCount++;
+    let value: unknown;
+    try {
+      value = line && JSON.parse(line);
+    } catch {
+      return undefined;
+    }
+    const entry = value ? entrySchema.safeParse(value) : undefined;
+    if (entry?.error) this.damagedLines.push(this.lineCount);
+    return entry?.data;
   }
 
   private readUnread(): Buffer {
@@ -57,10 +87,7 @@ export class Journal {
   }
 }
 
-export function parseEntry(line: string): JournalEntry | undefined {
-  try {
-    return line ? (JSON.parse(line) as JournalEntry) : undefined;
-  } catch {
-    return undefined;
-  }
+function toEntry(bodies: EventBody[]): JournalEntry {
+  const at = Date.now();
+  return { events: bodies.map((body) => ({ ...body, at })) };
 }

@@ -1,94 +1,70 @@
 // Where tasks stand, worked out from the plan and the run's state.
-import { chooseAgent } from '../agents/choose.js';
-import type { AgentChoice } from '../agents/types.js';
+import type { TaskProgress, TaskStep } from '../contract.js';
 import type { Settings } from '../lib/config/schema.js';
-import type { AgentStep, TaskProgress, TaskStep } from '../contract.js';
-import { readyTasks } from '../plan/order.js';
+import { findReadiness, type OrderedPlan, type OrderedTask, type OrderOptions, type Readiness } from '../plan/order.js';
 import type { Plan, Task } from '../plan/types.js';
-import type { RunState, RunView } from './run-state.js';
-import type { TaskRecord } from './task-state.js';
+import { getRecord, listCandidatesUnder, type RunState } from './run-state.js';
+import { fitsWording, getFinishedWork, getRunningAgent, isOnHold } from './task-state.js';
 
-export function orderOptions(settings: Settings): Parameters<typeof readyTasks>[2] {
+export function orderOptions(settings: Settings): OrderOptions {
   const { keep_going: keepGoing, independent, optional_tasks: optionalTasks, parallel } = settings;
   return { keepGoing, independent, optionalTasks, parallel };
 }
 
-export function tasksReady(
-  run: RunView,
-  plan: Plan,
-  queued: string[],
-  busy: string[],
-): { task: Task; needs: string[] }[] {
-  const progress = {
-    queued: new Set(queued),
-    busy: new Set(busy),
-    stuck: new Set<string>(),
-    skipped: new Set<string>(),
-  };
-  for (const { key, rest } of run.state.records.values())
-    if (rest) progress[rest === 'skipped' ? 'skipped' : 'stuck'].add(key);
-  return readyTasks(plan, progress, orderOptions(run.settings));
-}
-
-/** `queued` are tasks that are ahead of it in the queue. */
-export function computeProgress(
+/** `queued` tasks have candidates that others may build on, and `busy` ones are being worked on. */
+export function assessTasks<T extends OrderedTask>(
   state: RunState,
   settings: Settings,
-  task: Pick<Task, 'key'> & Partial<Task>,
-  queued: string[],
-): TaskProgress {
-  const record = state.record(task.key);
-  const next = nextStep();
-  const isSameAttempt = !record.running && (next === 'queue' || next === 'second-opinion');
-  return {
-    next,
-    turn: record.turn,
-    attempt: record.running?.attempt ?? Math.max(1, record.attempts + (isSameAttempt ? 0 : 1)),
-  };
-
-  function nextStep(): TaskStep | undefined {
-    if (record.running) return record.running.step;
-    if (record.rest) return undefined;
-    const isAsAsked = record.work?.wording === task.wording || record.approvedWork === record.work?.commit;
-    if (record.finished && isAsAsked && hasWhatItNeeds(state, record, queued))
-      return record.finished.doubts.length ? 'second-opinion' : 'queue';
-    const needsApproach = task.ambiguous || settings.review.includes('plan');
-    if (!needsApproach || record.approach?.approved) return 'implement';
-    return record.approach && record.approach.approved === undefined ? 'approach-review' : 'approach';
-  }
+  plan: OrderedPlan<T>,
+  { queued = [], busy = [] }: { queued?: string[]; busy?: string[] } = {},
+): Readiness<T> {
+  const held = [...state.records.values()].filter(isOnHold);
+  const keysWhere = (isSkipped: boolean): Set<string> =>
+    new Set(held.filter((record) => (record.state.kind === 'skipped') === isSkipped).map(({ key }) => key));
+  const progress = { queued: new Set(queued), busy: new Set(busy), stuck: keysWhere(false), skipped: keysWhere(true) };
+  return findReadiness(plan, progress, orderOptions(settings));
 }
 
-/** Work that was built on another task never lands without it. If that task is given up, it goes back to its agent. */
-const hasWhatItNeeds = (state: RunState, { work }: TaskRecord, queued: string[]): boolean =>
-  (work?.needs ?? []).every((need) => state.tasks.get(need)?.done !== false || queued.includes(need));
-
-/** The candidates that `commit` is or sits on and that have not landed, nearest first. */
-export function listCandidatesUnder(state: RunState, commit: string): { task: string; work?: string }[] {
-  const under = [];
-  for (let at = commit, candidate; (candidate = state.commits.get(at)); at = candidate.parent) {
-    if (state.record(candidate.task).landed?.commit === at) break;
-    under.push(candidate);
-  }
-  return under;
-}
-
-/** Who does a step: the first choice that is not at a usage limit, or else the one that is free soonest. */
-export function pickAgent(
+/**
+ * The task, if `step` is what it is due for on top of `commit`. The workflow has decided that already, but the user
+ * may have ticked, removed, skipped or reordered the task since, and the workflow's messages can be forged.
+ */
+export function findTaskDue(
   state: RunState,
   settings: Settings,
-  step: AgentStep,
-): { agent: AgentChoice; notBefore?: number } {
-  const choices = [firstChoice(settings, step), ...(settings.fallback ? [{ tool: settings.fallback }] : [])];
-  const options = choices.map((agent) => {
-    const until = state.cooldowns.get(agent.tool)?.until ?? 0;
-    return { agent, notBefore: until > Date.now() ? until : undefined };
-  });
-  return options.reduce((best, other) => ((other.notBefore ?? 0) < (best.notBefore ?? 0) ? other : best));
+  { plan, commit, key, step }: { plan: Plan; commit: string; key: string; step: TaskStep },
+): Task | undefined {
+  const queued = listCandidatesUnder(state, commit).map(({ task }) => task);
+  const task = assessTasks(state, settings, plan, { queued }).ready.find((ready) => ready.task.key === key)?.task;
+  return task && findNextStep(state, settings, task, queued) === step ? task : undefined;
 }
 
-export function firstChoice(settings: Settings, step: AgentStep): AgentChoice {
-  const { reviewer_cmd: command, reviewer_tool: tool, reviewer_model: model } = settings;
-  if (step === 'implement' || step === 'approach') return chooseAgent(settings);
-  if (command) return { tool: 'command', command };
-  return tool ? { tool, model } : chooseAgent({ ...settings, model: model ?? settings.model });
+type KnownTask = Pick<Task, 'key'> & Partial<Task>;
+
+/** `queued` are the tasks that are ahead of it in the queue. */
+export function computeProgress(state: RunState, settings: Settings, task: KnownTask, queued: string[]): TaskProgress {
+  const record = getRecord(state, task.key);
+  const next = findNextStep(state, settings, task, queued);
+  const isNewAttempt = next !== undefined && next !== 'queue' && next !== 'second-opinion';
+  const attempt = getRunningAgent(record)?.attempt ?? Math.max(1, record.attempts + Number(isNewAttempt));
+  return { next, turn: record.turn, attempt };
+}
+
+function findNextStep(state: RunState, settings: Settings, task: KnownTask, queued: string[]): TaskStep | undefined {
+  const record = getRecord(state, task.key);
+  const running = getRunningAgent(record);
+  if (running) return running.step;
+  if (isOnHold(record)) return undefined;
+
+  // Work that was built on another task never lands without it. If that task is given up, it goes back to its agent.
+  const hasWhatItNeeds = record.work?.needs.every(
+    (need) => state.tasks.get(need)?.done !== false || queued.includes(need),
+  );
+  const finished = getFinishedWork(record);
+  if (finished && hasWhatItNeeds && fitsWording(record, task.wording))
+    return finished.flags.length ? 'second-opinion' : 'queue';
+
+  const { approach } = record;
+  if (approach?.approved || !(task.ambiguous || settings.review.includes('plan'))) return 'implement';
+  return approach && approach.approved === undefined ? 'approach-review' : 'approach';
 }

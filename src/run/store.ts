@@ -1,47 +1,40 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import * as z from 'zod';
 import { homePath } from '../lib/config/home.js';
 import type { RawSettings, Settings } from '../lib/config/schema.js';
+import { withFlags } from '../lib/config/settings.js';
+import { UsageError } from '../lib/errors.js';
 import { readRecord, writeRecord } from '../lib/files.js';
 import { isLocked } from '../lib/lock.js';
 import { digest } from '../lib/text.js';
 import { Journal } from './journal.js';
-
-/** A path is relative to the repository's root when the file is committed, and absolute when it is kept in place. */
-export interface PlanPaths {
-  plan: string;
-  progress: string;
-  prompt?: string;
-  /** All that goes into bookkeeping commits. */
-  belongings: string[];
-}
-
-/** What is fixed for the life of a run. */
-export interface Manifest {
-  id: string;
-  createdAt: number;
-  workflowId: string;
-  taskQueue: string;
-  /** The plan's own name, and the branch that it asks for. */
-  name: string;
-  planBranch?: string;
-  /** The repository on this machine: the user's checkout, or a fleet worker's clone. */
-  root: string;
-  repositoryName: string;
-  /** Where `start` was run, relative to the root. */
-  folder: string;
-  branch: string;
-  /** The branch that the user was on before. */
-  forkedFrom?: string;
-  base: string;
-  papers: PlanPaths;
-  fleet: boolean;
-}
+import { manifestSchema, toStoredManifest, type Manifest } from './manifest.js';
 
 export interface StoredSettings {
   files: RawSettings;
   flags: RawSettings;
   settings: Settings;
+}
+
+const rawSettings = z.record(z.string(), z.unknown()).default({});
+const storedSettingsSchema = z.object({ files: rawSettings, flags: rawSettings });
+
+/** A file of one run cannot be read. Other runs are not affected. */
+export class DamagedRecord extends UsageError {
+  constructor(path: string) {
+    super(
+      `${path} is damaged, so that run cannot be opened. Its commits are safe in git. To forget the run, remove ${dirname(path)}.`,
+    );
+  }
+}
+
+function readStored<T>(path: string, schema: z.ZodType<T>): T {
+  try {
+    return schema.parse(readRecord(path));
+  } catch (error) {
+    throw error instanceof SyntaxError || error instanceof z.ZodError ? new DamagedRecord(path) : error;
+  }
 }
 
 export const isRunId = (id: string): boolean => /^\w[\w-]*$/.test(id);
@@ -56,22 +49,30 @@ export class StoredRun {
   ) {}
 
   static find(id: string, runsDir = homePath('runs')): StoredRun | undefined {
-    const manifest = isRunId(id) ? readRecord<Manifest>(join(runsDir, id, 'run.json')) : undefined;
-    return manifest && new StoredRun(manifest, runsDir);
+    const path = join(runsDir, id, 'run.json');
+    return isRunId(id) && existsSync(path) ? new StoredRun(readStored(path, manifestSchema), runsDir) : undefined;
   }
 
-  /** Newest first. */
-  static all(runsDir = homePath('runs')): StoredRun[] {
+  /** Newest first. A run whose manifest is damaged is left out, and handed to `onDamaged`. */
+  static all(runsDir = homePath('runs'), onDamaged?: (error: DamagedRecord) => void): StoredRun[] {
+    const open = (id: string): StoredRun | undefined => {
+      try {
+        return StoredRun.find(id, runsDir);
+      } catch (error) {
+        if (!(error instanceof DamagedRecord)) throw error;
+        onDamaged?.(error);
+        return undefined;
+      }
+    };
     const ids = existsSync(runsDir) ? readdirSync(runsDir) : [];
-    return ids
-      .flatMap((id) => StoredRun.find(id, runsDir) ?? [])
-      .sort((a, b) => b.manifest.createdAt - a.manifest.createdAt);
+    return ids.flatMap((id) => open(id) ?? []).sort((a, b) => b.manifest.createdAt - a.manifest.createdAt);
   }
 
   get id(): string {
     return this.manifest.id;
   }
 
+  /** Opened on first use, since listing runs must not read every journal. */
   get journal(): Journal {
     return (this.openJournal ??= new Journal(this.path('journal.jsonl')));
   }
@@ -90,10 +91,10 @@ export class StoredRun {
     return ['refs/ralph', this.id, ...name].join('/');
   }
 
-  /** Marks on our processes. Agents outlive a worker; chores (checks, hooks, git) are ended by the next one. */
-  get owners(): { agents: string; chores: string } {
+  /** Marks on our processes. Agents outlive a worker. Its other commands (checks, hooks, git) are ended by the next one. */
+  get owners(): { agents: string; commands: string } {
     const place = digest(this.path(), 16);
-    return { agents: `${place}.agents`, chores: `${place}.chores` };
+    return { agents: `${place}.agents`, commands: `${place}.chores` };
   }
 
   hasLiveWorker(): boolean {
@@ -101,16 +102,16 @@ export class StoredRun {
   }
 
   save(): void {
-    writeRecord(this.path('run.json'), this.manifest, { flush: true });
+    writeRecord(this.path('run.json'), toStoredManifest(this.manifest), { flush: true });
   }
 
+  /** Defaults are applied here, so a setting that is newer than the run has its value too. */
   readSettings(): StoredSettings {
-    const stored = readRecord<StoredSettings>(this.path('settings.json'));
-    if (!stored) throw new Error(`${this.path('settings.json')} is missing.`);
-    return stored;
+    const { files, flags } = readStored(this.path('settings.json'), storedSettingsSchema);
+    return { files, flags, settings: withFlags(files, flags) };
   }
 
-  saveSettings(stored: StoredSettings): void {
-    writeRecord(this.path('settings.json'), stored, { flush: true });
+  saveSettings({ files, flags }: Pick<StoredSettings, 'files' | 'flags'>): void {
+    writeRecord(this.path('settings.json'), { files, flags }, { flush: true });
   }
 }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowFailedError, WorkflowNotFoundError, type Client, type Connection } from '@temporalio/client';
-import { WAKE_SIGNAL, RUN_WORKFLOW, SEARCH_ATTRIBUTES, type RunInput } from '../contract.js';
-import type { Manifest } from '../run/store.js';
-import { ensureSearchAttributes } from './connect.js';
+import { RUN_WORKFLOW, SEARCH_ATTRIBUTES, WAKE_SIGNAL, type RunInput } from '../contract.js';
 import { asMarkdown, oneLine } from '../lib/text.js';
+import type { Manifest } from '../run/manifest.js';
 import { ifFound } from './client.js';
+import { ensureSearchAttributes } from './connect.js';
 
 const RETRY_MS = 200;
 

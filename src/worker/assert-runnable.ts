@@ -3,7 +3,7 @@ import { assertUsable } from '../agents/choose.js';
 import type { Settings } from '../lib/config/schema.js';
 import { UsageError } from '../lib/errors.js';
 import { assertCanOpenPullRequest } from '../reporting/pull-request.js';
-import { firstChoice } from '../run/next-step.js';
+import { firstChoice } from '../run/pick-agent.js';
 
 /** Refuses what would fail in the night. */
 export async function assertRunnable(root: string, settings: Settings, branch?: string): Promise<void> {

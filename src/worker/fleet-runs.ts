@@ -1,20 +1,21 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Client } from '@temporalio/client';
-import type { RawSettings } from '../lib/config/schema.js';
-import { PROJECT_SETTINGS, readSettingsFiles, withFlags } from '../lib/config/settings.js';
-import { Remote, withoutLimits } from '../run/fleet/remote.js';
-import { assertRunnable } from './assert-runnable.js';
-import { killOwned } from '../lib/process/kill-owned.js';
-import { isRunId, StoredRun } from '../run/store.js';
-import type { TaskRecord } from '../run/task-state.js';
 import { rejoinAgent } from '../activities/agent/run-agent.js';
-import { removeLanes } from '../activities/state/finish.js';
 import { FleetBackend } from '../activities/backend/fleet.js';
-import { RunContext } from '../activities/context.js';
+import { openServices } from '../activities/open-services.js';
+import type { RunServices } from '../activities/services.js';
+import { removeLanes } from '../activities/state/finish.js';
+import type { RawSettings } from '../lib/config/schema.js';
+import { PROJECT_SETTINGS, readSettingsFiles } from '../lib/config/settings.js';
 import { UsageError } from '../lib/errors.js';
 import { privateFolder, readRecord } from '../lib/files.js';
+import { killOwned } from '../lib/process/kill-owned.js';
+import { Remote } from '../run/fleet/remote.js';
+import { listRunningAgents } from '../run/run-state.js';
+import { isRunId, StoredRun } from '../run/store.js';
 import { wakeWorkflow } from '../temporal/run-workflow.js';
+import { assertRunnable } from './assert-runnable.js';
 
 const TIDY_EVERY_MS = 10_000;
 const HEARTBEAT_MS = 1000;
@@ -28,14 +29,14 @@ interface WorkerConfig {
 
 /** The runs that a fleet worker has open. It opens only those that its own remote has a manifest for. */
 export class FleetRuns {
-  private readonly runs = new Map<string, Promise<RunContext | undefined>>();
-  private readonly settingsRead = new WeakMap<RunContext, string>();
-  private readonly relayed = new WeakMap<RunContext, number>();
+  private readonly runs = new Map<string, Promise<RunServices | undefined>>();
+  private readonly settingsRead = new WeakMap<RunServices, string>();
+  private readonly relayed = new WeakMap<RunServices, number>();
   private readonly timer = setInterval(() => void this.tidy(), TIDY_EVERY_MS).unref();
 
   constructor(private readonly config: WorkerConfig) {}
 
-  open(id: string): Promise<RunContext | undefined> {
+  open(id: string): Promise<RunServices | undefined> {
     const run = this.runs.get(id) ?? this.load(id);
     this.runs.set(id, run);
     run.then(
@@ -49,60 +50,63 @@ export class FleetRuns {
   async takeOver(): Promise<void> {
     for (const stored of StoredRun.all(this.config.runsDir)) {
       const run = stored.journal.state.ending ? undefined : await this.open(stored.id);
-      for (const record of run?.state.records.values() ?? [])
-        if (run && record.running?.machine === run.backend.machine) void this.rejoin(run, record);
+      for (const { task, machine } of run ? listRunningAgents(run.recorder.state) : [])
+        if (run?.backend.machine === machine) void this.rejoin(run, task);
     }
   }
 
   interrupt(): void {
-    void this.each(async (run) => run.stopping.abort());
+    void this.each(async (run) => run.stop.stopWorker());
   }
 
   async close(): Promise<void> {
     clearInterval(this.timer);
     await this.each(async (run) => {
-      await run.drain();
+      await run.singleFlight.drain();
+      await run.notifier.sendNews();
       await run.backend.push();
     });
     await this.tidy();
     await this.each(async (run) => run.repository.close());
   }
 
-  private async load(id: string): Promise<RunContext | undefined> {
+  private async load(id: string): Promise<RunServices | undefined> {
     const { clone, runsDir } = this.config;
     const [manifest] = isRunId(id) ? await new Remote(clone).manifests(id) : [];
     if (!manifest) return undefined;
     const stored = new StoredRun(manifest, runsDir);
     const { flags } = this.config;
-    stored.saveSettings({ files: {}, flags, settings: withFlags({}, flags) });
+    stored.saveSettings({ files: {}, flags });
     stored.save();
-    await killOwned(stored.owners.chores);
-    const run = await RunContext.open(
+    await killOwned(stored.owners.commands);
+    const run: RunServices = await openServices(
       stored,
-      (opened) => new FleetBackend(opened, (pulled) => this.reloadSettings(pulled)),
+      undefined,
+      (needs) => new FleetBackend(needs, () => this.reloadSettings(run)),
     );
     await run.backend.pull();
     return run;
   }
 
   /** Settings that cannot work stop the run with their cause, as they would stop `start`. */
-  private async reloadSettings(run: RunContext): Promise<void> {
-    const { started, rebasedOn, runSettings: rules } = run.state;
+  private async reloadSettings(run: RunServices): Promise<void> {
+    const { started, rebasedOn, runSettings: rules } = run.recorder.state;
     const version = JSON.stringify([started?.at, rebasedOn, rules]);
     if (this.settingsRead.get(run) === version) return;
     try {
       await this.readSettings(run);
-      await assertRunnable(this.config.clone, run.settings, run.manifest.branch);
+      await assertRunnable(this.config.clone, run.readSettings(), run.stored.manifest.branch);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      run.halt(`On ${run.backend.machine}: ${error.message}`);
+      run.stop.halt(`On ${run.backend.machine}: ${error.message}`);
     }
     this.settingsRead.set(run, version);
   }
 
   /** This worker's flags, then the repository's .ralph.toml, then this machine's own settings. */
-  private async readSettings(run: RunContext): Promise<void> {
-    const { stored, repository, manifest } = run;
+  private async readSettings(run: RunServices): Promise<void> {
+    const { stored, repository } = run;
+    const { manifest } = stored;
     const folders = [];
     for (const folder of [manifest.folder, '']) {
       const copy = privateFolder(stored.path('settings', String(folders.length)));
@@ -114,12 +118,12 @@ export class FleetRuns {
     }
     const { flags } = this.config;
     const files = readSettingsFiles(folders);
-    run.saveSettings({ files, flags, settings: withoutLimits(withFlags(files, flags)) });
+    stored.saveSettings({ files, flags });
   }
 
   /** Heartbeats for the dead worker's activity meanwhile, or Temporal would hand the task to another machine. */
-  private async rejoin(run: RunContext, record: TaskRecord): Promise<void> {
-    const token = Buffer.from(readRecord<string>(run.stored.path('tokens', record.key)) ?? '', 'base64');
+  private async rejoin(run: RunServices, task: string): Promise<void> {
+    const token = Buffer.from(readRecord<string>(run.stored.path('tokens', task)) ?? '', 'base64');
     const movedOn = new AbortController();
     const { activity } = this.config.client;
     const beat = (): void =>
@@ -127,7 +131,7 @@ export class FleetRuns {
     const timer = setInterval(beat, HEARTBEAT_MS);
     beat();
     try {
-      await rejoinAgent(run, record, AbortSignal.any([movedOn.signal, run.stopping.signal]));
+      await rejoinAgent(run, task, AbortSignal.any([movedOn.signal, run.stop.signal]));
       await run.backend.push();
       await activity.fail(token, new Error('The worker was restarted.'));
     } catch {
@@ -141,12 +145,12 @@ export class FleetRuns {
   private tidy(): Promise<void> {
     return this.each(async (run) => {
       await run.backend.pull();
-      const { commandCount, ending } = run.state;
-      if (commandCount !== (this.relayed.get(run) ?? 0)) await wakeWorkflow(this.config.client, run.manifest);
+      const { commandCount, ending } = run.recorder.state;
+      if (commandCount !== (this.relayed.get(run) ?? 0)) await wakeWorkflow(this.config.client, run.stored.manifest);
       this.relayed.set(run, commandCount);
       if (!ending) return;
-      await run.drain();
-      if (!run.state.ending) return;
+      await run.singleFlight.drain();
+      if (!run.recorder.state.ending) return;
       await removeLanes(run);
       this.runs.delete(run.stored.id);
       rmSync(run.stored.path('tokens'), { recursive: true, force: true });
@@ -154,7 +158,7 @@ export class FleetRuns {
     });
   }
 
-  private async each(action: (run: RunContext) => Promise<void>): Promise<void> {
+  private async each(action: (run: RunServices) => Promise<void>): Promise<void> {
     await Promise.allSettled([...this.runs.values()].map((opening) => opening.then((run) => run && action(run))));
   }
 }

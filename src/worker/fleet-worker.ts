@@ -1,20 +1,20 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { createRunActivities } from '../activities/index.js';
+import { agentQueue, checkQueue } from '../contract.js';
 import { homePath, prepareHome } from '../lib/config/home.js';
 import type { RawSettings } from '../lib/config/schema.js';
 import { loadSettings } from '../lib/config/settings.js';
-import { agentQueue, checkQueue } from '../contract.js';
-import { assertRunnable } from './assert-runnable.js';
-import { startSupervisorEarly } from '../lib/process/job.js';
-import { Git } from '../workspace/git/git.js';
-import { findTemporal, keepServerAlive } from '../temporal/connect.js';
 import { messageOf, UsageError } from '../lib/errors.js';
 import { tryLock } from '../lib/lock.js';
+import { startSupervisorEarly } from '../lib/process/job.js';
 import { digest } from '../lib/text.js';
-import { hostWorker, installRuntime } from '../worker.js';
-import { connectClient } from '../temporal/client.js';
 import { findFleetTaskQueue } from '../run/fleet/remote.js';
+import { connectClient } from '../temporal/client.js';
+import { findTemporal, keepServerAlive } from '../temporal/connect.js';
+import { hostWorker, installRuntime } from '../worker.js';
+import { Git } from '../workspace/git/git.js';
+import { assertRunnable } from './assert-runnable.js';
 import { FleetRuns } from './fleet-runs.js';
 
 export interface FleetWorkerOptions {

@@ -1,9 +1,10 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { loadPlan } from '../../src/plan/load.js';
-import { outline, readyTasks, wantedTasks } from '../../src/plan/order.js';
+import { findReadiness, outline, wantedTasks } from '../../src/plan/order.js';
 import { inMemory, load } from './helpers.js';
 
+const readyTasks = (plan, progress, options) => findReadiness(plan, progress, options).ready;
 const listOf = (tasks) => Object.entries(tasks).map(([id, fields]) => ({ id, title: id, ...fields }));
 const planOf = (tasks) => load(listOf(tasks));
 const progressOf = ({ queued = '', busy = '', stuck = '', skipped = '' }) => ({

@@ -1,10 +1,13 @@
 import { appendFileSync } from 'node:fs';
 import type { Usage } from '../../src/agents/types.js';
-import { settingsSchema, type RawSettings } from '../../src/lib/config/schema.js';
-import type { Ending, EventBody, AttemptFailure, TaskEventBody, TaskOutline } from '../../src/run/events.js';
-import { StoredRun, type Manifest } from '../../src/run/store.js';
+import type { RawSettings } from '../../src/lib/config/schema.js';
 import { privateFolder } from '../../src/lib/files.js';
 import { tryLock, type Unlock } from '../../src/lib/lock.js';
+import type { AttemptFailure, Ending, TaskOutline } from '../../src/run/event-parts.js';
+import type { EventBody, TaskEventBody } from '../../src/run/events.js';
+import type { Manifest } from '../../src/run/manifest.js';
+import { getRecord } from '../../src/run/run-state.js';
+import { StoredRun } from '../../src/run/store.js';
 import { Project } from '../support/project.js';
 
 const NOWHERE = '0'.repeat(40);
@@ -14,6 +17,7 @@ export interface RecordingOptions {
   project?: Project;
   manifest?: Partial<Manifest>;
   settings?: RawSettings;
+  format?: string;
   /** By id: T1, T2 and so on. */
   tasks?: Record<string, Partial<TaskOutline>>;
 }
@@ -24,18 +28,18 @@ export class Recording {
   readonly run: StoredRun;
   private readonly jobs = new Map<string, string>();
 
-  constructor(count: number, { project, manifest, settings = {}, tasks = {} }: RecordingOptions = {}) {
+  constructor(count: number, { project, manifest, settings = {}, format, tasks = {} }: RecordingOptions = {}) {
     this.project = project ?? new Project({ 'README.md': 'A sample.\n' });
     process.env.RALPH_HOME = this.project.home;
     const id = `run-${++made}`;
     this.run = new StoredRun({
       ...{ id, createdAt: Date.now() + made, workflowId: `ralph/${id}`, taskQueue: id, name: 'Sample', fleet: false },
       ...{ root: this.project.root, repositoryName: 'app', folder: '', branch: 'ralph/sample', base: NOWHERE },
-      papers: { plan: 'prd.json', progress: 'progress.txt', belongings: [] },
+      planPaths: { plan: 'prd.json', progress: 'progress.txt', autoCommitted: [] },
       ...manifest,
     });
     this.run.save();
-    this.run.saveSettings({ files: {}, flags: settings, settings: settingsSchema.parse(settings) });
+    this.run.saveSettings({ files: {}, flags: settings });
     privateFolder(this.run.path('logs'));
     const outlines = Array.from({ length: count }, (_, index) => {
       const key = `T${index + 1}`;
@@ -43,7 +47,12 @@ export class Recording {
       return { key, id: key, title: `Task ${index + 1}`, ...open, ...tasks[key] };
     });
     this.add({ type: 'run-started', agent: 'claude', parallel: 1, uiUrl: 'http://localhost:8233/run' });
-    this.add({ type: 'plan-read', tasks: outlines, declaresOrder: outlines.some((task) => task.dependsOn.length) });
+    this.add({
+      type: 'plan-read',
+      tasks: outlines,
+      format,
+      declaresOrder: outlines.some((task) => task.dependsOn.length),
+    });
   }
 
   /** Holds the worker's lock until the result is called. */
@@ -61,7 +70,7 @@ export class Recording {
   }
 
   begin(task: string, output: string | Buffer = '', lane = 1): this {
-    const attempt = this.run.journal.state.record(task).attempts + 1;
+    const attempt = getRecord(this.run.journal.state, task).attempts + 1;
     this.jobs.set(task, String(attempt));
     const start = { base: NOWHERE, files: '', wording: '', needs: [], builtOn: [], conflicts: [] };
     const place = { tool: 'claude', machine: 'here', lane, log: this.log(task) };

@@ -67,18 +67,27 @@ test('a failed task blocks all that depends on it, and nothing else', () => {
   expect(statusOf(recording.run)).toMatchObject({ total: 4, tasks: { 0: { blockedBy: 'T3' } } });
 });
 
+test('a task that needs an optional one which was not asked for is blocked by it', () => {
+  const recording = new Recording(2, { tasks: { T1: { leftOut: true }, T2: { dependsOn: ['T1'] } } });
+  expect(statusOf(recording.run).tasks[1]).toMatchObject({ status: 'blocked', blockedBy: 'T1' });
+});
+
+test('a failed task blocks later phases even when tasks are independent', () => {
+  const tasks = { T1: { phase: 0 }, T2: { phase: 0 }, T3: { phase: 1 } };
+  const recording = new Recording(3, { tasks, settings: { independent: true } }).fail('T1');
+  expect(statuses(recording)).toEqual(['failed', 'pending', 'blocked']);
+});
+
 test('a failed task blocks a chain, unless the run keeps going, as it does in a spec folder', () => {
   expect(statuses(new Recording(2).fail('T1'))).toEqual(['failed', 'blocked']);
   expect(statuses(new Recording(2, { settings: { keep_going: true } }).fail('T1'))).toEqual(['failed', 'pending']);
-  const specs = new Recording(2, { manifest: { papers: { plan: 'specs' } } });
-  specs.project.write({ 'specs/one.md': '# One' });
-  expect(statuses(specs.fail('T1'))).toEqual(['failed', 'pending']);
+  expect(statuses(new Recording(2, { format: 'specs' }).fail('T1'))).toEqual(['failed', 'pending']);
 });
 
 test('in a chain, finished work is blocked only if it was built on the task that failed', () => {
   const recording = new Recording(4).begin('T1').finish('T1').fail('T2');
   for (const [task, need] of Object.entries({ T3: 'T2', T4: 'T3' }))
-    recording.begin(task).finish(task).run.journal.state.record(task).work.needs.push(need);
+    recording.begin(task).finish(task).run.journal.state.records.get(task).work.needs.push(need);
   expect(statuses(recording)).toEqual(['queued', 'failed', 'blocked', 'blocked']);
 });
 

@@ -1,9 +1,10 @@
 // Endings that say nothing about the task, and so spend none of its attempts. Each is bounded in its own way.
-import type { AgentReport, AgentError } from '../../agents/types.js';
+import type { AgentError, AgentReport } from '../../agents/types.js';
+import type { Settings } from '../../lib/config/schema.js';
 import type { JobResult } from '../../lib/process/types.js';
 import type { EventBody } from '../../run/events.js';
+import type { RunState } from '../../run/run-state.js';
 import type { TaskRecord } from '../../run/task-state.js';
-import type { RunContext } from '../context.js';
 
 /** An agent that dies this often in a row is taken to bring it on itself. */
 const FREE_CRASHES = 10;
@@ -15,33 +16,34 @@ const BACK_OFF = {
 
 export interface Interruption {
   cause: 'crash' | 'stop' | 'service';
-  facts: EventBody[];
+  events: EventBody[];
 }
 
 export function classifyInterruption(
-  run: RunContext,
+  state: RunState,
+  settings: Settings,
   record: TaskRecord,
   tool: string,
   { end, report }: JobResult<AgentReport>,
 ): Interruption | undefined {
-  if (end === 'stopped') return { cause: 'stop', facts: [] };
+  if (end === 'stopped') return { cause: 'stop', events: [] };
   if (end === 'killed' || end === 'lost')
-    return record.crashes < FREE_CRASHES ? { cause: 'crash', facts: [] } : undefined;
+    return record.crashes < FREE_CRASHES ? { cause: 'crash', events: [] } : undefined;
   // Some agents wait out a limit by themselves until we end them. One that got over a hiccup and then hung has failed.
   const trouble = end === 'exited' || report?.trouble?.kind !== 'transient' ? report?.trouble : undefined;
   switch (trouble?.kind) {
     case 'limit':
     case 'transient':
-      return { cause: 'service', facts: [startCooldown(run, tool, trouble)] };
+      return { cause: 'service', events: [startCooldown(state, tool, trouble)] };
     case 'fatal':
-      return { cause: 'service', facts: [{ type: 'halted', message: trouble.message }] };
+      return { cause: 'service', events: [{ type: 'halted', message: trouble.message }] };
     case 'budget':
       // With several lanes it had only a share, and goes on with another for as long as the budget lasts.
-      if (run.settings.parallel > 1 && (report?.usage.costUsd || report?.usage.tokens))
-        return { cause: 'service', facts: [] };
+      if (settings.parallel > 1 && (report?.usage.costUsd || report?.usage.tokens))
+        return { cause: 'service', events: [] };
       return {
         cause: 'service',
-        facts: [
+        events: [
           { type: 'halted', message: 'The budget is spent. Raise it with `resume --budget` or `--token-budget`.' },
         ],
       };
@@ -51,13 +53,13 @@ export function classifyInterruption(
 }
 
 function startCooldown(
-  run: RunContext,
+  state: RunState,
   tool: string,
   trouble: Extract<AgentError, { kind: 'limit' | 'transient' }>,
 ): EventBody {
   const { kind: cause, message } = trouble;
   const { firstMs, longestMs, most } = BACK_OFF[cause];
-  const streak = run.state.cooldowns.get(tool)?.streak ?? 0;
+  const streak = state.cooldowns.get(tool)?.streak ?? 0;
   if (streak >= most)
     return { type: 'halted', message: `${tool} has been out of service ${most} times in a row: ${message}` };
   const now = Date.now();

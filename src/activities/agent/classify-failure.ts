@@ -3,9 +3,9 @@ import ms from 'ms';
 import type { AgentReport, SelfReport } from '../../agents/types.js';
 import type { Settings } from '../../lib/config/schema.js';
 import type { JobResult } from '../../lib/process/types.js';
-import type { Snapshot } from '../../workspace/lanes/snapshot.js';
-import type { AttemptFailure } from '../../run/events.js';
 import { oneLine } from '../../lib/text.js';
+import type { AttemptFailure } from '../../run/event-parts.js';
+import type { Snapshot } from '../../workspace/lanes/snapshot.js';
 
 export function classifyProcessFailure(
   { end, report }: JobResult<AgentReport>,

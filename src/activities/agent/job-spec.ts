@@ -1,13 +1,12 @@
 import { buildAgentCommand } from '../../agents/choose.js';
 import type { AgentChoice, Role } from '../../agents/types.js';
 import type { AgentStep } from '../../contract.js';
-import type { JobSpec } from '../../lib/process/types.js';
-import type { BudgetSlice } from '../../run/events.js';
 import { privateFolder } from '../../lib/files.js';
+import type { JobSpec } from '../../lib/process/types.js';
 import { digest } from '../../lib/text.js';
+import type { BudgetSlice } from '../../run/event-parts.js';
 import { buildLaneEnv } from '../lane-commands.js';
-import type { RunContext } from '../context.js';
-import { buildPrompt, resultFilePath, type Assignment } from './prompt.js';
+import { buildPrompt, resultFilePath, type Assignment, type PromptNeeds } from './prompt.js';
 
 const ROLES: Record<AgentStep, Role> = {
   implement: 'implement',
@@ -18,12 +17,13 @@ const ROLES: Record<AgentStep, Role> = {
 
 /** Writes the agent's prompt. What it gives makes the job, once the agent's share of the budget is known. */
 export async function prepareJob(
-  run: RunContext,
+  run: PromptNeeds,
   agent: AgentChoice,
   assignment: Assignment,
   attempt: number,
 ): Promise<(share: BudgetSlice) => Omit<JobSpec, 'folder' | 'log'>> {
-  const { settings, stored } = run;
+  const { stored } = run;
+  const settings = run.readSettings();
   const { step, task, record, lane, notes } = assignment;
   const role = ROLES[step];
   const told = await buildPrompt(run, assignment);
@@ -44,7 +44,7 @@ export async function prepareJob(
       owner: stored.owners.agents,
       timeoutMs: settings.timeout,
       idleTimeoutMs: settings.idle_timeout,
-      secrets: run.redactValues,
+      secrets: run.redactor.values,
       agent: { tool: agent.tool, resultFile: resultFilePath(notes) },
     };
   };

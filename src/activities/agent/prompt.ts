@@ -1,14 +1,18 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, isAbsolute, join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { AgentStep } from '../../contract.js';
-import type { Plan, Task } from '../../plan/types.js';
-import type { Lane } from '../../workspace/lanes/lane.js';
-import type { TaskRecord } from '../../run/task-state.js';
 import { decode } from '../../lib/encoding.js';
 import { packageFile, readIfThere } from '../../lib/files.js';
 import { oneLine } from '../../lib/text.js';
-import { resolveChecks, isExcused } from '../checks/run-checks.js';
-import type { RunContext } from '../context.js';
+import { diskFiles } from '../../plan/load.js';
+import type { Plan, Task } from '../../plan/types.js';
+import { isInGit } from '../../run/manifest.js';
+import { getFinishedWork, type TaskRecord } from '../../run/task-state.js';
+import type { Lane } from '../../workspace/lanes/lane.js';
+import { isExcused, resolveChecks, type ResolveNeeds } from '../checks/run-checks.js';
+import type { Needs } from '../services.js';
+
+export type PromptNeeds = ResolveNeeds & Needs<'recorder'>;
 
 export interface Assignment {
   step: AgentStep;
@@ -35,15 +39,15 @@ export const resultFilePath = (notes: string): string => join(notes, 'result.jso
 
 /** What an agent is told. The prompt points at the task and never pastes it. */
 export async function buildPrompt(
-  run: RunContext,
+  run: PromptNeeds,
   assignment: Assignment,
 ): Promise<{ prompt: string; env: Record<string, string | undefined> }> {
   const { step, plan, task, base, notes } = assignment;
-  const { papers } = run.manifest;
+  const { planPaths } = run.stored.manifest;
   const source = pathForAgent(task.file, assignment);
   const isSpec = plan.format === 'specs';
   const checks = await resolveChecks(run, base, task);
-  const binding = checks.filter(({ name, kind }) => !isExcused(run.state, name, kind));
+  const binding = checks.filter(({ name, kind }) => !isExcused(run.recorder.state, name, kind));
 
   const where = isSpec
     ? `Its spec is ${source}. Read no other spec.`
@@ -58,7 +62,7 @@ export async function buildPrompt(
       : await forReader(run, assignment);
   const values: Record<string, string> = {
     task: `Task ${oneLine(task.id)}: ${oneLine(task.title, 200)}\n\n${where}`,
-    progress: pathForAgent(papers.progress, assignment),
+    progress: pathForAgent(planPaths.progress, assignment),
     result: resultFilePath(notes),
     sections: [...sections, section('Guidance from the user', listGuidance(run, assignment))]
       .filter(Boolean)
@@ -91,23 +95,23 @@ const section = (title: string, lines: (string | false | undefined)[]): string =
   return text && `## ${title}\n\n${text}`;
 };
 
-async function preamble(run: RunContext, base: string): Promise<string[]> {
-  const { prompt } = run.manifest.papers;
-  const template = prompt && (await run.plans.filesFor(prompt, base).read(prompt));
+async function preamble(run: PromptNeeds, base: string): Promise<string[]> {
+  const { prompt } = run.stored.manifest.planPaths;
+  const template = prompt && (await (isInGit(prompt) ? run.repository.files(base) : diskFiles).read(prompt));
   return template ? [decode(template).text, promptFile('override')] : [promptFile('implement')];
 }
 
 /** A file that is kept in place is shown as a copy, so that no agent can tick it. */
 function pathForAgent(path: string, { lane, notes }: Assignment): string {
-  if (!isAbsolute(path)) return join(lane.root, path);
+  if (isInGit(path)) return join(lane.root, path);
   writeFileSync(join(notes, basename(path)), readIfThere(path) ?? '');
   return join(notes, basename(path));
 }
 
-function forImplementer(run: RunContext, { task, record, conflicts, lane }: Assignment, checks: string[]): string[] {
+function forImplementer(run: PromptNeeds, { task, record, conflicts, lane }: Assignment, checks: string[]): string[] {
   const { lastFailure: failure, approach, work } = record;
   const listed = checks.map(
-    (name) => `- \`${name}\`${run.state.redAtBase.get(name) ? ' (it already failed before this run)' : ''}`,
+    (name) => `- \`${name}\`${run.recorder.state.redAtBase.get(name) ? ' (it already failed before this run)' : ''}`,
   );
   return [
     section('Checks', [
@@ -115,7 +119,7 @@ function forImplementer(run: RunContext, { task, record, conflicts, lane }: Assi
         ? 'The loop runs these on your work:'
         : 'The project has no checks yet. The loop runs those that it gains.',
       ...listed,
-      run.settings.protect.length > 0 && `These paths may not change: ${run.settings.protect.join(', ')}`,
+      run.readSettings().protect.length > 0 && `These paths may not change: ${run.readSettings().protect.join(', ')}`,
     ]),
     section('Submodules', [
       existsSync(join(lane.root, '.gitmodules')) && 'A change inside a submodule counts only if you commit it there.',
@@ -138,8 +142,9 @@ function forImplementer(run: RunContext, { task, record, conflicts, lane }: Assi
   ];
 }
 
-async function forReader(run: RunContext, { step, record, notes }: Assignment): Promise<string[]> {
-  const { approach, finished, work } = record;
+async function forReader(run: PromptNeeds, { step, record, notes }: Assignment): Promise<string[]> {
+  const { approach, work } = record;
+  const finished = getFinishedWork(record);
   if (step === 'approach-review') return [section('The approach', [approach?.text])];
   if (step === 'approach')
     return [section('An approach that was turned down', [approach?.text]), section('Why', [approach?.reasons])];
@@ -148,14 +153,14 @@ async function forReader(run: RunContext, { step, record, notes }: Assignment): 
   return [
     section('Its work', [
       `The whole change is in ${diff}`,
-      finished?.statement.summary && `It says: ${finished.statement.summary}`,
+      finished?.report.summary && `It says: ${finished.report.summary}`,
     ]),
-    section('What you decide', finished?.doubts.map(({ kind, detail }) => `- ${DOUBTS[kind]} (${detail})`) ?? []),
+    section('What you decide', finished?.flags.map(({ kind, detail }) => `- ${DOUBTS[kind]} (${detail})`) ?? []),
   ];
 }
 
-function listGuidance(run: RunContext, { task, record }: Assignment): string[] {
-  const given = run.state.steering
+function listGuidance(run: PromptNeeds, { task, record }: Assignment): string[] {
+  const given = run.recorder.state.steering
     .filter((steering) => (steering.task ?? task.key) === task.key)
     .map(({ text }) => `- ${text}`);
   return record.question ? [`An earlier attempt asked: ${record.question}`, ...given] : given;

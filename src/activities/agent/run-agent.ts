@@ -3,157 +3,171 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AgentReport } from '../../agents/types.js';
 import type { AgentInput, AgentStep, TaskProgress } from '../../contract.js';
+import type { Settings } from '../../lib/config/schema.js';
+import { privateFolder } from '../../lib/files.js';
 import { awaitJob, runJob } from '../../lib/process/job.js';
 import type { JobResult, JobSpec } from '../../lib/process/types.js';
-import { rebaseChange } from '../../workspace/git/rebase-change.js';
-import type { Lane } from '../../workspace/lanes/lane.js';
-import type { AgentStart } from '../../run/events.js';
-import type { TaskRecord } from '../../run/task-state.js';
-import { privateFolder } from '../../lib/files.js';
-import { digest } from '../../lib/text.js';
-import { prepareJob } from './job-spec.js';
-import { learnBaselines } from '../checks/run-checks.js';
-import { orIfInterrupted, prepareLane, type Preparation } from '../lane-commands.js';
 import { computeLimits, nextBudgetSlice } from '../../run/budget.js';
-import type { RunContext } from '../context.js';
-import { recordAgentResult } from './record-result.js';
-import { pickAgent, listCandidatesUnder, computeProgress, tasksReady } from '../../run/next-step.js';
+import type { AgentStart } from '../../run/event-parts.js';
+import { computeProgress, findTaskDue } from '../../run/next-step.js';
+import { pickAgent } from '../../run/pick-agent.js';
+import { aboutTask, getRecord, listCandidatesUnder, type RunState } from '../../run/run-state.js';
+import type { StoredRun } from '../../run/store.js';
+import { getRunningAgent, type TaskRecord } from '../../run/task-state.js';
+import { rebaseChange } from '../../workspace/git/rebase-change.js';
+import type { Repository } from '../../workspace/git/repository.js';
+import type { Lane } from '../../workspace/lanes/lane.js';
+import { learnBaselines, type CheckNeeds } from '../checks/run-checks.js';
+import { orIfInterrupted, prepareLane, type LaneCommandNeeds, type Preparation } from '../lane-commands.js';
+import { findTask } from '../state/plan-store.js';
+import { prepareJob } from './job-spec.js';
+import { recordAgentResult, type ResultNeeds } from './record-result.js';
 
-const jobFolder = (run: RunContext, { key, job = '' }: Pick<TaskRecord, 'key' | 'job'>): string =>
-  run.stored.path('jobs', `${key}.${job}`);
+export type AgentNeeds = CheckNeeds & ResultNeeds;
+
+const jobFolder = (stored: StoredRun, key: string, job: string): string => stored.path('jobs', `${key}.${job}`);
 
 export async function runAgent(
-  run: RunContext,
+  run: AgentNeeds,
   step: AgentStep,
   input: AgentInput,
   signal: AbortSignal,
 ): Promise<TaskProgress> {
-  const { state } = run;
-  const record = state.record(input.task);
-  if (input.base !== run.manifest.base && !state.commits.has(input.base))
+  const { task: key, base } = input;
+  const { recorder } = run;
+  if (base !== run.stored.manifest.base && !recorder.state.commits.has(base))
     throw new Error('The base is no commit of this run.');
+  const record = getRecord(recorder.state, key);
   if (record.turn === input.turn) {
-    await (record.running
-      ? rejoinAgent(run, record, signal)
-      : run.singleFlight(input.task, () => orIfInterrupted(undefined, begin(run, step, input, signal))));
+    await (getRunningAgent(record)
+      ? rejoinAgent(run, key, signal)
+      : run.singleFlight.run(key, () => orIfInterrupted(undefined, startAgent(run, step, input, signal))));
   }
-  const task = (await run.plans.task(input.base, input.task)) ?? { key: input.task };
-  const ahead = listCandidatesUnder(state, input.base).map((candidate) => candidate.task);
-  return computeProgress(run.state, run.settings, task, ahead);
+  const task = findTask(await run.plans.readAt(base), key) ?? { key };
+  const ahead = listCandidatesUnder(recorder.state, base).map((candidate) => candidate.task);
+  return computeProgress(recorder.state, run.readSettings(), task, ahead);
 }
 
-export function rejoinAgent(run: RunContext, record: TaskRecord, signal: AbortSignal): Promise<void> {
-  return run.singleFlight(record.key, async () => {
-    const { running } = record;
-    if (!running) return;
-    if (running.machine !== run.backend.machine) {
-      return run.record(
-        run.taskEvent(record.key)({
-          type: 'agent-ended',
-          log: running.log,
-          usage: {},
-          elapsedMs: 0,
-          interrupted: 'lost',
-        }),
+export function rejoinAgent(run: AgentNeeds, key: string, signal: AbortSignal): Promise<void> {
+  return run.singleFlight.run(key, async () => {
+    const { state } = run.recorder;
+    const record = getRecord(state, key);
+    const start = getRunningAgent(record);
+    if (start?.machine === run.backend.machine)
+      await awaitAndRecord(run, { key, job: record.job ?? '', start }, (folder) =>
+        awaitJob<AgentReport>(folder, signal),
       );
-    }
-    await awaitAndRecord(run, record, running, (folder) => awaitJob<AgentReport>(folder, signal));
+    else if (start)
+      run.recorder.record(
+        aboutTask(state, key)({ type: 'agent-ended', log: start.log, usage: {}, elapsedMs: 0, interrupted: 'lost' }),
+      );
   });
 }
 
-async function begin(run: RunContext, step: AgentStep, input: AgentInput, signal: AbortSignal): Promise<void> {
-  const { state, settings } = run;
-  const record = state.record(input.task);
-  const plan = await run.plans.at(input.base);
-  const under = listCandidatesUnder(state, input.base);
-  const ahead = under.map((candidate) => candidate.task);
-  const task = tasksReady(run, plan, ahead, []).find((ready) => ready.task.key === input.task)?.task;
-  const progress = task && computeProgress(state, settings, task, ahead);
+async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, signal: AbortSignal): Promise<void> {
+  const { stored, recorder, backend, lanes } = run;
+  const key = input.task;
+  const plan = await run.plans.readAt(input.base);
+  const { state } = recorder;
+  const settings = run.readSettings();
+  const task = findTaskDue(state, settings, { plan, commit: input.base, key, step });
   const { agent, notBefore } = pickAgent(state, settings, step);
-  if (!task || progress?.next !== step || notBefore || signal.aborted || !mayStart(run, step)) return;
+  if (!task || notBefore || signal.aborted || run.stop.isRunStopping || !isWithinLimits(state, settings, step)) return;
 
-  if (agent.tool === 'builtin' && step === 'implement') await learnBaselines(run, task.key, signal);
-  const { base, files, conflicts } = await startingPoint(run, step, record, input.base);
-  const job = `${record.turn + 1}${run.manifest.fleet ? `-${digest(run.backend.machine, 4)}` : ''}`;
-  const log = join('logs', task.key, `${job}-${step}.log`);
-  const lane = run.lanes.take(files);
+  if (agent.tool === 'builtin' && step === 'implement') await learnBaselines(run, key, signal);
+  const record = getRecord(state, key);
+  const under = listCandidatesUnder(state, input.base);
+  const { attempt } = computeProgress(
+    state,
+    settings,
+    task,
+    under.map((candidate) => candidate.task),
+  );
+  const { base, files, conflicts } = await startingPoint(run.repository, step, record, input.base);
+  const job = backend.nameJob(record.turn + 1);
+  const log = join('logs', key, `${job}-${step}.log`);
+  const lane = lanes.take(files);
   let spec: JobSpec | undefined;
   try {
-    if (!(await readyLane(run, lane, { files, head: base, log: join('logs', task.key, `${job}-setup.log`) }, signal)))
+    if (!(await readyLane(run, lane, { files, head: base, log: join('logs', key, `${job}-setup.log`) }, signal)))
       return;
     await lane.ignoredWork.beforeAgent();
-    const folder = jobFolder(run, { key: task.key, job });
+    const folder = jobFolder(stored, key, job);
     await rm(folder, { recursive: true, force: true });
     const assignment = { step, plan, task, record, base, conflicts, lane, notes: privateFolder(join(folder, 'notes')) };
-    const jobFor = await prepareJob(run, agent, assignment, progress.attempt);
-    const share = nextBudgetSlice(run);
-    const builtOn = under.flatMap(({ work }) => work ?? []);
-    const start: AgentStart = {
+    const makeJob = await prepareJob(run, agent, assignment, attempt);
+    // The slice is worked out and recorded in one go, so that two agents are never promised the same money.
+    const share = nextBudgetSlice(recorder.state, settings);
+    recorder.record({
+      type: 'agent-started',
+      task: key,
+      job,
       step,
       share,
-      attempt: progress.attempt,
+      attempt,
       tool: agent.tool,
-      machine: run.backend.machine,
+      machine: backend.machine,
       lane: lane.number,
       log,
       base,
       files,
       wording: task.wording,
       needs: input.needs,
-      builtOn,
+      builtOn: under.flatMap(({ work }) => work ?? []),
       conflicts,
-    };
-    run.record({ type: 'agent-started', task: task.key, job, ...start });
-    spec = { ...jobFor(share), folder, log: run.stored.path(log) };
+    });
+    spec = { ...makeJob(share), folder, log: stored.path(log) };
   } finally {
-    if (!spec) run.lanes.release(lane);
+    if (!spec) lanes.release(lane);
   }
-  await run.backend.push();
+  await backend.push();
   const launched = spec;
-  if (record.running) await awaitAndRecord(run, record, record.running, () => runJob<AgentReport>(launched, signal));
+  const start = getRunningAgent(getRecord(recorder.state, key));
+  if (start) await awaitAndRecord(run, { key, job, start }, () => runJob<AgentReport>(launched, signal));
 }
 
-/** The workflow has decided this already, but things may have changed since, and its messages can be forged. */
-function mayStart(run: RunContext, step: AgentStep): boolean {
-  const { budgetSpent, iterationsLeft = Infinity } = computeLimits(run);
-  const { halt, paused } = run.state;
-  return !halt && !paused && !run.isStopping && !budgetSpent && (iterationsLeft > 0 || step === 'second-opinion');
+function isWithinLimits(state: RunState, settings: Settings, step: AgentStep): boolean {
+  const { budgetSpent, iterationsLeft = Infinity } = computeLimits(state, settings);
+  return !state.halt && !state.paused && !budgetSpent && (iterationsLeft > 0 || step === 'second-opinion');
 }
 
 /** The lane stays taken until its files are saved, whatever goes wrong before that. */
 async function awaitAndRecord(
-  run: RunContext,
-  record: TaskRecord,
-  start: AgentStart,
+  run: AgentNeeds,
+  agent: { key: string; job: string; start: AgentStart },
   finish: (folder: string) => Promise<JobResult<AgentReport>>,
 ): Promise<void> {
-  const { key, job = '' } = record;
-  const lane = run.lanes.get(start.lane);
-  const folder = jobFolder(run, record);
+  const lane = run.lanes.get(agent.start.lane);
+  const folder = jobFolder(run.stored, agent.key, agent.job);
   lane.markUsed();
-  await recordAgentResult(run, { key, job, start, lane, result: await finish(folder) });
+  await recordAgentResult(run, { ...agent, lane, result: await finish(folder) });
   run.lanes.release(lane);
   await rm(folder, { recursive: true, force: true });
 }
 
 /** An implementer goes on from the last attempt's files, and a second opinion sees the work that it is about. */
 async function startingPoint(
-  run: RunContext,
+  repository: Repository,
   step: AgentStep,
   { work }: TaskRecord,
   base: string,
 ): Promise<Pick<AgentStart, 'base' | 'files' | 'conflicts'>> {
   if (work && step === 'second-opinion') return { base: work.base, files: work.commit, conflicts: [] };
   if (!work || step !== 'implement') return { base, files: base, conflicts: [] };
-  const { files, conflicts } = await rebaseChange(run.repository, work, base);
+  const { files, conflicts } = await rebaseChange(repository, work, base);
   return { base, files, conflicts: [...new Set([...work.conflicts, ...work.undecided, ...conflicts])] };
 }
 
-async function readyLane(run: RunContext, lane: Lane, preparation: Preparation, signal: AbortSignal): Promise<boolean> {
+async function readyLane(
+  run: LaneCommandNeeds,
+  lane: Lane,
+  preparation: Preparation,
+  signal: AbortSignal,
+): Promise<boolean> {
   const failure = await prepareLane(run, lane, preparation, signal);
   // Where work that has not landed broke the set-up, an agent can mend it.
-  if (!failure || preparation.files !== (run.state.tip ?? run.manifest.base)) return true;
+  if (!failure || preparation.files !== (run.recorder.state.tip ?? run.stored.manifest.base)) return true;
   const cure = `Its output is in ${run.stored.path(preparation.log)}. Mend it, or name another as \`setup\` in .ralph.toml.`;
-  run.record({ type: 'halted', message: `${failure.message} ${cure}` });
+  run.recorder.record({ type: 'halted', message: `${failure.message} ${cure}` });
   return false;
 }

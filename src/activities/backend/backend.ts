@@ -1,18 +1,33 @@
+/** The user's edits to the plan and its files, as a commit on the tip. */
+export interface EditsCommit {
+  /** The tip itself when it holds the edits already. */
+  commit: string;
+  /** What each file held when it was read. */
+  taken: Map<string, Buffer | undefined>;
+}
+
 /** Where a run's refs and records live: in the user's repository, or on a remote that a fleet shares. */
 export interface RunBackend {
   machine: string;
-  /** Takes in what other machines have recorded, and hands on what this one has. */
+  /** No other worker serves the run, so this one's end is the run's, and a retry of an activity comes back here. */
+  isOnlyWorker: boolean;
+  /** A name for a task's next agent process that no other machine gives. */
+  nameJob(turn: number): string;
+  /** Lets this machine's next worker keep an agent's activity alive. */
+  saveTaskToken(task: string, token: string): void;
+  /** Reads what others have recorded. */
   pull(): Promise<void>;
+  /** Hands on what this machine has recorded. */
   push(): Promise<void>;
-  /** Makes a commit reachable by name, for people and for other machines. */
+  /** Makes a commit reachable by name, for people, for other machines and against `git gc`. */
   saveRef(ref: string, commit: string): Promise<void>;
+  deleteRefs(refs: string[]): Promise<void>;
   /** The compare-and-swap that lands. */
   moveTip(from: string, to: string): Promise<boolean>;
   branchHead(): Promise<string | undefined>;
-  /** Whether the user has reworded or removed that task since the tip last took up their edits. */
-  hasEditTo(task: string): Promise<boolean>;
-  /** Takes up the user's edits to the plan, then brings their branch up to the tip if git allows. */
-  publish(): Promise<void>;
-  /** Drops refs that the run no longer needs. */
-  deleteRefs(refs: string[]): Promise<void>;
+  /** Whether the user has reworded or removed that task since `tip` took in their edits. */
+  hasEditTo(task: string, tip: string): Promise<boolean>;
+  commitUserEdits(tip: string): Promise<EditsCommit | undefined>;
+  /** Brings the user's branch up to a tip that holds `edits`. If git refuses, says why and how to catch up. */
+  publish(tip: string, edits?: EditsCommit): Promise<{ reason: string; hint: string } | undefined>;
 }

@@ -1,9 +1,9 @@
-import { JournalSync } from '../../run/fleet/journal-sync.js';
 import { messageOf } from '../../lib/errors.js';
-import { recordPublishing } from './local.js';
-import type { RunContext } from '../context.js';
+import { writeRecord } from '../../lib/files.js';
+import { digest } from '../../lib/text.js';
+import { JournalSync } from '../../run/fleet/journal-sync.js';
+import type { Needs } from '../services.js';
 import type { RunBackend } from './backend.js';
-import { currentTip } from '../commit/tip.js';
 
 /** While a worker waits for the remote it keeps its tasks. After this long, another may have better luck. */
 const OUTAGE_TIMEOUT_MS = 60_000;
@@ -11,19 +11,29 @@ const OUTAGE_TIMEOUT_MS = 60_000;
 /** A run that many machines work on. The remote decides: a local ref only mirrors what was pushed. */
 export class FleetBackend implements RunBackend {
   readonly machine: string;
+  readonly isOnlyWorker = false;
   private readonly sync: JournalSync;
 
   constructor(
-    private readonly run: RunContext,
-    private readonly afterPull: (run: RunContext) => Promise<void>,
+    private readonly run: Needs<'stored' | 'repository'>,
+    private readonly afterPull: () => Promise<void>,
   ) {
     this.sync = new JournalSync(run.stored, OUTAGE_TIMEOUT_MS);
     this.machine = this.sync.machine;
   }
 
+  nameJob(turn: number): string {
+    return `${turn}-${digest(this.machine, 4)}`;
+  }
+
+  saveTaskToken(task: string, token: string): void {
+    writeRecord(this.run.stored.path('tokens', task), token);
+  }
+
   async pull(): Promise<void> {
     await this.sync.pull();
-    await this.afterPull(this.run);
+    this.run.stored.journal.refresh();
+    await this.afterPull();
   }
 
   push(): Promise<void> {
@@ -60,19 +70,16 @@ export class FleetBackend implements RunBackend {
     return false;
   }
 
-  async publish(): Promise<void> {
-    const { run } = this;
-    const { branch } = run.manifest;
-    const tip = await currentTip(run);
-    const isThere = (await this.branchHead()) === tip;
-    const refusal = isThere
-      ? undefined
-      : await this.pushAs(this.sync.branchRef, tip, `${tip}:refs/heads/${branch}`).then(() => undefined, messageOf);
-    recordPublishing(
-      run,
-      tip,
-      refusal,
-      `To catch up: git fetch origin ${run.stored.ref('tip')} && git push origin FETCH_HEAD:${branch}`,
+  async commitUserEdits(): Promise<undefined> {}
+
+  async publish(tip: string): Promise<{ reason: string; hint: string } | undefined> {
+    const { stored } = this.run;
+    const { branch } = stored.manifest;
+    if ((await this.branchHead()) === tip) return undefined;
+    const hint = `To catch up: git fetch origin ${stored.ref('tip')} && git push origin FETCH_HEAD:${branch}`;
+    return this.pushAs(this.sync.branchRef, tip, `${tip}:refs/heads/${branch}`).then(
+      () => undefined,
+      (error: unknown) => ({ reason: messageOf(error), hint }),
     );
   }
 

@@ -1,22 +1,32 @@
 import { join } from 'node:path';
-import { Checkout } from '../../workspace/git/user-checkout.js';
 import { readIfThere } from '../../lib/files.js';
-import { oneLine } from '../../lib/text.js';
-import { commitEdits, planInCheckout } from '../state/plan-edits.js';
-import type { RunContext } from '../context.js';
-import type { RunBackend } from './backend.js';
-import { currentTip } from '../commit/tip.js';
+import { Checkout } from '../../workspace/git/user-checkout.js';
+import type { Needs } from '../services.js';
+import { commitEdits } from '../state/plan-edits.js';
+import type { EditsCommit, RunBackend } from './backend.js';
+
+export type BackendNeeds = Needs<'stored' | 'repository' | 'recorder' | 'redactor' | 'plans'>;
 
 /** A run on one machine, in the user's own repository. */
 export class LocalBackend implements RunBackend {
   readonly machine = 'local';
+  readonly isOnlyWorker = true;
   private readonly checkout: Checkout;
 
-  constructor(private readonly run: RunContext) {
+  constructor(private readonly run: BackendNeeds) {
     this.checkout = new Checkout(run.repository);
   }
 
-  async pull(): Promise<void> {}
+  nameJob(turn: number): string {
+    return String(turn);
+  }
+
+  /** The next worker fails the dead one's activities by their ids. */
+  saveTaskToken(): void {}
+
+  async pull(): Promise<void> {
+    this.run.stored.journal.refresh();
+  }
 
   async push(): Promise<void> {}
 
@@ -33,70 +43,33 @@ export class LocalBackend implements RunBackend {
   }
 
   branchHead(): Promise<string | undefined> {
-    return this.run.repository.resolve(`refs/heads/${this.run.manifest.branch}`);
+    return this.run.repository.resolve(`refs/heads/${this.run.stored.manifest.branch}`);
   }
 
-  async hasEditTo(key: string): Promise<boolean> {
-    const { run } = this;
-    const tip = await currentTip(run);
-    const plan = await run.plans.at(tip);
-    const task = plan.tasks.find((task) => task.key === key);
-    if (!task || run.plans.isInPlace) return false;
-    const committed =
-      task.file === plan.record.path ? plan.record.content : await run.repository.files(tip).read(task.file);
-    if (committed && readIfThere(join(run.manifest.root, task.file))?.equals(committed)) return false;
-    const edited = await planInCheckout(run).catch(() => plan);
-    return edited.tasks.find((task) => task.key === key)?.wording !== task.wording;
+  hasEditTo(key: string, tip: string): Promise<boolean> {
+    return this.run.plans.isEditedIn(this.run.stored.manifest.root, tip, key);
   }
 
-  async publish(): Promise<void> {
-    const { run, checkout } = this;
-    const { branch, papers } = run.manifest;
-    await checkout.recover();
-    const state = await checkout.state(papers.belongings);
-    const isCheckedOut = state.branch === branch;
-    const taken =
-      isCheckedOut && state.head && state.dirty.length ? await this.commitUserEdits(state.dirty, state.head) : [];
-
-    const tip = await currentTip(run);
-    let refusal: string | undefined;
-    if ((await this.branchHead()) !== tip) {
-      refusal = await (isCheckedOut ? checkout.fastForward(branch, tip, taken) : checkout.advance(branch, tip));
-    }
-    recordPublishing(
-      run,
-      tip,
-      refusal,
-      `On ${branch}, clear what is in the way and run: git merge --ff-only ${run.stored.ref('tip')}`,
-    );
+  async commitUserEdits(tip: string): Promise<EditsCommit | undefined> {
+    const { branch, planPaths } = this.run.stored.manifest;
+    await this.checkout.recover();
+    const { head, dirty, branch: current } = await this.checkout.state(planPaths.autoCommitted);
+    return current === branch && head && dirty.length ? commitEdits(this.run, dirty, head, tip) : undefined;
   }
 
-  /** Gives the files whose edits the tip now holds. */
-  private async commitUserEdits(dirty: string[], head: string): Promise<string[]> {
-    const { run } = this;
-    const tip = await currentTip(run);
-    const { commit, taken } = await commitEdits(run, dirty, head, tip);
-    if (commit !== tip) {
-      if (!(await this.moveTip(tip, commit))) return [];
-      run.record({
-        type: 'tip-moved',
-        commit,
-        cause: 'bookkeeping',
-        message: `Committed ${[...taken.keys()].join(', ')}.`,
-        requeued: [],
-      });
-    }
+  async publish(tip: string, edits?: EditsCommit): Promise<{ reason: string; hint: string } | undefined> {
+    const { stored, repository } = this.run;
+    const { root, branch } = stored.manifest;
+    if ((await this.branchHead()) === tip) return undefined;
     // A file that was saved again meanwhile is left for the next sync.
-    const isAsRead = (path: string, content?: Buffer): boolean =>
-      String(readIfThere(join(run.manifest.root, path))) === String(content);
-    return [...taken].filter(([path, content]) => isAsRead(path, content)).map(([path]) => path);
+    const taken = [...(edits?.taken ?? [])]
+      .filter(([path, content]) => String(readIfThere(join(root, path))) === String(content))
+      .map(([path]) => path);
+    const isCheckedOut = (await repository.git.try(['branch', '--show-current'])).stdout === branch;
+    const reason = await (isCheckedOut
+      ? this.checkout.fastForward(branch, tip, taken)
+      : this.checkout.advance(branch, tip));
+    const hint = `On ${branch}, clear what is in the way and run: git merge --ff-only ${stored.ref('tip')}`;
+    return reason === undefined ? undefined : { reason, hint };
   }
-}
-
-export function recordPublishing(run: RunContext, tip: string, refusal: string | undefined, hint: string): void {
-  const { published, lagging } = run.state;
-  const message =
-    refusal === undefined ? undefined : `${run.manifest.branch} lags behind the run: ${oneLine(refusal, 400)} ${hint}`;
-  if (!message && (published !== tip || lagging)) run.record({ type: 'published', commit: tip });
-  else if (message && message !== lagging) run.record({ type: 'lagging', message });
 }

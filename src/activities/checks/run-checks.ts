@@ -1,15 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { CheckVerdict } from '../../contract.js';
-import type { Task } from '../../plan/types.js';
 import type { JobResult } from '../../lib/process/types.js';
+import { digest } from '../../lib/text.js';
+import type { Task } from '../../plan/types.js';
+import type { AttemptFailure, CheckResult } from '../../run/event-parts.js';
+import { aboutTask, getRecord, type RunState } from '../../run/run-state.js';
+import { getCandidate } from '../../run/task-state.js';
 import { findChecks } from '../../workspace/checks/discover.js';
 import type { Lane } from '../../workspace/lanes/lane.js';
-import type { CheckResult, AttemptFailure } from '../../run/events.js';
-import type { RunState } from '../../run/run-state.js';
-import { digest } from '../../lib/text.js';
-import { describeFailure, hasPassed, prepareLane, runInLane } from '../lane-commands.js';
-import type { RunContext } from '../context.js';
+import { describeFailure, hasPassed, prepareLane, runInLane, type LaneCommandNeeds } from '../lane-commands.js';
+import type { Needs } from '../services.js';
+import { findTask } from '../state/plan-store.js';
+
+export type ResolveNeeds = Needs<'stored' | 'repository' | 'readSettings' | 'redactor'>;
+export type CheckNeeds = ResolveNeeds &
+  LaneCommandNeeds &
+  Needs<'plans' | 'lanes' | 'backend' | 'checkLock' | 'singleFlight'>;
 
 export interface CheckInForce {
   command: string;
@@ -20,15 +27,15 @@ export interface CheckInForce {
 }
 
 /** The user's checks, or else those that the project's files give at that commit. */
-export async function resolveChecks(run: RunContext, commit: string, task?: Task): Promise<CheckInForce[]> {
-  const { checks, plan_checks: trustsPlan } = run.settings;
-  const { folder } = run.manifest;
+export async function resolveChecks(run: ResolveNeeds, commit: string, task?: Task): Promise<CheckInForce[]> {
+  const { checks, plan_checks: trustsPlan } = run.readSettings();
+  const { folder } = run.stored.manifest;
   const named = (commands: string[]): Omit<CheckInForce, 'name'>[] =>
     commands.map((command) => ({ command, folder, kind: 'named' }));
   const own = checks ? named(checks) : await findChecks(run.repository.files(commit), folder);
   return [...own, ...named(trustsPlan && task ? task.commands : [])].map((check) => ({
     ...check,
-    name: run.redact(check.command),
+    name: run.redactor.redact(check.command),
   }));
 }
 
@@ -42,7 +49,7 @@ export class Checker {
   private readonly logSuffix = randomUUID();
 
   constructor(
-    private readonly run: RunContext,
+    private readonly run: CheckNeeds,
     private readonly lane: Lane,
     private readonly subject: { logs: string; taskId?: string },
     private readonly signal: AbortSignal,
@@ -72,35 +79,36 @@ export class Checker {
       cwd: join(lane.root, folder),
       env: { CI: '1', RALPH_TASK_ID: this.subject.taskId },
       log: this.logOf(commit, name),
-      timeoutMs: run.settings.check_timeout,
+      timeoutMs: run.readSettings().check_timeout,
     };
-    return run.checkLock.run(alone || run.settings.serial_checks, () => runInLane(run, lane, chore, this.signal));
+    return run.checkLock.run(alone || run.readSettings().serial_checks, () => runInLane(run, lane, chore, this.signal));
   }
 
   /** The first time that a check fails, finds out whether it failed before the run too. */
   async learnBaseline(check: CheckInForce): Promise<void> {
     const { run } = this;
-    const base = run.state.rebasedOn ?? run.manifest.base;
-    if (run.state.redAtBase.has(check.name)) return;
+    const base = run.recorder.state.rebasedOn ?? run.stored.manifest.base;
+    if (run.recorder.state.redAtBase.has(check.name)) return;
     const existed = check.kind === 'named' || (await resolveChecks(run, base)).some(({ name }) => name === check.name);
     // Alone, or a clash over a port could excuse it for the whole run.
     const red = existed && !(await this.prepare(base)) && !hasPassed((await this.execute(base, check, true)).result);
-    if (!run.state.redAtBase.has(check.name)) run.record({ type: 'baseline', command: check.name, red });
+    if (!run.recorder.state.redAtBase.has(check.name))
+      run.recorder.record({ type: 'baseline', command: check.name, red });
   }
 }
 
 export async function checkCandidate(
-  run: RunContext,
+  run: CheckNeeds,
   key: string,
   commit: string,
   alone: boolean,
   signal: AbortSignal,
 ): Promise<CheckVerdict> {
-  const { candidate } = run.state.record(key);
-  if (candidate?.commit !== commit) return 'stale';
-  if (candidate.passed) return 'passed';
-  const about = run.taskEvent(key);
-  const task = await run.plans.task(commit, key);
+  const status = getCandidate(getRecord(run.recorder.state, key), commit)?.status;
+  if (!status) return 'stale';
+  if (status === 'passed' || status === 'awaits-approval') return 'passed';
+  const about = aboutTask(run.recorder.state, key);
+  const task = findTask(await run.plans.readAt(commit), key);
   const checks = await resolveChecks(run, commit, task);
   const results: CheckResult[] = [];
   let failedConcurrently = false;
@@ -112,13 +120,13 @@ export async function checkCandidate(
       const setupFailure = await checker.prepare(commit);
       if (setupFailure) return setupFailure;
       const log = checker.logOf(commit, name);
-      run.record(
+      run.recorder.record(
         about({ type: 'check-started', commit, command: name, machine: run.backend.machine, lane: lane.number, log }),
       );
       const { result, ranConcurrently } = await checker.execute(commit, check, alone);
       if (!hasPassed(result)) await checker.learnBaseline(check);
 
-      const outcome = hasPassed(result) ? 'passed' : isExcused(run.state, name, kind) ? 'excused' : 'failed';
+      const outcome = hasPassed(result) ? 'passed' : isExcused(run.recorder.state, name, kind) ? 'excused' : 'failed';
       results.push({ command: name, kind, outcome, log, elapsedMs: result.elapsedMs });
       if (outcome !== 'failed') continue;
       failedConcurrently = ranConcurrently;
@@ -126,16 +134,16 @@ export async function checkCandidate(
     }
     return undefined;
   });
-  run.record(about({ type: 'checked', commit, results, failure }));
+  run.recorder.record(about({ type: 'checked', commit, results, failure }));
   if (!failure) return 'passed';
   return failedConcurrently ? 'crowded' : 'failed';
 }
 
 /** For an agent that will not end while a check is red, and so has to know beforehand which of them bind. */
-export async function learnBaselines(run: RunContext, key: string, signal: AbortSignal): Promise<void> {
-  const base = run.state.rebasedOn ?? run.manifest.base;
+export async function learnBaselines(run: CheckNeeds, key: string, signal: AbortSignal): Promise<void> {
+  const base = run.recorder.state.rebasedOn ?? run.stored.manifest.base;
   const unknown = (await resolveChecks(run, base)).filter(
-    ({ kind, name }) => kind !== 'named' && !run.state.redAtBase.has(name),
+    ({ kind, name }) => kind !== 'named' && !run.recorder.state.redAtBase.has(name),
   );
   if (!unknown.length) return;
   const learn = (): Promise<void> =>
@@ -143,5 +151,5 @@ export async function learnBaselines(run: RunContext, key: string, signal: Abort
       const checker = new Checker(run, lane, { logs: join('logs', key) }, signal);
       for (const check of unknown) await checker.learnBaseline(check);
     });
-  await run.singleFlight('/baselines', learn);
+  await run.singleFlight.run('/baselines', learn);
 }

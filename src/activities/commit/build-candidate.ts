@@ -1,52 +1,57 @@
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import type { SelfReport } from '../../agents/types.js';
 import type { CommitResult } from '../../contract.js';
-import type { Plan, Task } from '../../plan/types.js';
-import { rebaseChange } from '../../workspace/git/rebase-change.js';
-import type { AttemptFailure } from '../../run/events.js';
 import { oneLine } from '../../lib/text.js';
-import { commitWithHooks, hasCommitHooks } from './hooks.js';
-import type { RunContext } from '../context.js';
-import { withEntry } from './progress-file.js';
-import { listCandidatesUnder, computeProgress, tasksReady } from '../../run/next-step.js';
+import type { Task } from '../../plan/types.js';
+import type { AttemptFailure } from '../../run/event-parts.js';
+import { findTaskDue } from '../../run/next-step.js';
+import { aboutTask, getRecord } from '../../run/run-state.js';
+import { getCandidate, getFinishedWork } from '../../run/task-state.js';
+import { rebaseChange } from '../../workspace/git/rebase-change.js';
+import type { Needs } from '../services.js';
+import { commitWithHooks, hasCommitHooks, type HookNeeds } from './hooks.js';
+import { progressToCommit } from './progress-file.js';
+
+type CandidateNeeds = HookNeeds & Needs<'lanes' | 'backend'>;
 
 /** Makes a task's candidate: its work on top of `onto`, with its tick and its progress entry, through the hooks. */
 export async function commitCandidate(
-  run: RunContext,
+  run: CandidateNeeds,
   key: string,
   onto: string,
   signal: AbortSignal,
 ): Promise<CommitResult> {
-  const { state, repository } = run;
-  const { work, finished, candidate } = state.record(key);
-  const plan = await run.plans.at(onto);
-  const task = findTaskToCommit(run, plan, key, onto);
-  if (!task || !work || !finished) return { outcome: 'withdrawn' };
-  if (candidate?.parent === onto && candidate.commit) return { outcome: 'stacked', commit: candidate.commit };
-  const about = run.taskEvent(key);
+  const { stored, recorder, repository, plans } = run;
+  const { state } = recorder;
+  if (run.stop.isRunStopping || (onto !== stored.manifest.base && !state.commits.has(onto)))
+    return { outcome: 'withdrawn' };
+  const plan = await plans.readAt(onto);
+  const task = findTaskDue(state, run.readSettings(), { plan, commit: onto, key, step: 'queue' });
+  const record = getRecord(state, key);
+  const [work, statement, candidate] = [record.work, getFinishedWork(record)?.report, getCandidate(record)];
+  if (!task || !work || !statement) return { outcome: 'withdrawn' };
+  if (candidate?.parent === onto && candidate.status !== 'refused')
+    return { outcome: 'stacked', commit: candidate.commit };
+  const about = aboutTask(state, key);
 
   const { files, conflicts } = await rebaseChange(repository, work, onto);
   if (conflicts.length) {
     const message = `Its changes conflict with work that came first, in ${conflicts.join(', ')}.`;
-    run.record(
+    recorder.record(
       about({ type: 'attempt-failed', failure: { cause: 'conflict', message }, charged: false, final: false }),
     );
     return { outcome: 'withdrawn' };
   }
 
-  const shown = { ...task, title: run.redactTitle(task) };
-  const ticked = run.plans.isInPlace ? plan : plan.tick(key);
-  const records = new Map(run.plans.isInPlace ? [] : [[ticked.record.path, ticked.record.content]]);
-  const { progress } = run.manifest.papers;
-  if (!isAbsolute(progress)) {
-    const entry = { task: shown, statement: finished.statement, files: work.files };
-    records.set(progress, withEntry(await repository.files(onto).read(progress), entry));
-  }
-  const message = formatCommitMessage(shown, finished.statement, run.stored.id);
+  const shown = { ...task, title: run.redactor.redactCertain(task.title) };
+  const { plan: ticked, files: ticks } = plans.tickInCommit(plan, key);
+  const entry = { task: shown, statement, files: work.files };
+  const progress = await progressToCommit(stored.manifest.planPaths.progress, repository.files(onto), entry);
+  const message = formatCommitMessage(shown, statement, stored.id);
 
   const made = await run.lanes.borrow(files, async (lane): Promise<string | AttemptFailure> => {
     await (lane.setup ? lane.checkOut(files) : lane.open(files, onto));
-    await lane.writeAndStage(records);
+    await lane.writeAndStage(new Map([...ticks, ...progress]));
     const tree = await lane.git.run(['write-tree']);
     lane.markHolding(tree, true);
     if (hasCommitHooks(lane)) {
@@ -55,26 +60,17 @@ export async function commitCandidate(
     }
     const commit = await repository.commitTree(tree, onto, message, 'public');
     lane.markHolding(commit, true);
-    run.plans.remember(commit, ticked);
+    plans.remember(commit, ticked);
     return commit;
   });
 
   if (typeof made !== 'string') {
-    run.record(about({ type: 'hook-refused', parent: onto, failure: made }));
+    recorder.record(about({ type: 'hook-refused', parent: onto, failure: made }));
     return { outcome: 'refused' };
   }
-  if (run.manifest.fleet) await run.backend.saveRef(run.stored.ref('candidates', made), made);
-  run.record(about({ type: 'stacked', commit: made, parent: onto }));
+  await run.backend.saveRef(stored.ref('candidates', made), made);
+  recorder.record(about({ type: 'stacked', commit: made, parent: onto }));
   return { outcome: 'stacked', commit: made };
-}
-
-/** The user may have ticked, removed, skipped or reordered the task since it was picked. */
-function findTaskToCommit(run: RunContext, plan: Plan, key: string, onto: string): Task | undefined {
-  const { state, settings } = run;
-  if (run.isStopping || (onto !== run.manifest.base && !state.commits.has(onto))) return undefined;
-  const ahead = listCandidatesUnder(state, onto).map(({ task }) => task);
-  const task = tasksReady(run, plan, ahead, []).find((ready) => ready.task.key === key)?.task;
-  return task && computeProgress(state, settings, task, ahead).next === 'queue' ? task : undefined;
 }
 
 /** No text from the plan or the agent can pose as a trailer, or as the line at which git stops reading them. */

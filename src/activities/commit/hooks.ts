@@ -1,23 +1,26 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Plan } from '../../plan/types.js';
 import { findSecret } from '../../lib/secrets/discover.js';
-import { isSecretPath } from '../../workspace/path-rules.js';
+import type { Plan } from '../../plan/types.js';
+import type { AttemptFailure } from '../../run/event-parts.js';
 import { fetchFromLane } from '../../workspace/lanes/agent-git.js';
 import { isNeverCommitted, type Lane } from '../../workspace/lanes/lane.js';
-import type { AttemptFailure } from '../../run/events.js';
+import { isSecretPath } from '../../workspace/path-rules.js';
 import {
   describeFailure,
   hasPassed,
   prepareLane,
   runInLane,
   type LaneCommand,
+  type LaneCommandNeeds,
   type Preparation,
 } from '../lane-commands.js';
-import type { RunContext } from '../context.js';
+import type { Needs } from '../services.js';
 import { protectedPaths } from './protected-paths.js';
 
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
+
+export type HookNeeds = LaneCommandNeeds & Needs<'repository' | 'plans'>;
 
 interface HookInput extends Preparation {
   message: string;
@@ -31,7 +34,7 @@ export function hasCommitHooks({ root, setup }: Lane): boolean {
 
 /** A plain `git commit` in the lane, as a person would make it. Gives the commit as the hooks left it. */
 export async function commitWithHooks(
-  run: RunContext,
+  run: HookNeeds,
   lane: Lane,
   input: HookInput,
   signal: AbortSignal,
@@ -43,7 +46,7 @@ export async function commitWithHooks(
   const result = await runInLane(
     run,
     lane,
-    { argv, cwd: lane.root, input: message, log, timeoutMs: run.settings.check_timeout },
+    { argv, cwd: lane.root, input: message, log, timeoutMs: run.readSettings().check_timeout },
     signal,
   );
   if (!hasPassed(result)) return describeFailure('hook', "The repository's commit hook", log, result);
@@ -58,19 +61,17 @@ export async function commitWithHooks(
 
 /** A hook may format any file, the plan too. It may not tick, nor bring in what the snapshot kept out. */
 async function findViolation(
-  run: RunContext,
+  run: HookNeeds,
   lane: Lane,
   commit: string,
   { files, ticked }: HookInput,
 ): Promise<string | undefined> {
   const { repository } = run;
-  const ticksOf = (plan?: Plan): string => String(plan?.tasks.map(({ key, done }) => `${key} ${done}`));
-  const plan = await run.plans.at(commit).catch(() => undefined);
-  if (!run.plans.isInPlace && ticksOf(plan) !== ticksOf(ticked)) return "the plan's ticks";
+  if (!(await run.plans.hasTicks(commit, ticked))) return "the plan's ticks";
 
-  const isProtected = protectedPaths(run);
+  const isProtected = protectedPaths(run.readSettings().protect, run.stored.manifest.folder);
   const secretsIn = async (tree: string, path: string): Promise<number> =>
-    findSecret(String(await repository.files(tree).read(path)), run.blockedValues).length;
+    findSecret(String(await repository.files(tree).read(path)), run.redactor.certainValues).length;
   for (const path of await repository.changedPaths(files, commit)) {
     const isNew = !(await repository.resolve(`${files}:${path}`));
     const isForeign = isNew && (isSecretPath(path) || isNeverCommitted(path, lane.setup?.copied ?? []));

@@ -1,7 +1,10 @@
+import writeFileAtomic from 'write-file-atomic';
 import type { SelfReport } from '../../agents/types.js';
-import type { Task } from '../../plan/types.js';
 import { decode } from '../../lib/encoding.js';
+import { readIfThere } from '../../lib/files.js';
 import { oneLine } from '../../lib/text.js';
+import type { PlanFiles, Task } from '../../plan/types.js';
+import { isInGit } from '../../run/manifest.js';
 
 const PATTERNS = '## Codebase Patterns';
 const FILES_SHOWN = 30;
@@ -10,6 +13,20 @@ export interface ProgressEntry {
   task: Task;
   statement: SelfReport;
   files: string[];
+}
+
+/** The progress file for a task's commit on `onto`, if git holds it. */
+export async function progressToCommit(
+  path: string,
+  onto: PlanFiles,
+  entry: ProgressEntry,
+): Promise<[string, Buffer][]> {
+  return isInGit(path) ? [[path, withEntry(await onto.read(path), entry)]] : [];
+}
+
+/** A file that git does not hold cannot be in the task's commit, so it is written once that has landed. */
+export async function writeProgressInPlace(path: string, entry: ProgressEntry): Promise<void> {
+  if (!isInGit(path)) await writeFileAtomic(path, withEntry(readIfThere(path), entry));
 }
 
 /** `progress.txt` with one more entry at its end, and the task's patterns in the section at its top. */

@@ -1,24 +1,27 @@
 // The tip is the ref that tasks land on. Git holds the truth about it, and the journal follows.
-import { isAbsolute } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { readIfThere } from '../../lib/files.js';
-import { plural } from '../../lib/text.js';
-import type { RunContext } from '../context.js';
-import { withEntry } from './progress-file.js';
+import { oneLine, plural } from '../../lib/text.js';
+import { aboutTask, getRecord } from '../../run/run-state.js';
+import { getCandidate, getFinishedWork, getLandedCommit, listCheckResults } from '../../run/task-state.js';
+import type { EditsCommit } from '../backend/backend.js';
+import type { Needs } from '../services.js';
+import { ifReadable } from '../state/plan-store.js';
+import { writeProgressInPlace } from './progress-file.js';
+
+export type TipNeeds = Needs<'stored' | 'repository' | 'recorder' | 'backend' | 'plans'>;
 
 /** Also records a landing that a crash cut off between moving the ref and reporting it. */
-export async function currentTip(run: RunContext): Promise<string> {
-  const { state, repository, stored } = run;
-  const known = state.tip ?? run.manifest.base;
+export async function currentTip(run: TipNeeds): Promise<string> {
+  const { recorder, repository, stored } = run;
   const tip = await repository.resolve(stored.ref('tip'));
+  const { state } = recorder;
+  const known = state.tip ?? stored.manifest.base;
   if (!tip) await run.backend.saveRef(stored.ref('tip'), known);
   if (!tip || tip === known) return known;
 
   const task = state.commits.get(tip)?.task;
-  if (task && state.record(task).candidate?.commit === tip && !state.record(task).landed)
-    await recordLanding(run, task, tip);
+  if (task && getCandidate(getRecord(state, task), tip)) await recordLanding(run, task, tip);
   else
-    run.record({
+    recorder.record({
       type: 'tip-moved',
       commit: tip,
       cause: 'bookkeeping',
@@ -28,65 +31,76 @@ export async function currentTip(run: RunContext): Promise<string> {
   return tip;
 }
 
-export async function recordLanding(run: RunContext, key: string, commit: string): Promise<void> {
-  await writeInPlace(run, key, commit);
-  const results = run.state.record(key).candidate?.results ?? [];
+export async function recordLanding({ stored, recorder, plans }: TipNeeds, key: string, commit: string): Promise<void> {
+  const record = getRecord(recorder.state, key);
+  const statement = getFinishedWork(record)?.report;
+  const task = await plans.tickAfterLanding(commit, key);
+  if (task && statement)
+    await writeProgressInPlace(stored.manifest.planPaths.progress, {
+      task,
+      statement,
+      files: record.work?.files ?? [],
+    });
+
+  const results = listCheckResults(record);
   const unchecked = !results.length || results.some(({ outcome }) => outcome !== 'passed');
-  run.record(run.taskEvent(key)({ type: 'landed', commit, unchecked }));
+  recorder.record(aboutTask(recorder.state, key)({ type: 'landed', commit, unchecked }));
 }
 
-/** What git does not hold cannot be in the task's commit, so it is written once that has landed. */
-async function writeInPlace(run: RunContext, key: string, commit: string): Promise<void> {
-  const { progress } = run.manifest.papers;
-  const { finished, work } = run.state.record(key);
-  if (!isAbsolute(progress) && !run.plans.isInPlace) return;
-  const plan = run.plans.isInPlace ? await run.plans.onDisk() : await run.plans.at(commit);
-  if (!plan)
-    throw new Error(`${run.manifest.papers.plan} cannot be read, so a task that landed cannot be ticked. Mend it.`);
-  const task = plan.tasks.find((task) => task.key === key);
-  if (!task || !finished || !work) return;
-  if (run.plans.isInPlace) {
-    if (task.done) return;
-    const { record } = plan.tick(key);
-    await writeFileAtomic(record.path, record.content);
-  }
-  if (!isAbsolute(progress)) return;
-  await writeFileAtomic(
-    progress,
-    withEntry(readIfThere(progress), { task, statement: finished.statement, files: work.files }),
-  );
+/** Commits the user's edits to the plan, then brings their branch up to the tip if git allows. Gives the tip. */
+export async function publishTip(run: TipNeeds): Promise<string> {
+  const { backend, recorder, stored } = run;
+  const edits = await takeUserEdits(run);
+  const tip = await currentTip(run);
+  const refusal = await backend.publish(tip, edits);
+
+  const { published, lagging } = recorder.state;
+  const message =
+    refusal && `${stored.manifest.branch} lags behind the run: ${oneLine(refusal.reason, 400)} ${refusal.hint}`;
+  if (!message && (published !== tip || lagging)) recorder.record({ type: 'published', commit: tip });
+  else if (message && message !== lagging) recorder.record({ type: 'lagging', message });
+  return tip;
+}
+
+async function takeUserEdits(run: TipNeeds): Promise<EditsCommit | undefined> {
+  const tip = await currentTip(run);
+  const edits = await run.backend.commitUserEdits(tip);
+  if (!edits || edits.commit === tip) return edits;
+  if (!(await run.backend.moveTip(tip, edits.commit))) return undefined;
+  const message = `Committed ${[...edits.taken.keys()].join(', ')}.`;
+  run.recorder.record({ type: 'tip-moved', commit: edits.commit, cause: 'bookkeeping', message, requeued: [] });
+  return edits;
 }
 
 /**
  * Builds on what others did to the branch. Tasks that had landed but not reached it go through the queue again on
- * top of that, so history stays linear and no commit goes unchecked. Gives the tip.
+ * top of that, so history stays linear and no commit goes unchecked.
  */
-export async function adoptBranch(run: RunContext): Promise<string> {
-  const { state, repository, backend: site } = run;
+export async function adoptBranch(run: TipNeeds): Promise<void> {
+  const { stored, recorder, repository, backend, plans } = run;
   const tip = await currentTip(run);
-  const head = await site.branchHead();
-  const published = state.published ?? run.manifest.base;
-  if (!head || head === tip || head === published) return tip;
-  if ((await repository.isAncestor(head, tip)) && (await repository.isAncestor(published, head))) return tip;
-  if (!(await run.plans.ifReadable(run.plans.at(head)))) return tip;
+  const head = await backend.branchHead();
+  const { state } = recorder;
+  const published = state.published ?? stored.manifest.base;
+  if (!head || head === tip || head === published) return;
+  if ((await repository.isAncestor(head, tip)) && (await repository.isAncestor(published, head))) return;
+  if (!(await ifReadable(plans.readAt(head), recorder))) return;
 
   const isAhead = await repository.isAncestor(tip, head);
   const requeued = [];
   for (const key of isAhead ? [] : state.unpublished) {
-    const commit = state.record(key).landed?.commit;
+    const commit = getLandedCommit(getRecord(state, key));
     if (commit && !(await repository.isAncestor(commit, head))) requeued.push(key);
   }
-  if (!isAhead) await site.saveRef(run.stored.ref('left', tip.slice(0, 12)), tip);
-  if (!(await site.moveTip(tip, head))) return currentTip(run);
-  if (run.plans.isInPlace && requeued.length)
-    run.noticeOnce(`Untick ${requeued.join(', ')} to have them landed on the branch as it is now.`);
+  if (!isAhead) await backend.saveRef(stored.ref('left', tip.slice(0, 12)), tip);
+  if (!(await backend.moveTip(tip, head))) return;
+  if (requeued.length) plans.noteRequeued(requeued);
 
   const count = Number(await repository.git.run(['rev-list', '--count', head, `^${tip}`]));
   const news = count ? `has ${plural(count, 'commit')} by others` : 'was moved back';
-  const message = `${run.manifest.branch} ${news}. The run builds on ${head.slice(0, 7)}.`;
-  run.record(
+  const message = `${stored.manifest.branch} ${news}. The run builds on ${head.slice(0, 7)}.`;
+  recorder.record(
     { type: 'tip-moved', commit: head, cause: 'others', message, requeued },
     { type: 'published', commit: head },
   );
-  return head;
 }

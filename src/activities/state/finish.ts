@@ -1,41 +1,49 @@
-import { notify } from '../../reporting/notify/send.js';
-import { openPullRequest } from '../../reporting/pull-request.js';
-import { wantedTasks } from '../../plan/order.js';
-import type { Plan } from '../../plan/types.js';
-import type { Ending } from '../../run/events.js';
 import { messageOf } from '../../lib/errors.js';
 import { plural } from '../../lib/text.js';
-import { Checker, resolveChecks } from '../checks/run-checks.js';
+import { wantedTasks } from '../../plan/order.js';
+import type { Plan } from '../../plan/types.js';
+import { openPullRequest } from '../../reporting/pull-request.js';
+import { budgetsLeft, computeLimits } from '../../run/budget.js';
+import type { Ending } from '../../run/event-parts.js';
+import { orderOptions } from '../../run/next-step.js';
+import { countTasks, getRecord } from '../../run/run-state.js';
+import { isOnHold } from '../../run/task-state.js';
+import { Checker, resolveChecks, type CheckNeeds } from '../checks/run-checks.js';
 import { describeFault } from '../faults.js';
 import { hasPassed } from '../lane-commands.js';
-import { budgetsLeft, computeLimits } from '../../run/budget.js';
-import { syncBranch } from './sync-and-pick.js';
-import type { RunContext } from '../context.js';
-import { orderOptions } from '../../run/next-step.js';
+import type { Needs } from '../services.js';
+import { syncBranch, type SyncNeeds } from './sync-branch.js';
+
+export type FinishNeeds = SyncNeeds & CheckNeeds & Needs<'singleFlight' | 'notifier'>;
 
 /** Gives the run its ending, from git and the journal and from nothing else. */
-export function finishRun(run: RunContext, { cancelled }: { cancelled: boolean }): Promise<Ending> {
-  return run.singleFlight('/finish', async () => {
-    if (run.state.ending) return run.state.ending;
+export function finishRun(run: FinishNeeds, { cancelled }: { cancelled: boolean }): Promise<Ending> {
+  return run.singleFlight.run('/finish', async () => {
+    if (run.recorder.state.ending) return run.recorder.state.ending;
     const verdict = await syncBranch(run).then(
       ({ tip, plan }) => classifyEnding(run, plan, tip, cancelled),
-      (error: unknown) => ({ kind: 'halted' as const, message: run.state.halt?.message ?? describeFault(error) }),
+      (error: unknown) => ({
+        kind: 'halted' as const,
+        message: run.recorder.state.halt?.message ?? describeFault(error),
+      }),
     );
-    const ending: Ending = { ...verdict, ...run.state.counts() };
+    const ending: Ending = { ...verdict, ...countTasks(run.recorder.state) };
     if (ending.kind === 'complete') await tidyUp(run);
+    await run.notifier.sendNews();
     if (ending.kind !== 'stopped') await publishEnding(run, ending);
-    run.record({ type: 'run-ended', ending });
+    run.recorder.record({ type: 'run-ended', ending });
     return ending;
   });
 }
 
 async function classifyEnding(
-  run: RunContext,
+  run: FinishNeeds,
   plan: Plan,
   tip: string,
   cancelled: boolean,
 ): Promise<Pick<Ending, 'kind' | 'message'>> {
-  const { state, settings } = run;
+  const { state } = run.recorder;
+  const settings = run.readSettings();
   const open = wantedTasks(plan, orderOptions(settings));
   const remaining = `${plural(open.length, 'task')} not done.`;
   if (!open.length) {
@@ -48,31 +56,34 @@ async function classifyEnding(
     };
   }
   if (state.halt && !state.stopRequested) return { kind: 'halted', message: state.halt.message };
-  if (cancelled || run.isStopping) return { kind: 'stopped', message: `Stopped with ${remaining}` };
+  if (cancelled || run.stop.isRunStopping) return { kind: 'stopped', message: `Stopped with ${remaining}` };
 
-  const { iterationsLeft = Infinity, budgetSpent } = computeLimits(run);
+  const { iterationsLeft = Infinity, budgetSpent } = computeLimits(state, settings);
   const halt = (limit: string, flag: string): Pick<Ending, 'kind' | 'message'> => ({
     kind: 'halted',
     message: `${limit}, with ${remaining} Raise it with \`ralph-temporal resume ${flag}\`.`,
   });
-  if (open.every(({ key }) => state.record(key).rest)) return { kind: 'incomplete', message: remaining };
+  if (open.every(({ key }) => isOnHold(getRecord(state, key)))) return { kind: 'incomplete', message: remaining };
   if (budgetSpent)
-    return halt('The budget is spent', (budgetsLeft(run).budgetUsd ?? 1) <= 0 ? '--budget USD' : '--token-budget N');
+    return halt(
+      'The budget is spent',
+      (budgetsLeft(state, settings).budgetUsd ?? 1) <= 0 ? '--budget USD' : '--token-budget N',
+    );
   if (iterationsLeft <= 0)
     return halt(`The limit of ${plural(state.iterations, 'iteration')} is reached`, '--max-iterations N');
   return { kind: 'incomplete', message: remaining };
 }
 
 /** The tests that were still excused at the last landing. Commits since then may have mended them. */
-async function redTests(run: RunContext, tip: string): Promise<string[]> {
-  const last = run.state.landings.at(-1);
+async function redTests(run: FinishNeeds, tip: string): Promise<string[]> {
+  const last = run.recorder.state.landings.at(-1);
   const red =
     last?.results
       .filter(({ kind, outcome }) => kind === 'test' && outcome === 'excused')
       .map(({ command }) => command) ?? [];
-  if (!red.length || last?.commit === tip || run.isStopping) return red;
+  if (!red.length || last?.commit === tip || run.stop.isRunStopping) return red;
   return run.lanes.borrow(tip, async (lane) => {
-    const checker = new Checker(run, lane, { logs: 'logs' }, run.stopping.signal);
+    const checker = new Checker(run, lane, { logs: 'logs' }, run.stop.signal);
     const stillRed = [];
     for (const check of (await resolveChecks(run, tip)).filter(({ name }) => red.includes(name))) {
       if ((await checker.prepare(tip)) || !hasPassed((await checker.execute(tip, check, true)).result))
@@ -83,35 +94,39 @@ async function redTests(run: RunContext, tip: string): Promise<string[]> {
 }
 
 /** Removes the lanes, and the refs of work that is on the branch now. Failed attempts stay until `clean`. */
-async function tidyUp(run: RunContext): Promise<void> {
-  const landed = [...run.state.records.values()].flatMap(({ landed, work }) => (landed && work ? [work.ref] : []));
+async function tidyUp(run: FinishNeeds): Promise<void> {
+  const landed = [...run.recorder.state.records.values()].flatMap(({ state, work }) =>
+    state.kind === 'landed' && work ? [work.ref] : [],
+  );
   const candidates = await run.repository.listRefs(run.stored.ref('candidates'));
   await run.backend.deleteRefs([...landed, ...candidates.keys()]);
   await removeLanes(run);
 }
 
-export async function removeLanes(run: RunContext): Promise<void> {
+export async function removeLanes(run: Needs<'stored' | 'lanes' | 'recorder'>): Promise<void> {
   const keep = run.stored.path('kept');
   const saved = await run.lanes.removeAll(keep);
   if (saved.length)
-    run.noticeOnce(`What only the lanes held is kept in ${keep}: ${[...new Set(saved)].slice(0, 10).join(', ')}`);
+    run.recorder.noticeOnce(
+      `What only the lanes held is kept in ${keep}: ${[...new Set(saved)].slice(0, 10).join(', ')}`,
+    );
 }
 
-async function publishEnding(run: RunContext, ending: Ending): Promise<void> {
-  const { stored, settings, redactValues: secrets } = run;
-  if (settings.pr && run.state.landings.length) {
+async function publishEnding(run: FinishNeeds, ending: Ending): Promise<void> {
+  const { stored, redactor, notifier } = run;
+  if (run.readSettings().pr && run.recorder.state.landings.length) {
     try {
-      run.record({
+      run.recorder.record({
         type: 'notice',
-        message: `Pull request: ${await openPullRequest(stored, secrets, ending.kind === 'complete')}`,
+        message: `Pull request: ${await openPullRequest(stored, redactor.values, ending.kind === 'complete')}`,
       });
     } catch (error) {
-      ending.trouble = run.redact(
+      ending.trouble = run.redactor.redact(
         `The pull request failed, and \`ralph-temporal resume\` tries it again. ${messageOf(error)}`,
       );
     }
   }
-  await notify(stored, settings, secrets, {
+  await notifier.send({
     kind: 'ended',
     ending: ending.kind,
     message: [ending.message, ending.trouble].join(' ').trim(),

@@ -1,37 +1,35 @@
-// The user's edits to the plan and what belongs to it, taken from their checkout into a bookkeeping commit.
+// The user's edits to the plan and what belongs to it, taken from their checkout into a commit of their own.
 import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { diskFiles, loadPlan } from '../../plan/load.js';
-import type { Plan, PlanFiles } from '../../plan/types.js';
+import { privateFolder, readIfThere } from '../../lib/files.js';
 import { findSecret } from '../../lib/secrets/discover.js';
+import { loadPlan } from '../../plan/load.js';
+import type { Plan } from '../../plan/types.js';
+import { filesOnDisk } from '../../workspace/checks/discover.js';
 import { scannedText } from '../../workspace/lanes/snapshot.js';
 import { isSecretPath, isWithin } from '../../workspace/path-rules.js';
-import { privateFolder, readIfThere } from '../../lib/files.js';
-import type { RunContext } from '../context.js';
+import type { EditsCommit } from '../backend/backend.js';
+import type { Needs } from '../services.js';
+import { ifReadable } from './plan-store.js';
 
-export interface EditsCommit {
-  /** The tip itself when it holds the edits already. */
-  commit: string;
-  /** What each file held when it was read. */
-  taken: Map<string, Buffer | undefined>;
-}
+type EditsNeeds = Needs<'stored' | 'repository' | 'recorder' | 'redactor' | 'plans'>;
 
-export async function commitEdits(run: RunContext, dirty: string[], head: string, tip: string): Promise<EditsCommit> {
+export async function commitEdits(run: EditsNeeds, dirty: string[], head: string, tip: string): Promise<EditsCommit> {
   const { repository } = run;
-  const { papers, root } = run.manifest;
+  const { planPaths, root } = run.stored.manifest;
   const taken = new Map(
     dirty.filter((path) => !isWithheld(run, path)).map((path) => [path, readIfThere(join(root, path))]),
   );
   const merged = new Map<string, Buffer>();
 
-  const planPaths = [...taken.keys()].filter((path) => isWithin(papers.plan, path) && path !== papers.progress);
-  if (planPaths.length) {
+  const editedPaths = [...taken.keys()].filter((path) => isWithin(planPaths.plan, path) && path !== planPaths.progress);
+  if (editedPaths.length) {
     const plan = await mergePlan(run, head, tip);
-    if (!plan) for (const path of planPaths) taken.delete(path);
+    if (!plan) for (const path of editedPaths) taken.delete(path);
     else if (plan.record.content.length) merged.set(plan.record.path, plan.record.content);
   }
-  const progress = taken.get(papers.progress);
-  if (progress) merged.set(papers.progress, await mergeProgress(run, progress, head, tip));
+  const progress = taken.get(planPaths.progress);
+  if (progress) merged.set(planPaths.progress, await mergeProgress(run, progress, head, tip));
 
   const tree = await repository.buildTree(tip, async (git) => {
     await git.run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], [...taken.keys()].join('\0'));
@@ -41,32 +39,28 @@ export async function commitEdits(run: RunContext, dirty: string[], head: string
     }
   });
   if (tree === (await repository.resolve(`${tip}^{tree}`))) return { commit: tip, taken };
-  const verb = (await repository.resolve(`${tip}:${papers.plan}`)) ? 'update' : 'add';
+  const verb = (await repository.resolve(`${tip}:${planPaths.plan}`)) ? 'update' : 'add';
   return { commit: await repository.commitTree(tree, tip, `chore: ${verb} the plan`, 'public'), taken };
 }
 
 /** The run cannot do without its plan and its prompt. Any other file stays out if it holds a secret. */
-function isWithheld(run: RunContext, path: string): boolean {
-  const { root, papers } = run.manifest;
-  const isNeeded = isWithin(papers.plan, path) || path === papers.progress || path === papers.prompt;
+function isWithheld(run: EditsNeeds, path: string): boolean {
+  const { root, planPaths } = run.stored.manifest;
+  const isNeeded = isWithin(planPaths.plan, path) || path === planPaths.progress || path === planPaths.prompt;
   const isSecret =
-    isSecretPath(path) || (!isNeeded && findSecret(scannedText(join(root, path)), run.blockedValues).length > 0);
-  if (isSecret) run.noticeOnce(`${path} holds a secret, so it is not committed.`);
+    isSecretPath(path) ||
+    (!isNeeded && findSecret(scannedText(join(root, path)), run.redactor.certainValues).length > 0);
+  if (isSecret) run.recorder.noticeOnce(`${path} holds a secret, so it is not committed.`);
   return isSecret;
 }
 
-export function planInCheckout({ manifest: { papers, root } }: RunContext): Promise<Plan> {
-  const checkout: PlanFiles = {
-    read: (path) => diskFiles.read(join(root, path)),
-    list: (path) => diskFiles.list(join(root, path)),
-  };
-  return loadPlan(papers.plan, checkout);
-}
-
 /** The user's plan, with the ticks that they had not seen yet. */
-async function mergePlan(run: RunContext, head: string, tip: string): Promise<Plan | undefined> {
-  const edited = await run.plans.ifReadable(planInCheckout(run));
-  const [seen, landed] = await Promise.all([head, tip].map((commit) => run.plans.at(commit).catch(() => undefined)));
+async function mergePlan(run: EditsNeeds, head: string, tip: string): Promise<Plan | undefined> {
+  const { planPaths, root } = run.stored.manifest;
+  const edited = await ifReadable(loadPlan(planPaths.plan, filesOnDisk(root)), run.recorder);
+  const [seen, landed] = await Promise.all(
+    [head, tip].map((commit) => run.plans.readAt(commit).catch(() => undefined)),
+  );
   if (!edited || !landed) return edited;
 
   const doneIn = (plan?: Plan): Set<string> => new Set(plan?.tasks.filter(({ done }) => done).map(({ key }) => key));
@@ -75,7 +69,9 @@ async function mergePlan(run: RunContext, head: string, tip: string): Promise<Pl
   const unticked = open.filter((key) => wasSeenDone.has(key));
   const isStale = seen && isSavedOverTicks(run, seen, edited, unticked);
   if (isStale)
-    run.noticeOnce(`The plan was saved from a copy without the latest ticks, which are kept: ${unticked.join(', ')}.`);
+    run.recorder.noticeOnce(
+      `The plan was saved from a copy without the latest ticks, which are kept: ${unticked.join(', ')}.`,
+    );
   return tickAll(edited, isStale ? open : open.filter((key) => !wasSeenDone.has(key)));
 }
 
@@ -83,9 +79,14 @@ async function mergePlan(run: RunContext, head: string, tip: string): Promise<Pl
  * An editor that had the plan open while tasks landed saves it without their ticks. That shows as a save during
  * the run which unticks just the latest tasks, leaves their wording alone, and changes something else.
  */
-function isSavedOverTicks(run: RunContext, seen: Plan, edited: Plan, unticked: string[]): boolean {
-  const { landings, unpublished, started, ending } = run.state;
-  if (!unticked.length || !started || ending || statSync(join(run.manifest.root, edited.path)).mtimeMs < started.at)
+function isSavedOverTicks(run: EditsNeeds, seen: Plan, edited: Plan, unticked: string[]): boolean {
+  const { landings, unpublished, started, ending } = run.recorder.state;
+  if (
+    !unticked.length ||
+    !started ||
+    ending ||
+    statSync(join(run.stored.manifest.root, edited.path)).mtimeMs < started.at
+  )
     return false;
   const latest = landings
     .map(({ task }) => task)
@@ -100,8 +101,8 @@ function isSavedOverTicks(run: RunContext, seen: Plan, edited: Plan, unticked: s
 
 const tickAll = (plan: Plan, keys: string[]): Plan => keys.reduce((ticked, key) => ticked.tick(key), plan);
 
-async function mergeProgress(run: RunContext, edited: Buffer, head: string, tip: string): Promise<Buffer> {
-  const { progress } = run.manifest.papers;
+async function mergeProgress(run: EditsNeeds, edited: Buffer, head: string, tip: string): Promise<Buffer> {
+  const { progress } = run.stored.manifest.planPaths;
   const [seen, landed] = await Promise.all([head, tip].map((commit) => run.repository.files(commit).read(progress)));
   if (!landed || seen?.equals(landed)) return edited;
   const folder = privateFolder(run.stored.path('merging'));

@@ -1,26 +1,26 @@
 import { killOwned } from '../../lib/process/kill-owned.js';
-import type { Ending } from '../../run/events.js';
-import { rejoinAgent } from '../agent/run-agent.js';
+import type { Ending } from '../../run/event-parts.js';
+import { countTasks, listRunningAgents } from '../../run/run-state.js';
+import { rejoinAgent, type AgentNeeds } from '../agent/run-agent.js';
 import { describeFault } from '../faults.js';
-import { finishRun } from './finish.js';
-import type { RunContext } from '../context.js';
+import { finishRun, type FinishNeeds } from './finish.js';
 
 /** Ends every process of a run, saves its agents' files, and gives its ending. Needs no Temporal server. */
-export async function shutDown(run: RunContext): Promise<Ending> {
-  run.stopping.abort();
-  const running = [...run.state.records.values()].filter(({ running }) => running?.machine === run.backend.machine);
+export async function shutDown(run: AgentNeeds & FinishNeeds): Promise<Ending> {
+  const { stored, recorder, backend, stop } = run;
+  stop.stopWorker();
+  const running = listRunningAgents(recorder.state).filter(({ machine }) => machine === backend.machine);
   // Files that cannot be saved now stay in their lane, which the next worker saves first.
-  await Promise.allSettled(running.map((record) => rejoinAgent(run, record, run.stopping.signal)));
-  await run.drain();
+  await Promise.allSettled(running.map(({ task }) => rejoinAgent(run, task, stop.signal)));
+  await run.singleFlight.drain();
   const ending = await finishRun(run, { cancelled: true }).catch((error: unknown): Ending => {
-    const { state } = run.stored.journal;
-    const ending = { kind: 'halted', message: describeFault(error), ...state.counts() } as const;
-    state.apply({ type: 'run-ended', ending, at: Date.now() });
-    return ending;
+    const halted: Ending = { kind: 'halted', message: describeFault(error), ...countTasks(recorder.state) };
+    stored.journal.appendOrRemember({ type: 'run-ended', ending: halted });
+    return halted;
   });
   await run.tipLock.waitForUnlock();
   run.repository.close();
   // On a full disk the processes end, but recording that fails.
-  await Promise.allSettled(Object.values(run.stored.owners).map((owner) => killOwned(owner)));
+  await Promise.allSettled(Object.values(stored.owners).map((owner) => killOwned(owner)));
   return ending;
 }

@@ -1,49 +1,56 @@
-import { pickRunSettings } from '../../run/fleet/remote.js';
+import type { Settings } from '../../lib/config/schema.js';
 import { outline } from '../../plan/order.js';
 import type { Plan } from '../../plan/types.js';
-import type { EventBody, UserCommand } from '../../run/events.js';
+import type { EventBody, EventOfType, UserCommand } from '../../run/events.js';
+import { orderOptions } from '../../run/next-step.js';
 import type { RunState } from '../../run/run-state.js';
-import { resolveChecks } from '../checks/run-checks.js';
-import { syncBranch } from './sync-and-pick.js';
-import type { RunContext } from '../context.js';
-import { firstChoice, orderOptions } from '../../run/next-step.js';
+import { resolveChecks, type ResolveNeeds } from '../checks/run-checks.js';
+import type { Needs } from '../services.js';
+import { syncBranch, type SyncNeeds } from './sync-branch.js';
 
-/** Opens a run, new or not, for work: says what it will use, and takes up what changed while it was closed. */
-export async function recordStart(run: RunContext, uiUrl: string | undefined, notices: string[]): Promise<void> {
-  const { settings, stored, manifest } = run;
-  const isNew = !run.state.started;
-  const agent = manifest.fleet ? "each worker's own" : firstChoice(settings, 'implement').tool;
-  run.record({
-    type: 'run-started',
-    agent,
-    parallel: settings.parallel,
-    uiUrl,
-    budgetUsd: settings.budget,
-    rules: manifest.fleet ? pickRunSettings(settings) : undefined,
-  });
+type StartEvent = Pick<EventOfType<'run-started'>, 'agent' | 'uiUrl' | 'rules'>;
 
-  const from = stored.journal.entries.length;
-  const { tip, plan } = await syncBranch(run);
-  const events = stored.journal.entries.slice(from).flatMap((entry) => entry.events);
+/** Opens a run, new or not, for work, and takes in what changed while it was closed. */
+export async function recordStart(
+  run: SyncNeeds,
+  start: StartEvent,
+  notices: string[],
+): Promise<{ tip: string; plan: Plan }> {
+  const { recorder, stored } = run;
+  const { parallel, budget } = run.readSettings();
+  recorder.record({ type: 'run-started', parallel, budgetUsd: budget, ...start });
+
+  const { rebasedOn } = recorder.state;
+  const synced = await syncBranch(run);
   // The user's own commits may be what a failed task was missing.
-  if (events.some((event) => event.type === 'tip-moved' && event.cause === 'others'))
-    run.record(...retryFailedTasks(run.state));
+  if (recorder.state.rebasedOn !== rebasedOn) recorder.record(...retryFailedTasks(recorder.state));
 
-  const tips = isNew && !manifest.fleet ? [await aboutChecks(run, tip), ...aboutLanes(run, plan)] : [];
-  run.record(...[...notices, ...tips].map((message): EventBody => ({ type: 'notice', message })));
+  const { path, damagedLines } = stored.journal;
+  const damage = damagedLines.length
+    ? [`These lines of ${path} are damaged, and are passed over: ${damagedLines.join(', ')}.`]
+    : [];
+  recorder.record(...[...notices, ...damage].map((message): EventBody => ({ type: 'notice', message })));
+  return synced;
 }
 
 export const retryFailedTasks = ({ records }: RunState): UserCommand[] =>
-  [...records.values()].filter(({ rest }) => rest === 'failed').map(({ key }) => ({ type: 'retried', task: key }));
+  [...records.values()]
+    .filter(({ state }) => state.kind === 'failed')
+    .map(({ key }) => ({ type: 'retried', task: key }));
 
-async function aboutChecks(run: RunContext, tip: string): Promise<string> {
+/** What a new run on one machine says about its checks and its lanes. */
+export async function recordAdvice(
+  run: ResolveNeeds & Needs<'recorder'>,
+  { tip, plan }: { tip: string; plan: Plan },
+): Promise<void> {
   const names = (await resolveChecks(run, tip)).map(({ name }) => name);
-  return names.length
+  const checks = names.length
     ? `Checks: ${names.join('; ')}`
     : 'No checks were found, so tasks land unchecked until the project gains some. --check names one.';
+  for (const message of [checks, ...adviseOnLanes(run.readSettings(), plan)]) run.recorder.noticeOnce(message);
 }
 
-function aboutLanes({ settings }: RunContext, plan: Plan): string[] {
+function adviseOnLanes(settings: Settings, plan: Plan): string[] {
   const { order, width } = outline(plan, orderOptions(settings));
   if (settings.parallel > 1 || order.length < 2) return [];
   if (width > 1) return [`Up to ${width} of these tasks can run at once: try --parallel ${Math.min(width, 8)}.`];

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type * as client from '../../client.js';
-import type { StoredRun } from '../../run/store.js';
 import { oneLine } from '../../lib/text.js';
+import type { StoredRun } from '../../run/store.js';
 
 const LATEST = "the default is this repository's latest";
 

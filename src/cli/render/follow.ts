@@ -1,6 +1,6 @@
 import { watchRun } from '../../client.js';
-import type { StoredRun } from '../../run/store.js';
 import type { WatchOptions } from '../../reporting/watch.js';
+import type { StoredRun } from '../../run/store.js';
 import { narrate } from './narrate.js';
 import { isTerminal, print, safeJson } from './output.js';
 

@@ -1,8 +1,8 @@
 import truncate from 'cli-truncate';
 import { statusOf } from '../../client.js';
-import type { StoredRun } from '../../run/store.js';
 import { readLastLines } from '../../reporting/tail.js';
 import type { WatchEvent } from '../../reporting/watch.js';
+import type { StoredRun } from '../../run/store.js';
 import { write } from './output.js';
 import { panelLines } from './panel.js';
 

@@ -1,11 +1,11 @@
-import type { StoredRun } from '../../run/store.js';
 import { oneLine } from '../../lib/text.js';
-import { byteText } from '../../reporting/format.js';
-import { taskArguments, isLatest } from '../../reporting/task-names.js';
 import { approvalCommands } from '../../reporting/action-items.js';
-import { readLastLines } from '../../reporting/tail.js';
-import type { WatchEvent } from '../../reporting/watch.js';
 import { describeEvent } from '../../reporting/event-text.js';
+import { byteText } from '../../reporting/format.js';
+import { readLastLines } from '../../reporting/tail.js';
+import { isLatest, taskArguments } from '../../reporting/task-names.js';
+import type { WatchEvent } from '../../reporting/watch.js';
+import type { StoredRun } from '../../run/store.js';
 import { colors, paint, safe } from './output.js';
 import { suggestionLines } from './summary.js';
 

@@ -1,11 +1,11 @@
 import { statusOf } from '../../client.js';
-import type { StoredRun } from '../../run/store.js';
 import { oneLine } from '../../lib/text.js';
-import { duration, spendingText } from '../../reporting/format.js';
 import type { ActionItem, SuggestedCommand } from '../../reporting/action-items.js';
+import { pickTone } from '../../reporting/event-text.js';
+import { duration, spendingText } from '../../reporting/format.js';
 import { describeState, stateTitle, tally } from '../../reporting/outcome.js';
 import type { RunStatus } from '../../reporting/status.js';
-import { pickTone } from '../../reporting/event-text.js';
+import type { StoredRun } from '../../run/store.js';
 import { colors, paint, print, safe } from './output.js';
 
 const MOST_LISTED = 10;

@@ -1,13 +1,15 @@
 // A fleet run as any clone sees it: records come and go through `origin`, and Temporal only wakes the workflow.
 import type { Client } from '@temporalio/client';
-import { prepareHome } from '../../lib/config/home.js';
-import { readSettingsFiles, withFlags } from '../../lib/config/settings.js';
 import { agentQueue } from '../../contract.js';
-import { JournalSync } from '../../run/fleet/journal-sync.js';
-import { FLEET_DEFAULTS, Remote } from '../../run/fleet/remote.js';
-import type { EventBody } from '../../run/events.js';
-import { StoredRun, type Manifest } from '../../run/store.js';
+import { prepareHome } from '../../lib/config/home.js';
+import { readSettingsFiles } from '../../lib/config/settings.js';
 import { messageOf } from '../../lib/errors.js';
+import type { EventBody } from '../../run/events.js';
+import { JournalSync } from '../../run/fleet/journal-sync.js';
+import { Remote } from '../../run/fleet/remote.js';
+import type { Manifest } from '../../run/manifest.js';
+import { FLEET_DEFAULTS } from '../../run/run-settings.js';
+import { StoredRun } from '../../run/store.js';
 
 const PULL_EVERY_MS = 1000;
 /** A worker that was polling this recently is taken to be alive. Its polls last a minute. */
@@ -47,7 +49,7 @@ function adopt(manifest: Manifest): StoredRun {
   prepareHome();
   const run = new StoredRun(manifest);
   const files = { ...FLEET_DEFAULTS, ...readSettingsFiles([manifest.root]) };
-  run.saveSettings({ files, flags: {}, settings: withFlags(files, {}) });
+  run.saveSettings({ files, flags: {} });
   run.save();
   return run;
 }

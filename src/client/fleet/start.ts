@@ -1,15 +1,15 @@
 import { rmSync } from 'node:fs';
-import { Checkout } from '../../workspace/git/user-checkout.js';
-import { Repository } from '../../workspace/git/repository.js';
-import type { StoredRun } from '../../run/store.js';
-import { workflowUrl, type Temporal } from '../../temporal/connect.js';
-import { LocalBackend } from '../../activities/backend/local.js';
-import { RunContext } from '../../activities/context.js';
+import { openLocalServices } from '../../activities/open-services.js';
 import { recordStart } from '../../activities/state/start.js';
 import { messageOf, UsageError } from '../../lib/errors.js';
+import { FLEET_AGENT, pickRunSettings } from '../../run/run-settings.js';
+import type { StoredRun } from '../../run/store.js';
 import { connectClient } from '../../temporal/client.js';
-import { getJournalSync, sendToFleet } from './remote-runs.js';
+import { workflowUrl, type Temporal } from '../../temporal/connect.js';
 import { startWorkflow } from '../../temporal/run-workflow.js';
+import { Repository } from '../../workspace/git/repository.js';
+import { Checkout } from '../../workspace/git/user-checkout.js';
+import { getJournalSync, sendToFleet } from './remote-runs.js';
 
 /** Hands a run to the workers, unless they have it already. Nothing of it needs this machine afterwards. */
 export async function launchOnFleet(run: StoredRun, temporal: Temporal, notices: string[]): Promise<void> {
@@ -31,9 +31,9 @@ async function pushNewRun(run: StoredRun, uiUrl: string | undefined, notices: st
   const { branch } = run.manifest;
   const tip = run.ref('tip');
   // The plan is committed here, from the user's checkout, as for any run.
-  const open = await RunContext.open(run, (opened) => new LocalBackend(opened));
+  const open = await openLocalServices(run);
   try {
-    await recordStart(open, uiUrl, notices);
+    await recordStart(open, { agent: FLEET_AGENT, uiUrl, rules: pickRunSettings(open.readSettings()) }, notices);
     await remote.pushLargeFiles(tip);
     await remote.push('--atomic', `${tip}:${tip}`, `${tip}:refs/heads/${branch}`);
   } catch (error) {
@@ -55,7 +55,7 @@ export async function catchUpWithFleet(run: StoredRun): Promise<string | undefin
     const checkout = new Checkout(repository);
     const tip = await repository.resolve(run.ref('tip'));
     if (!tip) return undefined;
-    const isCheckedOut = (await checkout.state(run.manifest.papers.belongings)).branch === branch;
+    const isCheckedOut = (await checkout.state(run.manifest.planPaths.autoCommitted)).branch === branch;
     return await (isCheckedOut ? checkout.fastForward(branch, tip, []) : checkout.advance(branch, tip));
   } finally {
     repository.close();

@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { loadPlan } from '../../plan/load.js';
-import type { Plan } from '../../plan/types.js';
-import type { Repository } from '../../workspace/git/repository.js';
-import type { PlanPaths, StoredRun } from '../../run/store.js';
+import { basename, dirname, join, resolve } from 'node:path';
 import { readIfThere } from '../../lib/files.js';
 import { digest, slug } from '../../lib/text.js';
+import { loadPlan } from '../../plan/load.js';
+import type { Plan } from '../../plan/types.js';
+import type { PlanPaths } from '../../run/manifest.js';
+import type { StoredRun } from '../../run/store.js';
+import type { Repository } from '../../workspace/git/repository.js';
 
 const VERSIONS_SEARCHED = 20;
 
@@ -25,12 +26,12 @@ interface LastPlan {
 export async function archiveLastPlan(
   repository: Repository,
   plan: Plan,
-  papers: PlanPaths,
+  planPaths: PlanPaths,
   lastRun?: StoredRun,
 ): Promise<string | undefined> {
-  const progressPath = resolve(repository.root, papers.progress);
+  const progressPath = resolve(repository.root, planPaths.progress);
   const marker = join(dirname(progressPath), '.last-branch');
-  const last = plan.branchName ? await findLastPlan(repository, papers, marker, lastRun) : undefined;
+  const last = plan.branchName ? await findLastPlan(repository, planPaths, marker, lastRun) : undefined;
   if (!last || last.branch === plan.branchName) return undefined;
 
   const progress = readIfThere(progressPath) ?? last.progress;
@@ -42,7 +43,7 @@ export async function archiveLastPlan(
   const earlier = readIfThere(join(folder, 'progress.txt'));
   if (earlier && progress && !earlier.equals(progress)) folder += `-${digest(progress, 4)}`;
   mkdirSync(folder, { recursive: true });
-  if (last.plan) writeFileSync(join(folder, basename(papers.plan)), last.plan);
+  if (last.plan) writeFileSync(join(folder, basename(planPaths.plan)), last.plan);
   if (progress) writeFileSync(join(folder, 'progress.txt'), progress);
   rmSync(progressPath, { force: true });
   if (existsSync(marker)) writeFileSync(marker, `${plan.branchName}\n`);
@@ -51,23 +52,28 @@ export async function archiveLastPlan(
 
 async function findLastPlan(
   repository: Repository,
-  papers: PlanPaths,
+  planPaths: PlanPaths,
   marker: string,
   lastRun?: StoredRun,
 ): Promise<LastPlan | undefined> {
   // A run on a branch that the user has left says nothing about the progress file that is here.
   const isBehindUs = lastRun && (await repository.isAncestor(lastRun.ref('tip'), 'HEAD'));
-  if (lastRun?.manifest.planBranch && (isBehindUs || isAbsolute(papers.plan))) {
+  const copy = lastRun && readIfThere(lastRun.path(PLAN_COPY));
+  if (lastRun?.manifest.planBranch && (isBehindUs || copy)) {
     const files = repository.files(lastRun.ref('tip'));
-    const plan = isAbsolute(papers.plan) ? readIfThere(lastRun.path(PLAN_COPY)) : await files.read(papers.plan);
-    return { branch: lastRun.manifest.planBranch, plan, progress: await files.read(papers.progress) };
+    const plan = copy ?? (await files.read(planPaths.plan));
+    return { branch: lastRun.manifest.planBranch, plan, progress: await files.read(planPaths.progress) };
   }
   const marked = readIfThere(marker)?.toString().trim();
-  const log = isAbsolute(papers.plan)
-    ? undefined
-    : await repository.git.try(['rev-list', `-${marked ? VERSIONS_SEARCHED : 1}`, 'HEAD', '--', papers.plan]);
-  for (const commit of log?.stdout.split('\n').filter(Boolean) ?? []) {
-    const version = await loadPlan(papers.plan, repository.files(commit)).catch(() => undefined);
+  const log = await repository.git.try([
+    'rev-list',
+    `-${marked ? VERSIONS_SEARCHED : 1}`,
+    'HEAD',
+    '--',
+    planPaths.plan,
+  ]);
+  for (const commit of log.stdout.split('\n').filter(Boolean)) {
+    const version = await loadPlan(planPaths.plan, repository.files(commit)).catch(() => undefined);
     if (version?.branchName && version.branchName === (marked ?? version.branchName))
       return { branch: version.branchName, plan: version.record.content };
   }

@@ -1,12 +1,11 @@
-import { isAbsolute } from 'node:path';
-import { loadPlan } from '../../plan/load.js';
-import type { Plan } from '../../plan/types.js';
-import { isWithin } from '../../workspace/path-rules.js';
-import type { CheckoutState } from '../../workspace/git/user-checkout.js';
-import type { Repository } from '../../workspace/git/repository.js';
-import type { PlanPaths } from '../../run/store.js';
 import { UsageError } from '../../lib/errors.js';
 import { oneLine, slug } from '../../lib/text.js';
+import { loadPlan } from '../../plan/load.js';
+import type { Plan } from '../../plan/types.js';
+import { isInGit, type PlanPaths } from '../../run/manifest.js';
+import type { Repository } from '../../workspace/git/repository.js';
+import type { CheckoutState } from '../../workspace/git/user-checkout.js';
+import { isWithin } from '../../workspace/path-rules.js';
 
 /** Gives the run's branch, with a word for the user if it is not the one that the plan names. */
 export async function chooseBranch(
@@ -44,7 +43,7 @@ export async function assertBranchFits(
   repository: Repository,
   branch: string,
   plan: Plan,
-  papers: PlanPaths,
+  planPaths: PlanPaths,
   state: CheckoutState,
 ): Promise<void> {
   const head = await repository.resolve(`refs/heads/${branch}`);
@@ -57,12 +56,12 @@ export async function assertBranchFits(
   if (
     !head ||
     state.branch === branch ||
-    isAbsolute(papers.plan) ||
-    state.dirty.some((path) => isWithin(papers.plan, path))
+    !isInGit(planPaths.plan) ||
+    state.dirty.some((path) => isWithin(planPaths.plan, path))
   )
     return;
   if (state.head && (await repository.isAncestor(head, state.head))) return;
-  const theirs = await loadPlan(papers.plan, repository.files(head)).catch(() => undefined);
+  const theirs = await loadPlan(planPaths.plan, repository.files(head)).catch(() => undefined);
   const known = new Set(theirs?.tasks.map(({ key, wording }) => key + wording));
   if (plan.tasks.every(({ key, wording, done }) => done || known.has(key + wording))) return;
   throw new UsageError(

@@ -1,31 +1,34 @@
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
-import { basename, isAbsolute, join } from 'node:path';
+import { basename, join } from 'node:path';
+import { UsageError } from '../../lib/errors.js';
 import { findSecret, secretValues } from '../../lib/secrets/discover.js';
-import { envFiles, isDependencyPath, isSecretPath, isWithin } from '../../workspace/path-rules.js';
-import { Checkout, type CheckoutState } from '../../workspace/git/user-checkout.js';
+import { oneLine, slug } from '../../lib/text.js';
+import { isInGit } from '../../run/manifest.js';
+import { StoredRun } from '../../run/store.js';
 import type { Git } from '../../workspace/git/git.js';
+import { Checkout, type CheckoutState } from '../../workspace/git/user-checkout.js';
 import { isNeverCommitted } from '../../workspace/lanes/lane.js';
 import { scannedText } from '../../workspace/lanes/snapshot.js';
-import { StoredRun } from '../../run/store.js';
-import { UsageError } from '../../lib/errors.js';
-import { oneLine, slug } from '../../lib/text.js';
+import { envFiles, isDependencyPath, isSecretPath, isWithin } from '../../workspace/path-rules.js';
 import { archiveLastPlan, PLAN_COPY } from './archive.js';
 import { locateInRepo } from './plan-files.js';
 import type { Preflight } from './preflight.js';
 
 /** Uncommitted work that agents would not see. */
-export function unseenWork({ papers }: Preflight, { head, dirty }: CheckoutState): string[] {
+export function unseenWork({ planPaths }: Preflight, { head, dirty }: CheckoutState): string[] {
   return head
-    ? dirty.filter((path) => !isNeverCommitted(path, []) && !papers.belongings.some((ours) => isWithin(ours, path)))
+    ? dirty.filter(
+        (path) => !isNeverCommitted(path, []) && !planPaths.autoCommitted.some((ours) => isWithin(ours, path)),
+      )
     : [];
 }
 
 /** Switches the checkout to the run's branch and records a new run. A kill at any point leaves it safe to repeat. */
 export async function createRun(preflight: Preflight, state: CheckoutState, fleetQueue?: string): Promise<StoredRun> {
-  const { repository, plan, papers, branch, folder, notices } = preflight;
+  const { repository, plan, planPaths, branch, folder, notices } = preflight;
   const base = await enterBranch(preflight, state);
-  const archive = await archiveLastPlan(repository, plan, papers, preflight.lastRun);
+  const archive = await archiveLastPlan(repository, plan, planPaths, preflight.lastRun);
   const archived = archive ? [(await locateInRepo(repository, [archive]))(archive)] : [];
   if (archive) notices.push(`Archived the last plan and its progress in ${archived.join()}.`);
 
@@ -45,11 +48,11 @@ export async function createRun(preflight: Preflight, state: CheckoutState, flee
     branch,
     forkedFrom: state.branch === branch ? undefined : state.branch,
     base,
-    papers: { ...papers, belongings: [...papers.belongings, ...archived.filter((path) => !isAbsolute(path))] },
+    planPaths: { ...planPaths, autoCommitted: [...planPaths.autoCommitted, ...archived.filter(isInGit)] },
     fleet: Boolean(fleetQueue),
   });
-  run.saveSettings({ files: preflight.files, flags: preflight.flags, settings: preflight.settings });
-  if (isAbsolute(papers.plan)) writeFileSync(run.path(PLAN_COPY), plan.record.content);
+  run.saveSettings({ files: preflight.files, flags: preflight.flags });
+  if (!isInGit(planPaths.plan)) writeFileSync(run.path(PLAN_COPY), plan.record.content);
   run.save();
   return run;
 }

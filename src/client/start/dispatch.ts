@@ -2,13 +2,13 @@
 import { spawn } from 'node:child_process';
 import { openSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pickRunSettings } from '../../run/fleet/remote.js';
-import type { Ending } from '../../run/events.js';
-import type { StoredRun, StoredSettings } from '../../run/store.js';
-import type { Temporal } from '../../temporal/connect.js';
 import { retryFailedTasks } from '../../activities/state/start.js';
 import { packageFile } from '../../lib/files.js';
 import { tryLock, type Unlock } from '../../lib/lock.js';
+import type { Ending } from '../../run/event-parts.js';
+import { pickRunSettings } from '../../run/run-settings.js';
+import type { StoredRun, StoredSettings } from '../../run/store.js';
+import type { Temporal } from '../../temporal/connect.js';
 import { refreshRun } from '../find.js';
 import { sendCommand } from '../steer.js';
 
@@ -47,7 +47,7 @@ export async function changeSettings(run: StoredRun, { files, flags, settings }:
   await refreshRun(run);
   const before = run.readSettings().settings;
   if (JSON.stringify(before) === JSON.stringify(settings)) return;
-  run.saveSettings({ files, flags, settings });
+  run.saveSettings({ files, flags });
   const { state } = run.journal;
   const differs = (key: keyof typeof settings): boolean =>
     JSON.stringify(before[key]) !== JSON.stringify(settings[key]);

@@ -1,9 +1,11 @@
-import { openRepository, runPreflight } from './preflight.js';
-import { assertRunnable } from '../../worker/assert-runnable.js';
 import { outline } from '../../plan/order.js';
+import { orderOptions } from '../../run/next-step.js';
+import { firstChoice } from '../../run/pick-agent.js';
+import { FLEET_AGENT } from '../../run/run-settings.js';
+import { assertRunnable } from '../../worker/assert-runnable.js';
 import { filesOnDisk, findChecks } from '../../workspace/checks/discover.js';
-import { firstChoice, orderOptions } from '../../run/next-step.js';
 import { findRepositoryRoot } from '../find.js';
+import { openRepository, runPreflight } from './preflight.js';
 import { toStartRequest, type StartOptions } from './start.js';
 
 export interface Preview {
@@ -23,13 +25,20 @@ export async function previewRun(options: StartOptions = {}): Promise<Preview> {
   const request = toStartRequest(options);
   const repository = await openRepository(findRepositoryRoot(request.cwd));
   try {
-    const { plan, papers, branch, settings, folder, unfinishedRun: openRun } = await runPreflight(repository, request);
+    const {
+      plan,
+      planPaths,
+      branch,
+      settings,
+      folder,
+      unfinishedRun: openRun,
+    } = await runPreflight(repository, request);
     if (!request.fleet) await assertRunnable(repository.root, settings);
     return {
-      plan: papers.plan,
+      plan: planPaths.plan,
       branch,
-      agent: request.fleet ? "each worker's own" : firstChoice(settings, 'implement').tool,
-      prompt: papers.prompt,
+      agent: request.fleet ? FLEET_AGENT : firstChoice(settings, 'implement').tool,
+      prompt: planPaths.prompt,
       checks: settings.checks ?? (await findChecks(filesOnDisk(repository.root), folder)).map(({ command }) => command),
       openRun: openRun?.id,
       tasks: outline(plan, orderOptions(settings)).order.map(({ id, title }) => ({ id, title })),

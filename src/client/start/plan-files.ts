@@ -1,12 +1,12 @@
 // The plan, and the files that belong to it.
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Settings } from '../../lib/config/schema.js';
 import { PROJECT_SETTINGS } from '../../lib/config/settings.js';
-import type { Plan } from '../../plan/types.js';
-import type { Repository } from '../../workspace/git/repository.js';
-import type { PlanPaths } from '../../run/store.js';
 import { UsageError } from '../../lib/errors.js';
+import type { Plan } from '../../plan/types.js';
+import { isInGit, type PlanPaths } from '../../run/manifest.js';
+import type { Repository } from '../../workspace/git/repository.js';
 
 const RALPH_FILES = ['prompt.md', 'CLAUDE.md', 'AGENTS.md', 'prd.json.example', 'archive'];
 
@@ -38,11 +38,11 @@ export async function findPlanPaths(
     plan: locate(plan.path),
     progress: locate(progress),
     prompt: prompt && locate(prompt),
-    belongings: [...new Set(all.map(locate))].filter((path) => !isAbsolute(path)),
+    autoCommitted: [...new Set(all.map(locate))].filter(isInGit),
   };
 }
 
-/** Gives each path as `Papers` wants it: relative if git can hold the file, and unchanged if it cannot. */
+/** Gives each path as `PlanPaths` wants it: relative if git can hold the file, and unchanged if it cannot. */
 export async function locateInRepo(repository: Repository, paths: string[]): Promise<(path: string) => string> {
   const inside = (path: string): string | undefined => {
     const place = relative(repository.root, path);

@@ -5,15 +5,16 @@ import { chooseAgent } from '../../agents/choose.js';
 import { homePath } from '../../lib/config/home.js';
 import type { RawSettings } from '../../lib/config/schema.js';
 import { readSettingsFiles, withFlags } from '../../lib/config/settings.js';
-import { FLEET_DEFAULTS } from '../../run/fleet/remote.js';
+import { messageOf, UsageError } from '../../lib/errors.js';
 import { findPlan } from '../../plan/find.js';
 import { loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
-import { isWithin } from '../../workspace/path-rules.js';
+import type { PlanPaths } from '../../run/manifest.js';
+import { FLEET_DEFAULTS } from '../../run/run-settings.js';
+import { StoredRun, type StoredSettings } from '../../run/store.js';
 import { unfinishedOperation } from '../../workspace/git/operations.js';
 import { Repository } from '../../workspace/git/repository.js';
-import { StoredRun, type PlanPaths, type StoredSettings } from '../../run/store.js';
-import { messageOf, UsageError } from '../../lib/errors.js';
+import { isWithin } from '../../workspace/path-rules.js';
 import { chooseBranch } from './branch.js';
 import { findPlanPaths } from './plan-files.js';
 
@@ -24,7 +25,7 @@ export interface Preflight extends StoredSettings {
   folder: string;
   /** As it is in the checkout, with an absolute path. */
   plan: Plan;
-  papers: PlanPaths;
+  planPaths: PlanPaths;
   branch: string;
   notices: string[];
   /** The last run of this plan's file, and that same run if it is still open for this plan. */
@@ -65,7 +66,7 @@ function planPath(cwd: string, given?: string): string {
 export function findRunsOfPlan(root: string, { cwd, plan }: StartRequest): StoredRun[] {
   const path = planPath(cwd, plan);
   return StoredRun.all().filter(
-    ({ manifest }) => manifest.root === root && resolve(root, manifest.papers.plan) === path,
+    ({ manifest }) => manifest.root === root && resolve(root, manifest.planPaths.plan) === path,
   );
 }
 
@@ -92,7 +93,7 @@ export async function runPreflight(repository: Repository, request: StartRequest
   const isFleet = unfinishedRun?.manifest.fleet ?? request.fleet;
   const files = { ...(isFleet && FLEET_DEFAULTS), ...written };
   const settings = withFlags(files, flags);
-  const papers = await findPlanPaths(
+  const planPaths = await findPlanPaths(
     repository,
     cwd,
     plan,
@@ -104,7 +105,7 @@ export async function runPreflight(repository: Repository, request: StartRequest
     repository,
     folder: relative(root, cwd),
     plan,
-    papers,
+    planPaths,
     branch: unfinishedRun?.manifest.branch ?? branch,
     notices,
     files,

@@ -2,17 +2,17 @@ import { existsSync } from 'node:fs';
 import { prepareHome } from '../../lib/config/home.js';
 import type { RawSettings } from '../../lib/config/schema.js';
 import { overlay, readSettingsFiles, withFlags } from '../../lib/config/settings.js';
-import { FLEET_DEFAULTS } from '../../run/fleet/remote.js';
-import { settingsFolders } from './preflight.js';
-import { assertRunnable } from '../../worker/assert-runnable.js';
+import { UsageError } from '../../lib/errors.js';
 import { startSupervisorEarly } from '../../lib/process/job.js';
-import { Git } from '../../workspace/git/git.js';
+import { FLEET_DEFAULTS } from '../../run/run-settings.js';
 import type { StoredRun } from '../../run/store.js';
 import { findTemporal } from '../../temporal/connect.js';
-import { UsageError } from '../../lib/errors.js';
+import { assertRunnable } from '../../worker/assert-runnable.js';
+import { Git } from '../../workspace/git/git.js';
 import { refreshRun } from '../find.js';
-import { changeSettings, dispatchRun, attachToRun, type Launched, type LaunchOptions } from './dispatch.js';
 import { sendCommand } from '../steer.js';
+import { attachToRun, changeSettings, dispatchRun, type Launched, type LaunchOptions } from './dispatch.js';
+import { settingsFolders } from './preflight.js';
 
 export interface ResumeOptions extends LaunchOptions {
   /** Laid over those that the run has: a higher budget, another tool. */

@@ -1,24 +1,25 @@
 // From a request to a run that is under way.
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { prepareHome } from '../../lib/config/home.js';
 import type { RawSettings } from '../../lib/config/schema.js';
-import { assertBranchFits } from './branch.js';
-import { createRun, enterBranch, unseenWork } from './create-run.js';
-import { openRepository, findRunsOfPlan, runPreflight, type StartRequest, type Preflight } from './preflight.js';
-import { assertRunnable } from '../../worker/assert-runnable.js';
-import { refuseFalseFinish } from '../../plan/unread-tasks.js';
-import { wantedTasks } from '../../plan/order.js';
-import { startSupervisorEarly } from '../../lib/process/job.js';
-import { Checkout, type CheckoutState } from '../../workspace/git/user-checkout.js';
-import type { Repository } from '../../workspace/git/repository.js';
-import { findFleetTaskQueue } from '../../run/fleet/remote.js';
-import type { StoredRun } from '../../run/store.js';
-import { findTemporal } from '../../temporal/connect.js';
-import { orderOptions } from '../../run/next-step.js';
 import { UsageError } from '../../lib/errors.js';
 import { withLock } from '../../lib/lock.js';
-import { refreshRun, findRepositoryRoot } from '../find.js';
-import { changeSettings, dispatchRun, attachToRun, type Launched, type LaunchOptions } from './dispatch.js';
+import { startSupervisorEarly } from '../../lib/process/job.js';
+import { wantedTasks } from '../../plan/order.js';
+import { refuseFalseFinish } from '../../plan/unread-tasks.js';
+import { findFleetTaskQueue } from '../../run/fleet/remote.js';
+import { isInGit } from '../../run/manifest.js';
+import { orderOptions } from '../../run/next-step.js';
+import type { StoredRun } from '../../run/store.js';
+import { findTemporal } from '../../temporal/connect.js';
+import { assertRunnable } from '../../worker/assert-runnable.js';
+import type { Repository } from '../../workspace/git/repository.js';
+import { Checkout, type CheckoutState } from '../../workspace/git/user-checkout.js';
+import { findRepositoryRoot, refreshRun } from '../find.js';
+import { assertBranchFits } from './branch.js';
+import { createRun, enterBranch, unseenWork } from './create-run.js';
+import { attachToRun, changeSettings, dispatchRun, type Launched, type LaunchOptions } from './dispatch.js';
+import { findRunsOfPlan, openRepository, runPreflight, type Preflight, type StartRequest } from './preflight.js';
 
 export interface StartOptions extends LaunchOptions {
   /** The default is the current folder. */
@@ -72,17 +73,17 @@ async function start(
   }
 
   const found = await runPreflight(repository, request);
-  const { unfinishedRun: openRun, settings } = found;
+  const { unfinishedRun, settings } = found;
   const unseen = await finishedUnseen(found);
   if (unseen) return unseen;
   refuseFalseFinish(found.plan);
-  if (!openRun && !wantedTasks(found.plan, orderOptions(settings)).length) return undefined;
+  if (!unfinishedRun && !wantedTasks(found.plan, orderOptions(settings)).length) return undefined;
   found.notices.push(...found.plan.doubts);
-  if (!(openRun?.manifest.fleet ?? request.fleet)) await assertRunnable(repository.root, settings, found.branch);
-  const state = await checkout.state(openRun && found.papers.belongings);
-  await assertBranchFits(repository, found.branch, found.plan, found.papers, state);
-  if (!openRun) await assertClean(found, state, options);
-  else if (openRun.manifest.fleet && state.dirty.length) {
+  if (!(unfinishedRun?.manifest.fleet ?? request.fleet)) await assertRunnable(repository.root, settings, found.branch);
+  const state = await checkout.state(unfinishedRun && found.planPaths.autoCommitted);
+  await assertBranchFits(repository, found.branch, found.plan, found.planPaths, state);
+  if (!unfinishedRun) await assertClean(found, state, options);
+  else if (unfinishedRun.manifest.fleet && state.dirty.length) {
     throw new UsageError(
       `The workers cannot see your edits to ${state.dirty.join(', ')}. Commit them and push ${found.branch} first.`,
     );
@@ -92,13 +93,13 @@ async function start(
   if (!request.fleet && !options.detach) startSupervisorEarly();
   const [temporal, fleetQueue] = await Promise.all([
     findTemporal(settings, { start: true }),
-    !openRun && request.fleet ? findFleetQueue(found) : undefined,
+    !unfinishedRun && request.fleet ? findFleetQueue(found) : undefined,
   ]);
-  if (openRun) {
+  if (unfinishedRun) {
     await enterBranch(found, state);
-    await changeSettings(openRun, found);
+    await changeSettings(unfinishedRun, found);
   }
-  const run = openRun ?? (await createRun(found, state, fleetQueue));
+  const run = unfinishedRun ?? (await createRun(found, state, fleetQueue));
   return dispatchRun(run, temporal, found.notices, options);
 }
 
@@ -135,8 +136,8 @@ async function assertClean(found: Preflight, state: CheckoutState, { confirmDirt
   );
 }
 
-async function findFleetQueue({ repository, papers, flags, notices }: Preflight): Promise<string> {
-  if ([papers.plan, papers.progress, papers.prompt ?? ''].some((path) => isAbsolute(path))) {
+async function findFleetQueue({ repository, planPaths, flags, notices }: Preflight): Promise<string> {
+  if (![planPaths.plan, planPaths.progress, planPaths.prompt ?? ''].every(isInGit)) {
     throw new UsageError(
       'A fleet can use only what git holds. Move the plan, its progress file and the prompt into the repository, and do not ignore them.',
     );

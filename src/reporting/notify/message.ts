@@ -1,7 +1,7 @@
 import { redact } from '../../lib/secrets/discover.js';
-import type { Ending } from '../../run/events.js';
-import type { StoredRun } from '../../run/store.js';
 import { oneLine, printable } from '../../lib/text.js';
+import type { Ending } from '../../run/event-parts.js';
+import type { StoredRun } from '../../run/store.js';
 import { spendingText } from '../format.js';
 import { tally } from '../outcome.js';
 import { statusOf, type RunStatus } from '../status.js';

@@ -2,12 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { unescape } from 'node:querystring';
 import type { Settings } from '../../lib/config/schema.js';
+import { messageOf } from '../../lib/errors.js';
 import { runJob } from '../../lib/process/job.js';
 import type { StoredRun } from '../../run/store.js';
-import { messageOf } from '../../lib/errors.js';
 import { buildNotification, webhookBody, type Notification, type Trigger } from './message.js';
-
-export type { Trigger };
 
 const TIMEOUT_MS = 5000;
 
@@ -60,7 +58,7 @@ async function runCommand(
   const log = run.path('notify.log');
   const { end, exitCode } = await runJob({
     folder,
-    owner: run.owners.chores,
+    owner: run.owners.commands,
     argv: ['sh', '-c', command],
     cwd: run.manifest.root,
     env: {

@@ -1,12 +1,12 @@
 import { redact } from '../../lib/secrets/discover.js';
-import type { StoredRun } from '../../run/store.js';
 import { plural } from '../../lib/text.js';
-import { diffSizes, type DiffSize } from '../diffs.js';
+import type { StoredRun } from '../../run/store.js';
 import { buildHistory, type Attempt } from '../attempt-history.js';
+import { diffSizes, type DiffSize } from '../diffs.js';
+import { spanTitle } from '../event-text.js';
 import { statusOf, type RunStatus } from '../status.js';
 import { readLastLines } from '../tail.js';
 import type { TaskStatus } from '../task-status.js';
-import { spanTitle } from '../event-text.js';
 import { layOutTimeline, type Timeline } from './timeline.js';
 
 export interface Excerpt {

@@ -4,24 +4,26 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import { Mutex } from 'async-mutex';
-import type { EventBody, RunEvent } from '../events.js';
-import type { StoredRun } from '../store.js';
+import * as z from 'zod';
 import { privateFolder, readIfThere, readRecord, writeRecord } from '../../lib/files.js';
 import { withLock } from '../../lib/lock.js';
 import { slug } from '../../lib/text.js';
+import { storedEventSchema, type EventBody, type RunEvent } from '../events.js';
+import type { StoredRun } from '../store.js';
 import { Remote } from './remote.js';
 
 const TAIL_BYTES = 8000;
 
-interface SharedEntry {
-  machine: string;
-  index: number;
+const sharedEntrySchema = z.object({
+  machine: z.string(),
+  index: z.number(),
   /** How many entries its machine had when it wrote this one, which puts every effect after its cause. */
-  clock: number;
-  events: RunEvent[];
+  clock: z.number(),
+  events: z.array(storedEventSchema),
   /** The ends of the logs that its events close, by path. */
-  tails: Record<string, string>;
-}
+  tails: z.record(z.string(), z.string()),
+});
+type SharedEntry = z.output<typeof sharedEntrySchema>;
 
 export class JournalSync {
   readonly remote: Remote;
@@ -61,7 +63,7 @@ export class JournalSync {
     });
   }
 
-  /** `facts` enter the journal only once the remote has them, so what fails now cannot take effect later. */
+  /** The events enter the journal only once the remote has them, so what fails now cannot take effect later. */
   push(...bodies: EventBody[]): Promise<void> {
     return this.exclusively(async () => {
       const { journal } = this.run;
@@ -101,10 +103,10 @@ export class JournalSync {
     const heads = new Map(listed.split('\n').flatMap((line) => (line ? [line.split(' ') as [string, string]] : [])));
     const moved = [...heads].filter(([ref, commit]) => this.heads.get(ref) !== commit).map(([, commit]) => commit);
     if (!moved.length) return;
-    const shared = await this.remote.readRecords<SharedEntry>([
-      ...moved,
-      ...[...this.heads.values()].map((commit) => `^${commit}`),
-    ]);
+    const shared = await this.remote.readRecords(
+      [...moved, ...[...this.heads.values()].map((commit) => `^${commit}`)],
+      sharedEntrySchema,
+    );
     this.heads = heads;
 
     const { journal } = this.run;

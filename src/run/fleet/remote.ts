@@ -1,43 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RawSettings, Settings } from '../../lib/config/schema.js';
-import { Git, GitError } from '../../workspace/git/git.js';
-import type { Manifest } from '../store.js';
+import type { ZodType } from 'zod';
 import { messageOf, UsageError } from '../../lib/errors.js';
+import { Git, GitError } from '../../workspace/git/git.js';
+import { parseJson } from '../../workspace/manifests.js';
+import { manifestSchema, toStoredManifest, type Manifest } from '../manifest.js';
 
 const NETWORK_TIMEOUT_MS = 120_000;
 const RETRY_MS = 2000;
 const FLEET_REF = 'refs/ralph/fleet';
-
-/** The settings that belong to a run. All others, and so every command and key, are each worker's own. */
-const RUN_SETTINGS = [
-  'attempts',
-  'max_iterations',
-  'budget',
-  'token_budget',
-  'parallel',
-  'keep_going',
-  'independent',
-  'optional_tasks',
-  'review',
-  'approve_each',
-  'pr',
-  'protect',
-] as const;
-
-export const pickRunSettings = (settings: Settings): Partial<Settings> =>
-  Object.fromEntries(RUN_SETTINGS.map((rule) => [rule, settings[rule]]));
-
-/** A chain gains nothing from more, and a wide plan is bounded by the workers' lanes. */
-export const FLEET_DEFAULTS: RawSettings = { parallel: 16 };
-
-/** A limit that the run does not have is missing from its rules, and must not be a worker's own instead. */
-export const withoutLimits = (settings: Settings): Settings => ({
-  ...settings,
-  max_iterations: undefined,
-  budget: undefined,
-  token_budget: undefined,
-});
 
 /** The remote gave no answer, which is not a refusal. */
 export class Unreachable extends Error {}
@@ -93,12 +64,13 @@ export class Remote {
     return this.git.run(['commit-tree', ...(parent ? ['-p', parent] : []), this.emptyTree], message);
   }
 
-  async readRecords<T>(revisions: string[]): Promise<T[]> {
+  /** A record that does not fit the schema is left out. */
+  async readRecords<T>(revisions: string[], schema: ZodType<T>): Promise<T[]> {
     const messages = await this.git.run(
       ['rev-list', '--format=%B', '--no-commit-header', '--stdin'],
       `${revisions.join('\n')}\n`,
     );
-    return messages.split('\n').flatMap((line) => (line ? [JSON.parse(line) as T] : []));
+    return messages.split('\n').flatMap((line) => schema.safeParse(parseJson(line)).data ?? []);
   }
 
   /** Named after a ref on the remote, since each machine may spell the remote's address its own way. */
@@ -114,7 +86,9 @@ export class Remote {
   }
 
   async publishManifest(manifest: Manifest): Promise<void> {
-    await this.push(`+${await this.writeRecord([{ ...manifest, root: '' }])}:refs/ralph/${manifest.id}/manifest`);
+    await this.push(
+      `+${await this.writeRecord([toStoredManifest({ ...manifest, root: '' })])}:refs/ralph/${manifest.id}/manifest`,
+    );
   }
 
   /** With `*`, those of all runs. */
@@ -123,7 +97,7 @@ export class Remote {
     const refs = listed.split('\n').flatMap((line) => line.split('\t')[1] ?? []);
     if (!refs.length) return [];
     await this.fetch(...refs.map((ref) => `+${ref}:${ref}`));
-    const manifests = await this.readRecords<Manifest>(refs);
+    const manifests = await this.readRecords(refs, manifestSchema);
     return manifests
       .filter((manifest) => refs.includes(`refs/ralph/${manifest.id}/manifest`))
       .map((manifest) => ({ ...manifest, root: this.git.cwd }));

@@ -1,0 +1,130 @@
+// What the journal's events are made of. Like them, these are a stored format.
+import * as z from 'zod';
+import type { SelfReport, Usage } from '../agents/types.js';
+import type { AgentStep, RunOutcome } from '../contract.js';
+
+const text = z.string();
+const texts = z.array(text).default([]);
+
+export const usageSchema = z.object({
+  tokens: z.number().optional(),
+  costUsd: z.number().optional(),
+}) satisfies z.ZodType<Usage>;
+
+export const selfReportSchema = z.object({
+  outcome: z.enum(['finished', 'unchanged', 'question', 'blocked', 'partly', 'handoff', 'unclear']),
+  summary: text,
+  learnings: texts,
+  patterns: texts,
+  approves: z.boolean().optional(),
+}) satisfies z.ZodType<SelfReport>;
+
+/** A task as the views know it, without the plan's file. */
+export const taskOutlineSchema = z.object({
+  key: text,
+  id: text,
+  title: text,
+  done: z.boolean(),
+  /** It is optional, and was not asked for. */
+  leftOut: z.boolean(),
+  dependsOn: texts,
+  stage: z.number().optional(),
+  phase: z.number().optional(),
+  priority: z.number().optional(),
+  /** A hash of the task's text. */
+  wording: text,
+});
+export type TaskOutline = z.output<typeof taskOutlineSchema>;
+
+/** Everything that an agent left in its lane, as one commit on the base that it started from. */
+export const workSchema = z.object({
+  commit: text,
+  base: text,
+  ref: text,
+  /** The first of the paths that it changes. */
+  files: texts,
+  /** Paths that agents made and git ignores, which the checks do not see. */
+  ignored: texts,
+  /** The task's wording when the work was done. */
+  wording: text,
+  /** The tasks that it depends on and that were only queued when it began. */
+  needs: texts,
+  /** The work of other tasks that its base held and that had not landed. */
+  builtOn: texts,
+  /** Files that still hold conflict markers. */
+  conflicts: texts,
+  /** Files in a conflict that markers cannot show, and that the agent left alone. */
+  undecided: texts,
+});
+export type Work = z.output<typeof workSchema>;
+
+export const failureSchema = z.object({
+  cause: z.enum([
+    'check',
+    'hook',
+    'agent',
+    'timeout',
+    'no-change',
+    'unfinished',
+    'too-large',
+    'review',
+    'guard',
+    'conflict',
+  ]),
+  message: text,
+  /** Like every `log`, this is relative to the run's folder. */
+  log: text.optional(),
+  /** Equal for failures that look alike. */
+  signature: text.optional(),
+});
+export type AttemptFailure = z.output<typeof failureSchema>;
+
+export const checkResultSchema = z.object({
+  command: text,
+  /** `named` checks came from the user; the others were found. */
+  kind: z.enum(['named', 'test', 'lint', 'types', 'build']),
+  /** `excused`: it failed, but was red at the run's base and has not passed since. */
+  outcome: z.enum(['passed', 'failed', 'excused']),
+  log: text,
+  elapsedMs: z.number(),
+});
+export type CheckResult = z.output<typeof checkResultSchema>;
+
+/** A reason to ask for a second opinion. */
+export const reviewFlagSchema = z.object({
+  kind: z.enum(['unchanged', 'tests', 'checks', 'conflict', 'result']),
+  detail: text,
+});
+export type ReviewFlag = z.output<typeof reviewFlagSchema>;
+
+/** What an agent may spend. */
+const budgetSliceSchema = z.object({ budgetUsd: z.number().optional(), budgetTokens: z.number().optional() });
+export type BudgetSlice = z.output<typeof budgetSliceSchema>;
+
+export const agentStartSchema = z.object({
+  share: budgetSliceSchema.optional(),
+  step: z.enum(['approach', 'approach-review', 'implement', 'second-opinion']) satisfies z.ZodType<AgentStep>,
+  attempt: z.number(),
+  tool: text,
+  machine: text,
+  lane: z.number(),
+  log: text,
+  base: text,
+  /** The tree that the lane held when the agent began. */
+  files: text,
+  wording: text,
+  needs: texts,
+  builtOn: texts,
+  conflicts: texts,
+});
+export type AgentStart = z.output<typeof agentStartSchema>;
+
+export const endingSchema = z.object({
+  kind: z.enum(['complete', 'incomplete', 'halted', 'stopped']),
+  done: z.number(),
+  total: z.number(),
+  message: text,
+  /** What went wrong in telling others of it. */
+  trouble: text.optional(),
+}) satisfies z.ZodType<RunOutcome>;
+export type Ending = z.output<typeof endingSchema>;

@@ -1,0 +1,26 @@
+import { chooseAgent } from '../agents/choose.js';
+import type { AgentChoice } from '../agents/types.js';
+import type { AgentStep } from '../contract.js';
+import type { Settings } from '../lib/config/schema.js';
+import type { RunState } from './run-state.js';
+
+/** Who does a step: the first choice that is not at a usage limit, or else the one that is free soonest. */
+export function pickAgent(
+  state: RunState,
+  settings: Settings,
+  step: AgentStep,
+): { agent: AgentChoice; notBefore?: number } {
+  const choices = [firstChoice(settings, step), ...(settings.fallback ? [{ tool: settings.fallback }] : [])];
+  const options = choices.map((agent) => {
+    const until = state.cooldowns.get(agent.tool)?.until ?? 0;
+    return { agent, notBefore: until > Date.now() ? until : undefined };
+  });
+  return options.reduce((best, other) => ((other.notBefore ?? 0) < (best.notBefore ?? 0) ? other : best));
+}
+
+export function firstChoice(settings: Settings, step: AgentStep): AgentChoice {
+  const { reviewer_cmd: command, reviewer_tool: tool, reviewer_model: model } = settings;
+  if (step === 'implement' || step === 'approach') return chooseAgent(settings);
+  if (command) return { tool: 'command', command };
+  return tool ? { tool, model } : chooseAgent({ ...settings, model: model ?? settings.model });
+}

@@ -1,0 +1,153 @@
+// How events change a run. `reduceRun` is pure: it works on a copy, which the functions below it may change.
+import type { EventOfType, RunEvent, TaskEvent, UserCommand } from './events.js';
+import { applyTaskCommand, followPlan, forgetVerdict, isStale, reduceTask, reopen, requeue } from './reduce-task.js';
+import { getRecord, type RunFields, type RunState } from './run-state.js';
+import { addSpending, getRunningAgent, listCheckResults, type TaskRecord } from './task-state.js';
+
+export function reduceRun(before: RunState, events: readonly RunEvent[]): RunState {
+  if (!events.length) return before;
+  const run: RunFields = {
+    ...before,
+    records: new Map(before.records),
+    cooldowns: new Map(before.cooldowns),
+    commits: new Map(before.commits),
+    redAtBase: new Map(before.redAtBase),
+  };
+  for (const event of events) {
+    if ('job' in event) applyTaskEvent(run, event);
+    else applyRunEvent(run, event);
+  }
+  return run;
+}
+
+function update(run: RunFields, keys: Iterable<string>, change: (record: TaskRecord) => TaskRecord): void {
+  for (const key of keys) run.records.set(key, change(getRecord(run, key)));
+}
+
+function applyTaskEvent(run: RunFields, event: TaskEvent): void {
+  // Money is spent even by a process whose work no longer counts.
+  if (event.type === 'agent-ended') {
+    run.spent = addSpending(run.spent, event.usage);
+    update(run, [event.task], (record) => ({ ...record, spent: addSpending(record.spent, event.usage) }));
+  }
+  const record = getRecord(run, event.task);
+  if (isStale(record, event)) {
+    run.staleEvents = [...run.staleEvents, event];
+    return;
+  }
+
+  if (event.type === 'agent-ended') countAgent(run, record, event);
+  if (event.type === 'attempt-failed' && event.final)
+    run.failedInARow = [...run.failedInARow, { task: event.task, signature: event.failure.signature }];
+  if (event.type === 'stacked')
+    run.commits.set(event.commit, { task: event.task, parent: event.parent, work: record.work?.commit });
+  if (event.type === 'landed' && record.state.kind !== 'landed') countLanding(run, record, event.commit);
+  run.records.set(event.task, reduceTask(record, event));
+}
+
+function countAgent(run: RunFields, record: TaskRecord, { interrupted }: EventOfType<'agent-ended'>): void {
+  const agent = getRunningAgent(record);
+  if (!agent || interrupted) return;
+  if (agent.step === 'implement') run.iterations++;
+  const cooldown = run.cooldowns.get(agent.tool);
+  if (cooldown) run.cooldowns.set(agent.tool, { ...cooldown, streak: 0 });
+}
+
+function countLanding(run: RunFields, record: TaskRecord, commit: string): void {
+  const { key, work } = record;
+  const results = listCheckResults(record);
+  const passed = results.filter(({ outcome }) => outcome === 'passed').map(({ command }) => command);
+  run.turnedGreen = new Set([...run.turnedGreen, ...passed]);
+  const task = run.tasks.get(key);
+  if (task) run.tasks = new Map(run.tasks).set(key, { ...task, done: true });
+  run.landings = [...run.landings, { task: key, commit, work: work?.commit, results }];
+  run.tip = commit;
+  run.unpublished = [...run.unpublished, key];
+  run.failedInARow = [];
+}
+
+function applyRunEvent(run: RunFields, event: Exclude<RunEvent, TaskEvent>): void {
+  switch (event.type) {
+    case 'run-started':
+      return start(run, event);
+    case 'run-ended':
+      run.ending = event.ending;
+      return;
+    case 'plan-read':
+      return readPlan(run, event);
+    case 'tip-moved':
+      return moveTip(run, event);
+    case 'published':
+      run.published = event.commit;
+      run.lagging = undefined;
+      run.unpublished = [];
+      return;
+    case 'lagging':
+      run.lagging = event.message;
+      return;
+    case 'baseline':
+      run.redAtBase.set(event.command, event.red);
+      return;
+    case 'held':
+      return startCooldown(run, event);
+    case 'halted':
+      run.halt ??= event;
+      return;
+    case 'notice':
+      return;
+    default:
+      return applyCommand(run, event);
+  }
+}
+
+function start(run: RunFields, event: EventOfType<'run-started'>): void {
+  update(run, run.halt?.reopen ?? [], (record) => (record.state.kind === 'failed' ? reopen(record) : record));
+  update(run, run.records.keys(), forgetVerdict);
+  if (run.halt) run.cooldowns.clear();
+  run.started = event;
+  run.runSettings = event.rules;
+  run.ending = run.halt = undefined;
+  run.paused = run.stopRequested = false;
+  run.failedInARow = [];
+}
+
+function readPlan(run: RunFields, { tasks, declaresOrder, format }: EventOfType<'plan-read'>): void {
+  for (const { key, done, wording } of tasks) {
+    const record = run.records.get(key);
+    if (record && !done) run.records.set(key, followPlan(record, run.tasks.get(key)?.wording !== wording));
+  }
+  run.tasks = new Map(tasks.map((task) => [task.key, task]));
+  run.declaresOrder = declaresOrder;
+  run.planFormat = format;
+}
+
+function moveTip(run: RunFields, { commit, cause, requeued }: EventOfType<'tip-moved'>): void {
+  run.tip = commit;
+  if (!run.commits.has(commit)) run.commits.set(commit, undefined);
+  update(run, requeued, requeue);
+  if (cause !== 'others') return;
+  run.rebasedOn = commit;
+  // A check that was red may have been mended there.
+  for (const [command, red] of run.redAtBase) if (red) run.redAtBase.delete(command);
+}
+
+function startCooldown(run: RunFields, event: EventOfType<'held'>): void {
+  const last = run.cooldowns.get(event.tool);
+  // Agents that run side by side meet the same limit, which is one cooldown and not several.
+  const isSame = last && last.until > event.at;
+  const streak = (last?.streak ?? 0) + (isSame ? 0 : 1);
+  run.cooldowns.set(event.tool, { ...(isSame && last.until > event.until ? last : event), streak });
+}
+
+function applyCommand(run: RunFields, event: UserCommand & { at: number }): void {
+  run.commandCount++;
+  if (event.type === 'paused' || event.type === 'resumed') run.paused = event.type === 'paused';
+  else if (event.type === 'stop-requested') run.stopRequested = true;
+  else if (event.type === 'settings-changed') run.runSettings = event.rules;
+  else {
+    if (event.type === 'steered') run.steering = [...run.steering, event];
+    update(run, event.task ? [event.task] : run.records.keys(), (record) =>
+      applyTaskCommand(record, event.type, run.tasks.get(record.key)?.wording),
+    );
+  }
+}

@@ -1,0 +1,35 @@
+import type { RawSettings, Settings } from '../lib/config/schema.js';
+import type { StoredRun } from './store.js';
+
+/** The settings that belong to a run. All others, and so every command and key, are each worker's own. */
+const RUN_SETTINGS = [
+  'attempts',
+  'max_iterations',
+  'budget',
+  'token_budget',
+  'parallel',
+  'keep_going',
+  'independent',
+  'optional_tasks',
+  'review',
+  'approve_each',
+  'pr',
+  'protect',
+] as const;
+
+export const pickRunSettings = (settings: Settings): Partial<Settings> =>
+  Object.fromEntries(RUN_SETTINGS.map((rule) => [rule, settings[rule]]));
+
+/** What a fleet run shows in place of an agent's name. */
+export const FLEET_AGENT = "each worker's own";
+
+/** A chain gains nothing from more, and a wide plan is bounded by the workers' lanes. */
+export const FLEET_DEFAULTS: RawSettings = { parallel: 16 };
+
+/** The settings in force. A limit that a fleet run does not have is missing from its own, and must not be a worker's. */
+export function readSettingsInForce(stored: StoredRun): Settings {
+  const { settings } = stored.readSettings();
+  const { runSettings } = stored.journal.state;
+  const noLimits = { max_iterations: undefined, budget: undefined, token_budget: undefined };
+  return runSettings ? { ...settings, ...noLimits, ...runSettings } : settings;
+}

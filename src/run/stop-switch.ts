@@ -1,0 +1,28 @@
+import type { Journal } from './journal.js';
+
+/** Tells a worker that every process of a run has to end. */
+export class StopSwitch {
+  private readonly controller = new AbortController();
+  readonly signal = this.controller.signal;
+
+  /** In a fleet the worker is one of several, so its end is not the run's. */
+  constructor(
+    private readonly journal: Journal,
+    private readonly isOnlyWorker: boolean,
+  ) {}
+
+  get isRunStopping(): boolean {
+    const { stopRequested, ending } = this.journal.state;
+    return (this.signal.aborted && this.isOnlyWorker) || stopRequested || Boolean(ending);
+  }
+
+  stopWorker(): void {
+    this.controller.abort();
+  }
+
+  /** Ends the run for a fault. */
+  halt(message: string): void {
+    this.journal.appendOrRemember({ type: 'halted', message });
+    if (this.isOnlyWorker) this.stopWorker();
+  }
+}
