@@ -13,6 +13,7 @@ import type {
   TaskRef,
 } from '../contract.js';
 import { Unreachable } from '../run/fleet/remote.js';
+import { withGitStopSignal } from '../workspace/git/deadline.js';
 import { runAgent } from './agent/run-agent.js';
 import { checkCandidate } from './checks/run-checks.js';
 import { commitCandidate } from './commit/build-candidate.js';
@@ -84,15 +85,15 @@ export function createRunActivities(open: RunSource): RunActivities {
       if (!run || run.stored.manifest.workflowId !== Context.current().info.workflowExecution?.workflowId)
         throw refusal('run');
       try {
-        await run.backend.pull();
+        await withGitStopSignal(run.stop.signal, () => run.backend.pull());
         if (
           'task' in input &&
           !run.recorder.state.tasks.has(input.task ?? '') &&
           !run.recorder.state.records.has(input.task ?? '')
         )
           throw refusal('task');
-        const result = await step(run, input);
-        await run.backend.push();
+        const result = await withGitStopSignal(run.stop.signal, () => step(run, input));
+        await withGitStopSignal(run.stop.signal, () => run.backend.push());
         void run.notifier.sendNews();
         return result;
       } catch (error) {

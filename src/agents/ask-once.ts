@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { homePath, prepareHome } from '../lib/config/home.js';
 import type { Settings } from '../lib/config/schema.js';
 import { runJob } from '../lib/process/job.js';
-import { secretValues } from '../lib/secrets/discover.js';
+import { Redactor } from '../lib/secrets/redactor.js';
 import type { JobResult } from '../lib/process/types.js';
 import { envFiles } from '../workspace/path-rules.js';
 import { privateFolder } from '../lib/files.js';
@@ -51,7 +51,7 @@ export function askAgent(choice: AgentChoice, question: AgentQuestion): Promise<
         timeoutMs: settings.timeout,
         idleTimeoutMs: settings.idle_timeout,
         log: join(folder, 'agent.log'),
-        secrets: secretValues(process.env, envFiles(cwd, '')),
+        secrets: new Redactor(process.env, envFiles(cwd, '')).certainValues,
         agent: { tool: choice.tool, resultFile },
       };
       return reportOf(await runJob<AgentReport>(spec, signal));

@@ -15,9 +15,9 @@ export async function listRuns(cwd?: string): Promise<RunListing[]> {
 /** A run's report, as one self-contained page or as Markdown. */
 export async function reportOf(run: StoredRun, format: 'html' | 'markdown'): Promise<string> {
   await refreshRun(run);
-  const { secretValues } = await import('../lib/secrets/discover.js');
+  const { Redactor } = await import('../lib/secrets/redactor.js');
   const { envFiles } = await import('../workspace/path-rules.js');
-  const secrets = secretValues(process.env, envFiles(run.manifest.root, run.manifest.folder));
+  const { certainValues: secrets } = new Redactor(process.env, envFiles(run.manifest.root, run.manifest.folder));
   const report = await (await import('../reporting/report/report.js')).gatherReport(run, secrets);
   return format === 'html'
     ? (await import('../reporting/report/page.js')).reportPage(report)

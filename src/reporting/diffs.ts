@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isInGit } from '../run/manifest.js';
+import { readWithSimpleGit } from '../workspace/git/plain-reads.js';
 import type { StoredRun } from '../run/store.js';
 import { Git } from '../workspace/git/git.js';
 
@@ -37,11 +38,11 @@ export interface DiffSize {
 export async function diffSizes(run: StoredRun, commits: string[]): Promise<Map<string, DiffSize>> {
   const { root } = run.manifest;
   if (!commits.length || !existsSync(root)) return new Map();
-  const git = await new Git(root).parsers();
   const flags = ['--shortstat', '--no-walk', '--sparse', '--ignore-missing', '--no-show-signature'];
   const words = [...flags, ...commits, ...workPaths(run)];
   // Only the hash is asked for, so no commit message can mislead the parser.
-  const { all } = await git.log({ format: { hash: '%H' }, ...Object.fromEntries(words.map((word) => [word, null])) });
+  const options = { format: { hash: '%H' }, ...Object.fromEntries(words.map((word) => [word, null])) };
+  const { all } = await readWithSimpleGit(root, 'log', (git) => git.log(options));
   return new Map(
     all.map(({ hash, diff }) => [
       hash,

@@ -15,6 +15,7 @@ import { Remote } from '../run/fleet/remote.js';
 import { listRunningAgents } from '../run/run-state.js';
 import { isRunId, StoredRun } from '../run/store.js';
 import { wakeWorkflow } from '../temporal/run-workflow.js';
+import { withGitStopSignal } from '../workspace/git/deadline.js';
 import { assertRunnable } from './assert-runnable.js';
 
 const TIDY_EVERY_MS = 10_000;
@@ -131,7 +132,8 @@ export class FleetRuns {
     const timer = setInterval(beat, HEARTBEAT_MS);
     beat();
     try {
-      await rejoinAgent(run, task, AbortSignal.any([movedOn.signal, run.stop.signal]));
+      const signal = AbortSignal.any([movedOn.signal, run.stop.signal]);
+      await withGitStopSignal(run.stop.signal, () => rejoinAgent(run, task, signal));
       await run.backend.push();
       await activity.fail(token, new Error('The worker was restarted.'));
     } catch {

@@ -7,6 +7,7 @@ import { openLocalServices } from '../activities/open-services.js';
 import type { RunServices } from '../activities/services.js';
 import { shutDown } from '../activities/state/shutdown.js';
 import { recordAdvice, recordStart } from '../activities/state/start.js';
+import { keepAwake } from '../lib/process/keep-awake.js';
 import { killOwned } from '../lib/process/kill-owned.js';
 import type { Ending } from '../run/event-parts.js';
 import { firstChoice } from '../run/pick-agent.js';
@@ -15,6 +16,7 @@ import { connectClient, reattachWorkflow } from '../temporal/client.js';
 import { keepServerAlive, workflowUrl, type Temporal } from '../temporal/connect.js';
 import { closeWorkflow, startWorkflow, waitForWorkflow, wakeWorkflow } from '../temporal/run-workflow.js';
 import { hostWorker } from '../worker.js';
+import { withGitStopSignal } from '../workspace/git/deadline.js';
 
 const WATCH_MS = 100;
 /** How long a workflow gets to end by itself once the run has. */
@@ -28,21 +30,28 @@ export async function hostRun(
 ): Promise<{ ended: Promise<Ending>; stop?: () => void }> {
   await killOwned(stored.owners.commands);
   const run = await openLocalServices(stored);
+  // The start may bring the user's branch up to date, which can hang like any git command.
+  const watch = setInterval(() => stored.journal.refresh().stopRequested && run.stop.stopWorker(), WATCH_MS);
   try {
     const isNew = !stored.journal.state.started;
     const agent = firstChoice(run.readSettings(), 'implement').tool;
-    const synced = await recordStart(run, { agent, uiUrl: workflowUrl(temporal, stored.manifest.workflowId) }, notices);
-    if (isNew) await recordAdvice(run, synced);
+    const uiUrl = workflowUrl(temporal, stored.manifest.workflowId);
+    await withGitStopSignal(run.stop.signal, async () => {
+      const synced = await recordStart(run, { agent, uiUrl }, notices);
+      if (isNew) await recordAdvice(run, synced);
+    });
   } catch (error) {
     run.stop.halt(describeFault(error));
     return { ended: shutDown(run) };
+  } finally {
+    clearInterval(watch);
   }
   return { ended: host(run, temporal), stop: () => run.stop.stopWorker() };
 }
 
 async function host(run: RunServices, temporal: Temporal): Promise<Ending> {
   const client = connectClient(temporal);
-  const cleanUps = [keepServerAlive(run.readSettings()), relayCommands(run, client)];
+  const cleanUps = [keepAwake(), keepServerAlive(run.readSettings()), relayCommands(run, client)];
   const served = serve(run, temporal, client).catch((error: unknown) => {
     if (!run.stop.isRunStopping) run.stop.halt(describeFault(error));
   });

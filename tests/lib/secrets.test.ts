@@ -1,7 +1,8 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { findSecret, redact, secretValues } from '../../src/lib/secrets/discover.js';
+import { secretValues } from '../../src/lib/secrets/discover.js';
+import { findSecret, redact, redactDeep } from '../../src/lib/secrets/redact.js';
 import { tempFolder, writeFiles } from '../support/folders.js';
 
 const OPAQUE = 'f3Kq9ZxL2mW7vB4nR8tY';
@@ -93,5 +94,19 @@ describe('findSecret', () => {
     `task-${randomBytes(20).toString('hex')}`,
   ])('lets honest text pass: %#', (text) => {
     expect(findSecret(text, ['swordfish'])).toEqual([]);
+  });
+});
+
+test("an AWS key's secret half is found and hidden by the name before it", () => {
+  const key = `${OPAQUE}/${OPAQUE.slice(1)}`;
+  expect(findSecret(`aws_secret_access_key = ${key}`, [])).toEqual([key]);
+  expect(redact(`{"awsSecretKey": "${key}"}`, [])).toBe('{"awsSecretKey": "[hidden]"}');
+});
+
+test('deep redaction reaches nested strings, and leaves the keys that are no free text', () => {
+  const data = { kind: 'swordfish', items: [{ text: 'a swordfish', count: 1 }] };
+  expect(redactDeep(data, ['swordfish'], (key) => key !== 'kind')).toEqual({
+    kind: 'swordfish',
+    items: [{ text: 'a [hidden]', count: 1 }],
   });
 });

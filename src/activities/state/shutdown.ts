@@ -1,14 +1,19 @@
 import { killOwned } from '../../lib/process/kill-owned.js';
 import type { Ending } from '../../run/event-parts.js';
 import { countTasks, listRunningAgents } from '../../run/run-state.js';
+import { withGitStopSignal } from '../../workspace/git/deadline.js';
 import { rejoinAgent, type AgentNeeds } from '../agent/run-agent.js';
 import { describeFault } from '../faults.js';
 import { finishRun, type FinishNeeds } from './finish.js';
 
 /** Ends every process of a run, saves its agents' files, and gives its ending. Needs no Temporal server. */
-export async function shutDown(run: AgentNeeds & FinishNeeds): Promise<Ending> {
+export function shutDown(run: AgentNeeds & FinishNeeds): Promise<Ending> {
+  run.stop.stopWorker();
+  return withGitStopSignal(run.stop.signal, () => saveAndEnd(run));
+}
+
+async function saveAndEnd(run: AgentNeeds & FinishNeeds): Promise<Ending> {
   const { stored, recorder, backend, stop } = run;
-  stop.stopWorker();
   const running = listRunningAgents(recorder.state).filter(({ machine }) => machine === backend.machine);
   // Files that cannot be saved now stay in their lane, which the next worker saves first.
   await Promise.allSettled(running.map(({ task }) => rejoinAgent(run, task, stop.signal)));

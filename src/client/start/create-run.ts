@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { UsageError } from '../../lib/errors.js';
-import { findSecret, secretValues } from '../../lib/secrets/discover.js';
+import { findSecret } from '../../lib/secrets/redact.js';
+import { Redactor } from '../../lib/secrets/redactor.js';
 import { oneLine, slug } from '../../lib/text.js';
 import { isInGit } from '../../run/manifest.js';
 import { StoredRun } from '../../run/store.js';
@@ -81,7 +82,7 @@ export async function enterBranch(preflight: Preflight, state: CheckoutState): P
 /** All that is neither ignored nor secret. */
 async function firstCommit({ repository, folder, notices }: Preflight): Promise<string> {
   const { root } = repository;
-  const secrets = secretValues(process.env, envFiles(root, folder));
+  const secrets = new Redactor(process.env, envFiles(root, folder)).certainValues;
   const tree = await repository.buildTree(undefined, async (git) => {
     const files = (await listUntrackedFiles(git)).filter((path) => !isDependencyPath(path));
     const secret = new Set(

@@ -1,6 +1,5 @@
 // Sets a stored run going: in this process, in the background or on a fleet.
-import { spawn } from 'node:child_process';
-import { openSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { retryFailedTasks } from '../../activities/state/start.js';
 import { packageFile } from '../../lib/files.js';
@@ -9,6 +8,7 @@ import type { Ending } from '../../run/event-parts.js';
 import { pickRunSettings } from '../../run/run-settings.js';
 import type { StoredRun, StoredSettings } from '../../run/store.js';
 import type { Temporal } from '../../temporal/connect.js';
+import { spawnDetached } from '../../lib/process/detached.js';
 import { refreshRun } from '../find.js';
 import { sendCommand } from '../steer.js';
 
@@ -101,15 +101,14 @@ async function lockUnlessLive(run: StoredRun): Promise<Unlock | undefined> {
 async function hostInBackground(run: StoredRun): Promise<void> {
   const before = run.journal.state.started;
   const errors = run.path('worker.log');
-  const child = spawn(process.execPath, [packageFile('dist', 'cli', 'main.js'), 'resume', run.id], {
+  const child = spawnDetached(process.execPath, [packageFile('dist', 'cli', 'main.js'), 'resume', run.id], {
     cwd: run.manifest.root,
-    detached: true,
-    stdio: ['ignore', 'ignore', openSync(errors, 'w', 0o600)],
+    env: process.env,
+    log: errors,
   });
   while (run.journal.refresh().started === before) {
     if (child.exitCode !== null || child.signalCode)
       throw new Error(`The background worker ended at once. ${readFileSync(errors, 'utf8')}`);
     await sleep(20);
   }
-  child.unref();
 }

@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import type { Exit } from './spawn.js';
 import { bufferLines, type LineBuffer } from './lines.js';
 import { trimToLastLines, openLog, readable, RecentLines } from './log.js';
-import { redact, isDistinctive } from '../secrets/redact.js';
+import { isDistinctive, redact, redactDeep } from '../secrets/redact.js';
 import type { JobResult, JobSpec } from './types.js';
 
 const RESULT_FILE_BYTES = 2 ** 20;
@@ -70,7 +70,7 @@ export function openOutput({ log: path, secrets, agent, input }: JobSpec, create
         stderrTail: trimToLastLines(readable(recentErrors.text(), secrets)),
         result: result && redact(result, distinctive),
       });
-      return { tail: log.finish(), report: redactReport(report, secrets) };
+      return { tail: log.finish(), report: redactDeep(report, secrets, isFreeText) };
     },
     lingerMs: () => reader?.lingerMs?.(),
     fault: () => log.fault,
@@ -105,8 +105,4 @@ function readStart(path: string): string | undefined {
 }
 
 /** Tags such as `outcome` are our own words, and stay. */
-const redactReport = (report: unknown, secrets: string[]): unknown =>
-  report &&
-  JSON.parse(JSON.stringify(report), (key, value: unknown) =>
-    typeof value === 'string' && key !== 'outcome' && key !== 'kind' ? redact(value, secrets) : value,
-  );
+const isFreeText = (key: string): boolean => key !== 'outcome' && key !== 'kind';

@@ -1,4 +1,4 @@
-// Finds secrets in text. Apart from secrets.ts, so that the supervisor need not load what reads files.
+// Finds secrets in text. It is apart from discover.ts, so that the supervisor need not load what reads files.
 import { escape } from 'node:querystring';
 
 const HIDDEN = '[hidden]';
@@ -30,6 +30,8 @@ const SHAPES = [
 const KEY_SHAPES = new RegExp(String.raw`(?:\b|(?<=\\[nrt]))(?:${SHAPES})`, 'g');
 /** Rules out most text several times faster, as it does not look for the start of a word. */
 const MAYBE_KEY_SHAPE = new RegExp(SHAPES);
+/** Unlike an AWS key's id, its secret half has no shape of its own, and is known by the name before it. */
+const AWS_SECRET = /(aws_?secret_?(?:access_?)?key\W{1,6})([A-Za-z0-9/+]{40})(?![\w/+])/gi;
 const SAMPLE_KEY = /example|dummy|fake|sample|placeholder|your[-_]|[-_]test[-_]|(.)\1{5}|1234567|abcdefg/i;
 
 /** Unlike a word or a number, such a value does not turn up by chance. */
@@ -54,14 +56,25 @@ function compilePattern(secrets: string[]): RegExp {
 
 /** Hides the given values, private keys and the API keys of well-known services. */
 export function redact(text: string, secrets: string[]): string {
-  const hidden = text.replace(ANY_KEY, HIDDEN).replace(compilePattern(secrets), HIDDEN);
+  const hidden = text
+    .replace(ANY_KEY, HIDDEN)
+    .replace(compilePattern(secrets), HIDDEN)
+    .replace(AWS_SECRET, `$1${HIDDEN}`);
   return MAYBE_KEY_SHAPE.test(hidden) ? hidden.replace(KEY_SHAPES, HIDDEN) : hidden;
+}
+
+/** A copy of JSON data, with secrets hidden in every string, or in those whose key `isFreeText`. */
+export function redactDeep<T>(data: T, secrets: string[], isFreeText: (key: string) => boolean = () => true): T {
+  const replace = (key: string, value: unknown): unknown =>
+    typeof value === 'string' && isFreeText(key) ? redact(value, secrets) : value;
+  return data && (JSON.parse(JSON.stringify(data, replace)) as T);
 }
 
 /** The secrets in a text. Stricter than `redact`: words, sample keys and a bare key header do not count. */
 export function findSecret(text: string, secrets: string[]): string[] {
   const values = (text.match(compilePattern(secrets)) ?? []).filter(isDistinctive);
-  const shaped = (text.match(KEY_SHAPES) ?? []).filter((key) => !SAMPLE_KEY.test(key));
+  const named = Array.from(text.matchAll(AWS_SECRET), ([, , key = '']) => key);
+  const shaped = [...(text.match(KEY_SHAPES) ?? []), ...named].filter((key) => !SAMPLE_KEY.test(key));
   return [...new Set([...values, ...shaped, ...(text.match(REAL_KEY) ?? [])])];
 }
 

@@ -1,5 +1,5 @@
 import { secretValues } from './discover.js';
-import { redact } from './redact.js';
+import { redact, redactDeep } from './redact.js';
 
 /** Knows the secrets of one environment and its .env files. */
 export class Redactor {
@@ -8,9 +8,10 @@ export class Redactor {
   /** The part of that which is certainly secret, and so also keeps a file out of a commit. */
   readonly certainValues: string[];
 
-  constructor(env: NodeJS.ProcessEnv, envFiles: string[]) {
-    this.values = secretValues(env, envFiles, { doubtful: true });
-    this.certainValues = secretValues(env, envFiles);
+  /** `keys` are secrets that the caller knows of, whatever their variables are called. */
+  constructor(env: NodeJS.ProcessEnv, envFiles: string[], keys: string[] = []) {
+    this.values = [...secretValues(env, envFiles, { doubtful: true }), ...keys];
+    this.certainValues = [...secretValues(env, envFiles), ...keys];
   }
 
   redact(text: string): string {
@@ -24,8 +25,6 @@ export class Redactor {
 
   /** A copy of JSON data, with secrets hidden in the strings whose key `isFreeText`. */
   redactDeep<T>(data: T, isFreeText: (key: string) => boolean): T {
-    const replace = (key: string, value: unknown): unknown =>
-      typeof value === 'string' && isFreeText(key) ? this.redact(value) : value;
-    return JSON.parse(JSON.stringify(data, replace)) as T;
+    return redactDeep(data, this.values, isFreeText);
   }
 }

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { unescape } from 'node:querystring';
 import type { Settings } from '../../lib/config/schema.js';
 import { messageOf } from '../../lib/errors.js';
+import { createFetch } from '../../lib/fetch.js';
 import { runJob } from '../../lib/process/job.js';
 import type { StoredRun } from '../../run/store.js';
 import { buildNotification, webhookBody, type Notification, type Trigger } from './message.js';
@@ -31,7 +32,7 @@ async function post(url: URL, notification: Notification): Promise<string | unde
       `Basic ${Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64')}`,
     );
   url.username = url.password = '';
-  const response = await fetch(url, {
+  const response = await createFetch()(url, {
     method: 'POST',
     headers,
     body: JSON.stringify(webhookBody(url, notification)),

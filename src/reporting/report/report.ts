@@ -1,4 +1,4 @@
-import { redact } from '../../lib/secrets/discover.js';
+import { redactDeep } from '../../lib/secrets/redact.js';
 import { plural } from '../../lib/text.js';
 import type { StoredRun } from '../../run/store.js';
 import { buildHistory, type Attempt } from '../attempt-history.js';
@@ -69,8 +69,7 @@ export async function gatherReport(run: StoredRun, secrets: string[]): Promise<R
     };
   });
   const report = { ...status, tasks, timeline: layOutTimeline(history, status.lanes.length ? Date.now() : undefined) };
-  const hide = (_: string, value: unknown): unknown => (typeof value === 'string' ? redact(value, secrets) : value);
-  return JSON.parse(JSON.stringify(report, hide)) as Report;
+  return redactDeep(report, secrets);
 }
 
 function withExcerpts(run: StoredRun, attempt: Attempt): AttemptReport {

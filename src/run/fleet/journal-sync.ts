@@ -8,6 +8,7 @@ import * as z from 'zod';
 import { privateFolder, readIfThere, readRecord, writeRecord } from '../../lib/files.js';
 import { withLock } from '../../lib/lock.js';
 import { slug } from '../../lib/text.js';
+import { listRefs } from '../../workspace/git/git.js';
 import { storedEventSchema, type EventBody, type RunEvent } from '../events.js';
 import type { StoredRun } from '../store.js';
 import { Remote } from './remote.js';
@@ -95,12 +96,7 @@ export class JournalSync {
   }
 
   private async importEntries(): Promise<void> {
-    const listed = await this.remote.git.run([
-      'for-each-ref',
-      '--format=%(refname) %(objectname)',
-      this.run.ref('journal'),
-    ]);
-    const heads = new Map(listed.split('\n').flatMap((line) => (line ? [line.split(' ') as [string, string]] : [])));
+    const heads = await listRefs(this.remote.git, this.run.ref('journal'));
     const moved = [...heads].filter(([ref, commit]) => this.heads.get(ref) !== commit).map(([, commit]) => commit);
     if (!moved.length) return;
     const shared = await this.remote.readRecords(

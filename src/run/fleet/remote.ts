@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ZodType } from 'zod';
 import { messageOf, UsageError } from '../../lib/errors.js';
-import { Git, GitError } from '../../workspace/git/git.js';
+import { Git, GitError, STAND_IN_IDENTITY } from '../../workspace/git/git.js';
 import { parseJson } from '../../workspace/manifests.js';
 import { manifestSchema, toStoredManifest, type Manifest } from '../manifest.js';
 
@@ -23,11 +23,7 @@ export class Remote {
     root: string,
     private readonly timeoutMs = 0,
   ) {
-    const config = {
-      'user.name': 'ralph-temporal',
-      'user.email': 'ralph-temporal@localhost',
-      'i18n.commitEncoding': 'utf-8',
-    };
+    const config = { ...STAND_IN_IDENTITY, 'i18n.commitEncoding': 'utf-8' };
     this.git = new Git(root, { timeoutMs: NETWORK_TIMEOUT_MS, config });
   }
 

@@ -1,6 +1,5 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { execa } from 'execa';
-import type { SimpleGit } from 'simple-git';
 import { DEFAULT_TIMEOUT_MS, markCommand, withDeadline, type Env, type GitCommand } from './deadline.js';
 import { GitError } from './errors.js';
 
@@ -112,10 +111,6 @@ export class Git {
     const { env, kill } = markCommand(this.env);
     const child = spawn('git', [...this.flags, ...args], { cwd: this.cwd, env, detached: true });
     return { child, kill: () => kill(child) };
-  }
-
-  async parsers(): Promise<SimpleGit> {
-    return (await import('simple-git')).simpleGit(this.cwd);
   }
 
   describe(args: string[]): GitCommand {

@@ -1,17 +1,14 @@
 import type { Settings } from '../../../lib/config/schema.js';
-import { findSecret, redact } from '../../../lib/secrets/discover.js';
+import { findSecret, redact } from '../../../lib/secrets/redact.js';
 import { KEY_VARIABLES } from '../model/choice.js';
 import { Refusal } from './refusal.js';
 
 const HIDDEN = '[hidden]';
 // Not the CSS rule `[hidden] {` or the template binding `[hidden]="…"`.
 const MARKER = /\[hidden\](?! ?\{|=")/;
-// Unlike the key's id, its secret half has no shape of its own.
-const AWS_SECRET = /aws_?secret_?(?:access_?)?key\W{1,6}[A-Za-z0-9/+]{40}\b/gi;
 
 const count = (text: string, part: string | RegExp): number => text.split(part).length - 1;
-const keysIn = (text: string): number =>
-  count(redact(text.replace(AWS_SECRET, HIDDEN), []), HIDDEN) - count(text, HIDDEN);
+const keysIn = (text: string): number => count(redact(text, []), HIDDEN) - count(text, HIDDEN);
 
 /** A key that is in the file already does not stand in the way of other changes. */
 export function refuseNewSecrets(before: string, after: string, secrets: string[]): void {
