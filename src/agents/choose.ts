@@ -1,14 +1,14 @@
 import which from 'which';
-import type { Settings } from '../lib/config/schema.js';
+import { TOOLS, type Settings, type Tool } from '../lib/config/schema.js';
 import { UsageError } from '../lib/errors.js';
 import type { Command } from './adapters/adapter.js';
-import { getAdapter, ADAPTERS } from './adapters/index.js';
+import { getAdapter } from './adapters/index.js';
 import type { AgentChoice, Invocation } from './types.js';
 
-const externalTools = (): string[] => Object.keys(ADAPTERS).filter((tool) => getAdapter(tool).npmPackage);
+const externalTools = (): Tool[] => TOOLS.filter((tool) => getAdapter(tool).npmPackage);
 const isInstalled = (tool: string): boolean => which.sync(tool, { nothrow: true }) !== null;
 
-export const installedTools = (): string[] => externalTools().filter(isInstalled);
+export const installedTools = (): Tool[] => externalTools().filter(isInstalled);
 
 export function chooseAgent(settings: Settings): AgentChoice {
   if (settings.agent_cmd) return { tool: 'command', command: settings.agent_cmd };
@@ -22,7 +22,7 @@ export function chooseAgent(settings: Settings): AgentChoice {
 
 /** Refuses, before anything is spent, an agent that is sure to fail or to overrun the budget. */
 export function assertUsable(choice: AgentChoice, settings: Settings): void {
-  if ('command' in choice) {
+  if (choice.tool === 'command') {
     if (settings.budget) throw budgetRefusal('an agent command cannot be known to report its cost', '--max-iterations');
     return;
   }
@@ -34,8 +34,8 @@ export function assertUsable(choice: AgentChoice, settings: Settings): void {
     );
   }
   if (settings.budget && !adapter.reportsCost) throw budgetRefusal(`${choice.tool} reports no cost`, 'token_budget');
-  const obstacle = adapter.obstacle?.(settings, choice.model);
-  if (obstacle) throw new UsageError(obstacle);
+  const reason = adapter.whyUnusable?.(settings, choice.model);
+  if (reason) throw new UsageError(reason);
 }
 
 const budgetRefusal = (cause: string, alternative: string): UsageError =>
@@ -43,7 +43,7 @@ const budgetRefusal = (cause: string, alternative: string): UsageError =>
 
 export function buildAgentCommand(choice: AgentChoice, invocation: Invocation): Command {
   const { argv, env }: Command =
-    'command' in choice
+    choice.tool === 'command'
       ? { argv: ['sh', '-c', choice.command], env: {} }
       : getAdapter(choice.tool).command({ ...invocation, model: invocation.model ?? choice.model });
   // OpenCode works in $PWD, whatever its working directory is.

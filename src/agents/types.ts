@@ -1,9 +1,9 @@
-import type { Settings } from '../lib/config/schema.js';
+import type { Settings, Tool } from '../lib/config/schema.js';
 
 export type Role = 'implement' | 'plan' | 'review';
 
 /** One of the tools that we know, or the user's own shell command. */
-export type AgentChoice = { tool: string; model?: string } | { tool: 'command'; command: string };
+export type AgentChoice = { tool: Tool; model?: string } | { tool: 'command'; command: string };
 
 export interface Invocation {
   role: Role;
@@ -31,7 +31,7 @@ export type AgentError =
   /** `resetsAt` is in epoch milliseconds. */
   | { kind: 'limit'; message: string; resetsAt?: number }
   | { kind: 'transient'; message: string }
-  /** A bad key, no credit, denied writes: nothing will work until a person acts. The message holds the cure. */
+  /** A bad key, no credit, denied writes: nothing will work until a person acts. The message says what to do. */
   | { kind: 'fatal'; message: string }
   | { kind: 'context'; message: string }
   | { kind: 'budget'; message: string }

@@ -1,10 +1,11 @@
 // What each real CLI needs in order to talk to the scripted model server and to nothing else.
 import { join } from 'node:path';
+import type { Tool } from '../../src/lib/config/schema.js';
 import { tempFolder, writeFiles, type Files } from '../support/folders.js';
 import type { ToolCall } from '../support/model-server.js';
 
 export interface RealCli {
-  tool: string;
+  tool: Tool;
   model?: string;
   env(url: string): Record<string, string>;
   /** In its home folder. They allow every write, which a read-only role has to overrule. */

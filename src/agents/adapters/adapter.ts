@@ -11,19 +11,27 @@ export interface Command {
 export interface Adapter {
   /** The npm package that puts the tool's name on PATH. The built-in agent has none. */
   npmPackage?: string;
-  /** The cure for a missing or refused key, as a sentence. */
+  /** What to do about a missing or refused key, as a sentence. */
   signIn: string;
   reportsCost: boolean;
-  /** Why it cannot work here, with the cure. Starts no process. */
-  obstacle?(settings: Settings, model?: string): string | undefined;
+  /** Why it cannot work here, and what to do about it. Starts no process. */
+  whyUnusable?(settings: Settings, model?: string): string | undefined;
   /** The prompt goes on stdin. Every role but `implement` must be unable to write. */
   command(invocation: Invocation): Command;
   /**
    * Turns each JSON line of one process into events. An outcome stands until the next one, or until the agent works
    * on, so an error that it may yet recover from can be given as one. Throwing skips the line.
    */
-  createParser(): (line: never) => AgentEvent[];
+  createParser(): Parser;
 }
+
+export type Parser = (line: unknown) => AgentEvent[];
+
+/** `Line` says what the CLI is known to print. Nothing checks that: a line of another shape is ignored, or throws. */
+export const toParser =
+  <Line extends { type: string }>(parse: (line: Line) => AgentEvent[]): Parser =>
+  (line) =>
+    parse(line as Line);
 
 export const flag = (name: string, value: string | number | undefined): string[] =>
   value === undefined ? [] : [name, String(value)];

@@ -2,7 +2,7 @@ import { chooseModel } from '../builtin/model/choice.js';
 import type { SessionEvent } from '../builtin/types.js';
 import { messageOf } from '../../lib/errors.js';
 import { packageFile } from '../../lib/files.js';
-import type { Adapter } from './adapter.js';
+import { toParser, type Adapter } from './adapter.js';
 import type { AgentEvent } from '../types.js';
 
 /** Holds the `Invocation`, as JSON. The lane's own settings are an agent's to edit, so the child never reads them. */
@@ -21,7 +21,7 @@ function parse(event: SessionEvent): AgentEvent[] {
 export const builtin: Adapter = {
   signIn: "Set the provider's API key.",
   reportsCost: true,
-  obstacle(settings, model) {
+  whyUnusable(settings, model) {
     try {
       chooseModel(settings, model, process.env);
       return undefined;
@@ -33,5 +33,5 @@ export const builtin: Adapter = {
     argv: [process.execPath, packageFile('dist', 'cli', 'main.js'), 'agent', '--json', '--no-confirm'],
     env: { [INVOCATION_VARIABLE]: JSON.stringify(invocation) },
   }),
-  createParser: () => parse,
+  createParser: () => toParser(parse),
 };

@@ -1,6 +1,6 @@
 // Claude Code's stream-json, which Amp speaks too.
 import { oneLine } from '../../lib/text.js';
-import { summarizeInput, sum } from './adapter.js';
+import { summarizeInput, sum, toParser, type Parser } from './adapter.js';
 import { createDenialWatch, type Denial } from './denials.js';
 import { classifyError, failed } from '../output/classify-error.js';
 import type { AgentEvent, AgentError } from '../types.js';
@@ -46,7 +46,7 @@ const tokensOf = (usage: TokenCounts = {}): number =>
 const modelTokensOf = (usage: ModelCounts): number =>
   sum(usage.inputTokens, usage.outputTokens, usage.cacheReadInputTokens, usage.cacheCreationInputTokens);
 
-export function createClaudeParser(signIn: string): (line: Line) => AgentEvent[] {
+export function createClaudeParser(signIn: string): Parser {
   const denials = createDenialWatch();
   const reported = { tokens: 0, costUsd: 0 };
   let messageId: string | undefined;
@@ -71,7 +71,7 @@ export function createClaudeParser(signIn: string): (line: Line) => AgentEvent[]
     return events;
   }
 
-  /** A result holds running totals, of which only the rest is news. */
+  /** A result holds running totals, of which only the part not yet reported counts. */
   function unreported(kind: keyof typeof reported, total: number): number {
     const rest = Math.max(0, total - reported[kind]);
     reported[kind] += rest;
@@ -83,14 +83,14 @@ export function createClaudeParser(signIn: string): (line: Line) => AgentEvent[]
     const total = Math.max(tokensOf(line.usage), sum(...Object.values(line.modelUsage ?? {}).map(modelTokensOf)));
     const tokens = line.usage && unreported('tokens', total);
     const costUsd = line.total_cost_usd === undefined ? undefined : unreported('costUsd', line.total_cost_usd);
-    const trouble = line.is_error ? troubleOf(line) : denials.judge(line.permission_denials ?? []);
+    const trouble = line.is_error ? classifyResult(line) : denials.classify(line.permission_denials ?? []);
     return [
       { type: 'usage', tokens, costUsd },
       { type: 'outcome', finalText: line.is_error ? '' : (line.result ?? ''), trouble },
     ];
   }
 
-  function troubleOf(line: Result): AgentError {
+  function classifyResult(line: Result): AgentError {
     const message = line.result || line.error || line.errors?.join('; ') || line.subtype || 'The agent failed.';
     if (line.subtype === 'error_max_budget_usd') return { kind: 'budget', message };
     // The text is then the model's own, and may mention any error.
@@ -99,7 +99,7 @@ export function createClaudeParser(signIn: string): (line: Line) => AgentEvent[]
     return classifyError({ message, status: line.api_error_status ?? undefined, evidence: category, resetsAt }, signIn);
   }
 
-  return (line) => {
+  return toParser((line: Line) => {
     switch (line.type) {
       case 'assistant':
         return readAssistant(line);
@@ -118,5 +118,5 @@ export function createClaudeParser(signIn: string): (line: Line) => AgentEvent[]
       default:
         return [];
     }
-  };
+  });
 }

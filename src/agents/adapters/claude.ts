@@ -8,7 +8,7 @@ export const claude: Adapter = {
   npmPackage: '@anthropic-ai/claude-code',
   signIn,
   reportsCost: true,
-  obstacle: () =>
+  whyUnusable: () =>
     process.getuid?.() === 0 && process.env.IS_SANDBOX !== '1'
       ? 'Claude Code refuses to run unattended as root. Run as an ordinary user or, ' +
         'if this is a disposable container or VM, set IS_SANDBOX=1.'

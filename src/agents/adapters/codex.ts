@@ -1,4 +1,4 @@
-import { flag, sum, type Adapter } from './adapter.js';
+import { flag, sum, toParser, type Adapter } from './adapter.js';
 import { failed } from '../output/classify-error.js';
 import type { AgentEvent } from '../types.js';
 
@@ -64,5 +64,5 @@ export const codex: Adapter = {
     ],
     env: {},
   }),
-  createParser: () => parse,
+  createParser: () => toParser(parse),
 };

@@ -11,7 +11,7 @@ export interface Denial {
 
 interface DenialWatch {
   sawCall(tool: string, input?: Input): void;
-  judge(denials: Denial[]): AgentError | undefined;
+  classify(denials: Denial[]): AgentError | undefined;
 }
 
 const FILE_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
@@ -27,7 +27,7 @@ export function createDenialWatch(): DenialWatch {
     sawCall(tool, input) {
       if (isWrite(tool, input)) writes++;
     },
-    judge(denials) {
+    classify(denials) {
       const denied = denials.filter((denial) => isWrite(denial.tool_name, denial.tool_input));
       if (denied.length === 0 || denied.length < writes) return undefined;
       const calls = denied

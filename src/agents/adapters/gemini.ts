@@ -1,5 +1,5 @@
 import { packageFile } from '../../lib/files.js';
-import { summarizeInput, flag, type Adapter } from './adapter.js';
+import { summarizeInput, flag, toParser, type Adapter } from './adapter.js';
 import { failed } from '../output/classify-error.js';
 import type { AgentEvent } from '../types.js';
 
@@ -58,5 +58,5 @@ export const gemini: Adapter = {
     ],
     env: {},
   }),
-  createParser: () => parse,
+  createParser: () => toParser(parse),
 };

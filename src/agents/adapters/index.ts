@@ -8,11 +8,9 @@ import { gemini } from './gemini.js';
 import { opencode } from './opencode.js';
 import { pi } from './pi.js';
 
-/** In the order in which an installed one is chosen. */
-export const ADAPTERS: Partial<Record<Tool, Adapter>> = { claude, amp, codex, pi, opencode, gemini, builtin };
+const ADAPTERS: Record<Tool, Adapter> = { claude, amp, codex, pi, opencode, gemini, builtin };
 
 export function getAdapter(tool: string): Adapter {
-  const adapter = ADAPTERS[tool as Tool];
-  if (!adapter) throw new Error(`There is no adapter for the agent "${tool}".`);
-  return adapter;
+  if (!Object.hasOwn(ADAPTERS, tool)) throw new Error(`There is no adapter for the agent "${tool}".`);
+  return ADAPTERS[tool as Tool];
 }

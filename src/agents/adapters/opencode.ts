@@ -1,5 +1,5 @@
 import { parse as parseJsonc } from 'jsonc-parser';
-import { summarizeInput, flag, sum, type Adapter } from './adapter.js';
+import { summarizeInput, flag, sum, toParser, type Adapter } from './adapter.js';
 import { failed, type ErrorOutput } from '../output/classify-error.js';
 import type { AgentEvent } from '../types.js';
 
@@ -81,5 +81,5 @@ export const opencode: Adapter = {
     ],
     env: { ...(role !== 'implement' && { OPENCODE_CONFIG_CONTENT: withReader(process.env.OPENCODE_CONFIG_CONTENT) }) },
   }),
-  createParser: () => parse,
+  createParser: () => toParser(parse),
 };

@@ -1,4 +1,4 @@
-import { summarizeInput, flag, sum, type Adapter } from './adapter.js';
+import { summarizeInput, flag, sum, toParser, type Adapter } from './adapter.js';
 import { failed } from '../output/classify-error.js';
 import type { AgentEvent } from '../types.js';
 
@@ -53,5 +53,5 @@ export const pi: Adapter = {
     ],
     env: {},
   }),
-  createParser: () => parse,
+  createParser: () => toParser(parse),
 };

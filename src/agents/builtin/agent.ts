@@ -3,7 +3,7 @@
 // - A step is recorded before it is reported, so asking for it again does nothing twice.
 // - Steps run one at a time, and never throw: every way to stop is an ending or a pause.
 import { Mutex } from 'async-mutex';
-import type { AgentError } from '../types.js';
+import type { AgentError, Usage } from '../types.js';
 import { messageOf } from '../../lib/errors.js';
 import { plural } from '../../lib/text.js';
 import type { Context } from './compaction.js';
@@ -11,7 +11,7 @@ import type { Conversation } from './conversation.js';
 import type { ToolDispatcher } from './tools/dispatch.js';
 import { limitReached, toPause, type SessionLimits } from './limits.js';
 import type { Model, ModelRequest } from './model/model.js';
-import { isOpen, joinText } from './state.js';
+import { isOpen, joinText, sumUsage } from './state.js';
 import type { Emit, SessionEnding, Pause, Reply, SessionStep } from './types.js';
 
 const MOST_RETRIES = 5;
@@ -38,7 +38,8 @@ export interface Retry {
 /** Works on the conversation's open task until it ends, pauses or `signal` aborts. */
 export class Agent {
   private readonly mutex = new Mutex();
-  private readonly spent = { turns: 0, tokens: 0, costUsd: 0 };
+  private turns = 0;
+  private spent: Usage = { tokens: 0, costUsd: 0 };
   private retries = 0;
   private pause?: Pause;
 
@@ -69,7 +70,7 @@ export class Agent {
         if (kind === 'model') await this.takeTurn();
         if (kind === 'compact') await this.compact();
       } catch (error) {
-        if (error instanceof Setback) return this.recover(error.trouble) ?? this.next();
+        if (error instanceof ModelError) return this.recover(error.trouble) ?? this.next();
         if (!this.signal.aborted) this.stop({ kind: 'error', message: messageOf(error) });
       }
       return this.next();
@@ -90,11 +91,11 @@ export class Agent {
       const reply = await this.ask({ system, messages, tools: dispatcher.definitions, onText });
       if (!reply) return;
       conversation.append({ type: 'reply', ...reply });
-      this.spent.turns++;
+      this.turns++;
       if (joinText(reply)) emit({ type: 'text', text: joinText(reply) });
       emit({ type: 'usage', ...reply.usage });
     }
-    if (this.lastReplyHadNoToolCall()) this.respondToWords();
+    if (this.lastReplyHadNoToolCall()) this.endOrRemind();
   }
 
   private async compact(): Promise<void> {
@@ -112,15 +113,14 @@ export class Agent {
   /** Every paid call goes through here. Undefined if a limit forbids it. */
   private async ask(request: Omit<ModelRequest, 'signal'>): Promise<Reply | undefined> {
     const { model, limits, emit } = this.parts;
-    this.pause = limitReached(limits, this.spent);
+    this.pause = limitReached(limits, { ...this.spent, turns: this.turns });
     if (this.pause) return undefined;
 
     emit({ type: 'thinking' });
     const answer = await model({ ...request, signal: this.signal });
-    if ('trouble' in answer) throw new Setback(answer.trouble);
+    if ('trouble' in answer) throw new ModelError(answer.trouble);
     this.retries = 0;
-    this.spent.tokens += answer.reply.usage.tokens ?? NaN;
-    this.spent.costUsd += answer.reply.usage.costUsd ?? NaN;
+    this.spent = sumUsage([this.spent, answer.reply.usage]);
     return answer.reply;
   }
 
@@ -148,7 +148,7 @@ export class Agent {
     return silentTurns > 0 && messages.at(-1) === turn;
   }
 
-  private respondToWords(): void {
+  private endOrRemind(): void {
     const { conversation, acceptsAnswer } = this.parts;
     const { turn, truncated, silentTurns } = conversation.state;
     const text = turn ? joinText(turn) : '';
@@ -165,7 +165,7 @@ export class Agent {
   }
 }
 
-class Setback extends Error {
+class ModelError extends Error {
   constructor(readonly trouble: AgentError) {
     super(trouble.message);
   }

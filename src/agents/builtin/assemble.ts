@@ -34,7 +34,7 @@ export interface AgentRuntime {
 }
 
 export async function createRuntime({ id, folder, conversation }: Session, setup: SessionSetup): Promise<AgentRuntime> {
-  const { settings, choice, workspace, role, policy, limits, acceptsAnswer, env, person } = setup;
+  const { settings, choice, workspace, role, policy, limits, acceptsAnswer, env, prompter } = setup;
   const project = await findProject(workspace);
   const keys = serviceKeys(env, settings.search);
   const secrets = [
@@ -59,14 +59,14 @@ export async function createRuntime({ id, folder, conversation }: Session, setup
       checks: checks.inForce,
       vanishedChecks: checks.vanished,
       checkTimeoutMs: settings.check_timeout,
-      person,
+      prompter,
     },
-    effects: new Effects({ policy, workspace, conversation, checkpoints, shell, secrets, person, emit }),
+    effects: new Effects({ policy, workspace, conversation, checkpoints, shell, secrets, prompter, emit }),
     secrets,
     emit,
   });
 
-  const call = await createModel(choice, id);
+  const call = await createModel(choice, id, settings.idle_timeout);
   const parts = {
     conversation,
     // A provider may quote the key that it refused.
@@ -83,7 +83,7 @@ export async function createRuntime({ id, folder, conversation }: Session, setup
   };
   return {
     async prompt(text) {
-      const briefing = conversation.state.briefing ? undefined : hide(await describeProject(workspace, caps));
+      const briefing = conversation.state.projectContext ? undefined : hide(await describeProject(workspace, caps));
       conversation.append({ type: 'prompt', text: hide(text), briefing, checks: await checks.opening() });
     },
     note: (text) => conversation.append({ type: 'note', text: hide(text) }),

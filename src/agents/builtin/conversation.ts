@@ -1,7 +1,9 @@
 import { appendFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfThere } from '../../lib/files.js';
+import { parseJsonLines } from '../../lib/json-lines.js';
 import { printable } from '../../lib/text.js';
+import { entrySchema } from './schemas.js';
 import { advance, replayEntries, type ConversationState } from './state.js';
 import { describeEntry } from './transcript.js';
 import type { ConversationEntry } from './types.js';
@@ -9,26 +11,35 @@ import type { ConversationEntry } from './types.js';
 const ENTRIES = 'conversation.jsonl';
 export const READABLE_LOG = 'session.log';
 
-/** A last line with no line break was torn by a crash, and never counted as written. */
-export function readEntries(folder: string): { entries: ConversationEntry[]; tornAt?: number } {
-  const content = readIfThere(join(folder, ENTRIES)) ?? Buffer.alloc(0);
-  const end = content.lastIndexOf('\n') + 1;
-  const lines = content.toString('utf8', 0, end).split('\n').slice(0, -1);
-  return {
-    entries: lines.map((line) => JSON.parse(line) as ConversationEntry),
-    tornAt: end < content.length ? end : undefined,
-  };
+interface StoredConversation {
+  entries: ConversationEntry[];
+  /** A sentence for each line that could not be read. */
+  warnings: string[];
+  tornAt?: number;
+}
+
+export function readEntries(folder: string): StoredConversation {
+  const path = join(folder, ENTRIES);
+  const { values, tornAt } = parseJsonLines(readIfThere(path) ?? Buffer.alloc(0), entrySchema);
+  const warnings = values.flatMap((entry, index) =>
+    entry ? [] : `Line ${index + 1} of ${path} is damaged, and is left out.`,
+  );
+  if (tornAt !== undefined)
+    warnings.push(`Line ${values.length + 1} of ${path} was only half written, and is left out.`);
+  return { entries: values.map((entry) => entry ?? { type: 'damaged' }), warnings, tornAt };
 }
 
 /** The session's whole state, as an append-only file. Only the holder of the session's lock may open it. */
 export class Conversation {
   readonly entries: ConversationEntry[];
+  readonly warnings: string[];
   state: ConversationState;
 
   constructor(private readonly folder: string) {
-    const { entries, tornAt } = readEntries(folder);
+    const { entries, warnings, tornAt } = readEntries(folder);
     if (tornAt !== undefined) truncateSync(join(folder, ENTRIES), tornAt);
     this.entries = entries;
+    this.warnings = warnings;
     this.state = replayEntries(entries);
   }
 

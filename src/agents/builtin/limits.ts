@@ -1,4 +1,4 @@
-import type { AgentError } from '../types.js';
+import type { AgentError, Usage } from '../types.js';
 import { plural } from '../../lib/text.js';
 import type { Pause } from './types.js';
 
@@ -12,21 +12,20 @@ export interface SessionLimits {
 
 export const toPause = (trouble: AgentError): Pause => ({ outcome: 'trouble', summary: trouble.message, trouble });
 
-/** What is unknown in `spent` is NaN. A budget stops the call after the one that passes it. */
-export function limitReached(
-  limits: SessionLimits,
-  spent: Record<'turns' | 'tokens' | 'costUsd', number>,
-): Pause | undefined {
+/** A budget stops the call after the one that passes it. */
+export function limitReached(limits: SessionLimits, spent: Usage & { turns: number }): Pause | undefined {
   if (spent.turns >= limits.turns)
     return { outcome: 'turns', summary: `Stopped after ${plural(limits.turns, 'turn')}.` };
   for (const kind of ['costUsd', 'tokens'] as const) {
     const budget = limits[kind];
-    if (budget && spent[kind] >= budget) return toPause({ kind: 'budget', message: 'The budget is spent.' });
-    if (budget && Number.isNaN(spent[kind]))
+    const amount = spent[kind];
+    if (!budget) continue;
+    if (amount === undefined)
       return toPause({
         kind: 'fatal',
         message: 'The budget cannot be kept: what this model uses is unknown. Remove it.',
       });
+    if (amount >= budget) return toPause({ kind: 'budget', message: 'The budget is spent.' });
   }
   return undefined;
 }

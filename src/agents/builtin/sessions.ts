@@ -1,27 +1,20 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import type * as z from 'zod';
 import type { Usage } from '../types.js';
 import { homePath, prepareHome } from '../../lib/config/home.js';
 import { UsageError } from '../../lib/errors.js';
-import { readRecord, writeRecord } from '../../lib/files.js';
+import { readIfThere, writeRecord } from '../../lib/files.js';
+import { parseJson } from '../../lib/json-lines.js';
 import { isLocked, tryLock } from '../../lib/lock.js';
 import { Conversation, READABLE_LOG, readEntries } from './conversation.js';
-import type { Provider } from './model/choice.js';
+import { sessionRecordSchema } from './schemas.js';
 import { replayEntries, totalUsage } from './state.js';
 
 const DAY_MS = 86_400_000;
 
-export interface SessionRecord {
-  id: string;
-  /** Only a `user` session is offered for resuming. */
-  kind: 'user' | 'loop' | 'dry-run';
-  workspace: string;
-  /** Unset until a model has worked in it. */
-  provider?: Provider;
-  model?: string;
-  baseUrl?: string;
-}
+export type SessionRecord = z.output<typeof sessionRecordSchema>;
 
 export interface StoredSession extends SessionRecord {
   folder: string;
@@ -50,18 +43,29 @@ const recordOf = (id: string): string => join(folderOf(id), 'session.json');
 export const newSessionId = (): string => randomBytes(4).toString('hex');
 
 export function readSession(id: string): StoredSession | undefined {
-  const record = readRecord<SessionRecord>(recordOf(id));
+  const record = parseJson(readIfThere(recordOf(id))?.toString() ?? '', sessionRecordSchema);
   if (!record) return undefined;
   const folder = folderOf(id);
   const written = statSync(join(folder, READABLE_LOG), { throwIfNoEntry: false }) ?? statSync(recordOf(id));
   return { ...record, folder, updatedAt: written.mtime };
 }
 
-/** Newest first. */
-export function listSessions(): StoredSession[] {
-  const ids = existsSync(homePath('sessions')) ? readdirSync(homePath('sessions')) : [];
-  return ids.flatMap((id) => readSession(id) ?? []).sort((a, b) => +b.updatedAt - +a.updatedAt);
-}
+const listIds = (): string[] => (existsSync(homePath('sessions')) ? readdirSync(homePath('sessions')) : []);
+
+/** Newest first, and without those whose record is damaged. */
+export const listSessions = (): StoredSession[] =>
+  listIds()
+    .flatMap((id) => readSession(id) ?? [])
+    .sort((a, b) => +b.updatedAt - +a.updatedAt);
+
+/** A sentence for each session whose record is damaged. */
+export const describeDamagedSessions = (idStart = ''): string[] =>
+  listIds()
+    .filter((id) => id.startsWith(idStart) && existsSync(recordOf(id)) && !readSession(id))
+    .map(
+      (id) =>
+        `Session ${id} cannot be opened, since ${recordOf(id)} is damaged. ${READABLE_LOG} beside it has what was said.`,
+    );
 
 export const latestSession = (workspace: string): StoredSession | undefined =>
   listSessions().find((session) => session.kind === 'user' && session.workspace === workspace);
@@ -71,6 +75,8 @@ export function findSession(id: string): StoredSession {
   const matches = listSessions().filter((session) => session.id.startsWith(id));
   const session = matches.length === 1 ? matches[0] : matches.find((match) => match.id === id);
   if (session) return session;
+  const [damaged] = matches.length ? [] : describeDamagedSessions(id);
+  if (damaged) throw new UsageError(damaged);
   const problem = matches.length ? `More than one session begins with "${id}"` : `There is no session "${id}"`;
   throw new UsageError(`${problem}. See \`ralph-temporal sessions list\`.`);
 }

@@ -21,6 +21,6 @@ export interface SessionSetup {
   /** Whether a reply in words alone may end a task. */
   acceptsAnswer: boolean;
   env: NodeJS.ProcessEnv;
-  person?: Prompter;
+  prompter?: Prompter;
   emit: Emit;
 }

@@ -4,7 +4,7 @@ import type { SessionCheck, SessionEnding, ConversationEntry, Intent, Message, T
 /** What the entries of a conversation add up to. */
 export interface ConversationState {
   messages: Message[];
-  briefing?: string;
+  projectContext?: string;
   /** The prompt that opened the latest task, and those that added to it. */
   task?: string;
   /** The checks that were found in the project when it opened. */
@@ -51,10 +51,10 @@ export const joinText = ({ parts }: Pick<Turn, 'parts'>): string =>
 
 export function replayEntries(entries: ConversationEntry[]): ConversationState {
   let state = emptyState();
-  for (const entry of entries) {
+  for (const [index, entry] of entries.entries()) {
     if (entry.type !== 'rewind') advance(state, entry);
     else {
-      state = replayEntries(entries.slice(0, entry.to));
+      state = replayEntries(entries.slice(0, Math.min(entry.to, index)));
       if (isOpen(state)) close(state, { outcome: 'cancelled', summary: 'Reverted to a checkpoint.' });
     }
   }
@@ -64,7 +64,7 @@ export function replayEntries(entries: ConversationEntry[]): ConversationState {
 export function advance(state: ConversationState, entry: Exclude<ConversationEntry, { type: 'rewind' }>): void {
   switch (entry.type) {
     case 'prompt':
-      state.briefing = entry.briefing ?? state.briefing;
+      state.projectContext = entry.briefing ?? state.projectContext;
       dismissCalls(state, 'the user wrote again first');
       if (takesMore(state)) state.task = paragraphs(state.task, entry.text);
       else Object.assign(state, { task: entry.text, checks: entry.checks });
@@ -87,14 +87,20 @@ export function advance(state: ConversationState, entry: Exclude<ConversationEnt
       break;
     }
     case 'intent':
-      state.intent = entry.intent;
+      // The call of an intent or a result may have been on a damaged line, or dismissed because of one.
+      if (state.pending.length) state.intent = entry.intent;
       break;
     case 'result':
-      answer(state, entry.output, entry.failed);
+      if (state.pending.length) answer(state, entry.output, entry.failed);
       if (entry.ending) close(state, entry.ending);
       break;
     case 'end':
       close(state, entry.ending);
+      break;
+    case 'damaged':
+      // The line may have said that a call had begun, so none of those that are due may run.
+      while (state.pending.length) answer(state, 'The record of this call is lost. It may or may not have run.', true);
+      state.messages.push({ role: 'user', text: 'A part of this conversation is lost here.' });
       break;
     case 'commands-allowed':
       state.commandsAllowed = true;
@@ -107,7 +113,7 @@ export function advance(state: ConversationState, entry: Exclude<ConversationEnt
       const kept = state.messages.slice(entry.replaces);
       const keepsTask = kept.some((message) => message.role === 'user' && message.text === state.task);
       const text = paragraphs(
-        state.briefing,
+        state.projectContext,
         `# Summary of the conversation so far\n\n${entry.text}`,
         keepsTask ? undefined : `# The task in hand\n\n${state.task}`,
       );
@@ -143,12 +149,14 @@ function close(state: ConversationState, ending: SessionEnding): void {
 
 const paragraphs = (...texts: (string | undefined)[]): string => texts.filter(Boolean).join('\n\n');
 
-/** One unknown price makes the total unknown. */
-export function totalUsage(entries: ConversationEntry[]): Usage {
-  const usages = entries.flatMap((entry) => ('usage' in entry ? entry.usage : []));
+/** One unknown amount makes the total unknown. */
+export function sumUsage(usages: Usage[]): Usage {
   const sum = (key: keyof Usage): number | undefined =>
     usages.some((usage) => usage[key] === undefined)
       ? undefined
       : usages.reduce((total, usage) => total + (usage[key] ?? 0), 0);
   return { tokens: sum('tokens'), costUsd: sum('costUsd') };
 }
+
+export const totalUsage = (entries: ConversationEntry[]): Usage =>
+  sumUsage(entries.flatMap((entry) => ('usage' in entry ? entry.usage : [])));

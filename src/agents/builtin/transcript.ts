@@ -29,8 +29,9 @@ export function describeEntry(entry: ConversationEntry): string | undefined {
     case 'summary':
       return `Summary of ${plural(entry.replaces, 'message')}: ${entry.text}`;
     case 'rewind':
-      return 'Reverted to a checkpoint.';
+      return entry.to ? 'Reverted to a checkpoint.' : 'The conversation was emptied.';
     case 'intent':
+    case 'damaged':
       return undefined;
   }
 }

@@ -62,6 +62,7 @@ export type Intent =
 
 /** A line of the conversation's file. */
 export type ConversationEntry =
+  /** `briefing` is the stored name of the project's context, which goes with the first prompt. */
   | { type: 'prompt'; text: string; briefing?: string; checks?: SessionCheck[] }
   | { type: 'note'; text: string }
   | ({ type: 'reply' } & Reply)
@@ -72,7 +73,9 @@ export type ConversationEntry =
   | { type: 'overflow' }
   | { type: 'summary'; text: string; replaces: number; usage: Usage }
   /** The conversation is again what it was when it had this many entries. */
-  | { type: 'rewind'; to: number };
+  | { type: 'rewind'; to: number }
+  /** Never written: it stands for a line that cannot be read, so that later entries keep their numbers. */
+  | { type: 'damaged' };
 
 /** All that Temporal's history learns of a session: what is due, and at which entry of the conversation. */
 export interface SessionStep {
@@ -99,8 +102,11 @@ export type SessionEvent =
 
 export type Emit = (event: SessionEvent) => void;
 
-/** Whoever sits at the terminal. Both reject when `signal` aborts. */
+/** The user's answer to "may I?". `always` covers every later command of the session. */
+export type Permission = { answer: 'once' | 'always' } | { answer: 'no'; reason?: string };
+
+/** Asks the user. Both reject when `signal` aborts. */
 export interface Prompter {
-  confirm(question: string, signal: AbortSignal): Promise<boolean>;
+  askPermission(question: string, subject: 'change' | 'command', signal: AbortSignal): Promise<Permission>;
   ask(question: string, signal: AbortSignal): Promise<string | undefined>;
 }

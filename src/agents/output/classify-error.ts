@@ -46,7 +46,7 @@ export function classifyError(failure: ErrorOutput, signIn: string): AgentError 
   const text = `${failure.message}\n${failure.evidence ?? ''}`.slice(0, 20_000);
   const status = failure.status ?? Number(STATUS.exec(text)?.[1]);
   const message = oneLine(failure.message, 1000);
-  const fatal = (cure: string): AgentError => ({ kind: 'fatal', message: `${message.replace(/\.$/, '')}. ${cure}` });
+  const fatal = (hint: string): AgentError => ({ kind: 'fatal', message: `${message.replace(/\.$/, '')}. ${hint}` });
 
   if (status === 402 || NO_CREDIT.test(text)) return fatal('Add credit to the account, or use another key.');
   if (status === 401 || BAD_KEY.test(text)) return fatal(signIn);

@@ -91,7 +91,7 @@ function createToolReader(tool: string, prompt: string): Reader {
       }
       hasEvents = true;
       try {
-        return parse(JSON.parse(line) as never).flatMap((event) => transcript.add(event));
+        return parse(JSON.parse(line)).flatMap((event) => transcript.add(event));
       } catch {
         return []; // Torn, or of a shape that this version does not know.
       }

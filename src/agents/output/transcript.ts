@@ -55,8 +55,9 @@ export class Transcript {
 
   private addUsage(more: Usage): void {
     for (const kind of ['tokens', 'costUsd'] as const) {
-      const amount = more[kind] ?? NaN;
-      if (Number.isFinite(amount) && amount >= 0) this.usage[kind] = (this.usage[kind] ?? 0) + amount;
+      const amount = more[kind];
+      if (amount !== undefined && Number.isFinite(amount) && amount >= 0)
+        this.usage[kind] = (this.usage[kind] ?? 0) + amount;
     }
   }
 

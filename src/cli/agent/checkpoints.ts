@@ -10,7 +10,8 @@ import { resolveWorkspace } from './setup.js';
 import { UsageError } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
 import { print, safeJson } from '../render/output.js';
-import { confirm } from './terminal.js';
+import { confirm } from '../prompts/confirm.js';
+import { canAsk } from '../prompts/questions.js';
 
 export interface CheckpointFlags {
   session?: string;
@@ -76,7 +77,7 @@ export async function revert(name: string, flags: CheckpointFlags): Promise<numb
   const session = openSession(stored);
   try {
     print([describe(checkpoint), ...describeAll(await checkpoints.differences(checkpoint))]);
-    if (!process.stdin.isTTY) throw new UsageError('A revert always asks first. Run it in a terminal.');
+    if (!canAsk()) throw new UsageError('A revert always asks first. Run it in a terminal.');
     if (!(await confirm(`Revert the files${flags.filesOnly ? '' : ' and the conversation'} to this checkpoint?`))) {
       print(['Nothing was changed.']);
       return 1;

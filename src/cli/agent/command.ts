@@ -8,12 +8,16 @@ import { isOpen, replayEntries } from '../../agents/builtin/state.js';
 import { readText } from '../../agents/builtin/tools/text-file.js';
 import { messageOf, UsageError } from '../../lib/errors.js';
 import { oneLine, plural } from '../../lib/text.js';
+import { confirm } from '../prompts/confirm.js';
+import { canAsk } from '../prompts/questions.js';
 import { isTerminal } from '../render/output.js';
 import { runAttempt } from './loop-mode.js';
 import { chat } from './chat.js';
 import { cleanWorkspace } from './expire-sessions.js';
 import { toExitCode, withSession } from './session-runner.js';
-import { confirm, createPrompter } from './terminal.js';
+import { KeyWatcher } from './keys.js';
+import { quoteFile } from './mentions.js';
+import { createPrompter } from './prompter.js';
 import { jsonView, terminalView } from './render.js';
 
 export interface AgentFlags extends SessionFlags {
@@ -33,15 +37,19 @@ export async function runAgentCommand(given: string | undefined, flags: AgentFla
   if (given === undefined && typeof flags.resume === 'string' && /\s/.test(flags.resume))
     return runAgentCommand(flags.resume, { ...flags, resume: true });
 
-  const hasPerson = Boolean(process.stdin.isTTY && process.stderr.isTTY);
-  const isChat = given === undefined && hasPerson && isTerminal && !flags.json;
-  const context = (flags.context ?? []).map(contextFrom);
+  const isChat = given === undefined && canAsk() && isTerminal && !flags.json;
+  const context = (flags.context ?? []).map(readContextFile);
   if (flags.checkpoint !== undefined) checkName(flags.checkpoint);
   const resumed = flags.resume ? sessionToResume(flags.resume, flags) : isChat ? await offerLatest(flags) : undefined;
   const workspace = resolveWorkspace(flags.workspace ?? resumed?.workspace);
   const view = flags.json ? jsonView() : terminalView();
-  const door = { acceptsAnswer: isChat, person: hasPerson ? createPrompter(view) : undefined, emit: view.show };
-  const { record, setup } = await setUpSession(workspace, flags, resumed, door);
+  const keys = new KeyWatcher();
+  const frontEnd = {
+    acceptsAnswer: isChat,
+    prompter: canAsk() ? createPrompter(view, keys) : undefined,
+    emit: view.show,
+  };
+  const { record, setup } = await setUpSession(workspace, flags, resumed, frontEnd);
 
   const state = replayEntries(resumed ? readEntries(resumed.folder).entries : []);
   const prompt = given ?? (process.stdin.isTTY || isOpen(state) ? undefined : await readAll(process.stdin));
@@ -51,9 +59,10 @@ export async function runAgentCommand(given: string | undefined, flags: AgentFla
     throw new UsageError('The task of this session has ended. Give a prompt to go with --context.');
 
   return withSession(record, setup, async (handle) => {
+    view.pause();
     const notify = (text: string): void => {
       view.show({ type: 'notice', text });
-      view.rest();
+      view.pause();
     };
     const removed = flags.dryRun ? [] : cleanWorkspace(workspace, setup.settings);
     if (removed.length)
@@ -62,18 +71,18 @@ export async function runAgentCommand(given: string | undefined, flags: AgentFla
       const { number } = await new Checkpoints(handle.session.folder, workspace).create(flags.checkpoint);
       notify(`Saved checkpoint ${number}.`);
     }
-    const give = (...texts: string[]): Promise<void> =>
+    const openTask = (...texts: string[]): Promise<void> =>
       handle.hosted.prompt([...context.splice(0), ...texts].join('\n\n'));
-    if (prompt?.trim()) await give(prompt);
-    else if (context.length && isOpen(state)) await give();
-    if (isChat) return chat(handle, give);
+    if (prompt?.trim()) await openTask(prompt);
+    else if (context.length && isOpen(state)) await openTask();
+    if (isChat) return chat({ handle, setup, keys, openTask });
     return toExitCode(await handle.work());
   });
 }
 
-function contextFrom(path: string): string {
+function readContextFile(path: string): string {
   try {
-    return `<file path=${JSON.stringify(path)}>\n${readText(path, path).text}\n</file>`;
+    return quoteFile(path, readText(path, path).text);
   } catch (error) {
     throw new UsageError(`--context: ${messageOf(error)}`);
   }

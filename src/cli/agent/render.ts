@@ -4,11 +4,12 @@ import { describeUsage } from '../../agents/builtin/transcript.js';
 import type { Emit, Phase, SessionEvent } from '../../agents/builtin/types.js';
 import { oneLine } from '../../lib/text.js';
 import { colors, isTerminal, print, safe, safeJson, write } from '../render/output.js';
+import { lengthOfWholeBlocks, renderMarkdown } from './markdown.js';
 
 export interface View {
   show: Emit;
-  /** Clears the way for a question, until `carryOn`. */
-  rest(): void;
+  /** Clears the way for a question, until `resumeSpinner`. */
+  pause(): void;
   resumeSpinner(): void;
 }
 
@@ -27,7 +28,7 @@ const ENDINGS = {
   trouble: colors.red('Stopped:'),
 };
 
-export const jsonView = (): View => ({ show: (event) => print([safeJson(event)]), rest() {}, resumeSpinner() {} });
+export const jsonView = (): View => ({ show: (event) => print([safeJson(event)]), pause() {}, resumeSpinner() {} });
 
 const label = (phase: Phase): string => PHASE_COLORS[phase](phase.padEnd(INDENT.length));
 const indented = (text: string, paint: (line: string) => string): string[] =>
@@ -37,15 +38,45 @@ const indented = (text: string, paint: (line: string) => string): string[] =>
         .map((line) => INDENT + paint(line))
     : [];
 
+const NARROWEST_TEXT = 20;
+const layOut = (markdown: string): string[] =>
+  renderMarkdown(markdown, Math.max(NARROWEST_TEXT, (process.stdout.columns || 80) - INDENT.length));
+
 export function terminalView(): View {
   const spinner = isTerminal ? yoctoSpinner({ stream: process.stdout, handleSignals: false }) : undefined;
   let session = '';
   let isMidText = false;
   let showsOutput = false;
+  /** The end of the reply that is arriving, which a terminal shows once its Markdown block is whole. */
+  let unshown = '';
 
-  function rest(): void {
+  function showBlocks(length: number): void {
+    const lines = layOut(unshown.slice(0, length));
+    unshown = unshown.slice(length);
+    if (!lines.length) return;
+    const [first, ...others] = lines;
+    print([...(isMidText ? ['', INDENT + first] : [label('plan') + first]), ...others.map((line) => INDENT + line)]);
+    isMidText = true;
+  }
+
+  function showText(text: string): void {
+    if (!isTerminal) {
+      write(`${isMidText ? '' : label('plan')}${safe(text).replaceAll('\n', `\n${INDENT}`)}`);
+      isMidText = true;
+      return;
+    }
+    unshown += text;
+    const length = lengthOfWholeBlocks(unshown);
+    if (!length) return;
     spinner?.stop();
-    if (isMidText) write('\n');
+    showBlocks(length);
+    spinner?.start('Writing');
+  }
+
+  function pause(): void {
+    spinner?.stop();
+    if (isTerminal) showBlocks(unshown.length);
+    else if (isMidText) write('\n');
     isMidText = false;
   }
 
@@ -78,7 +109,8 @@ export function terminalView(): View {
         const resume = isOpen
           ? `. Carry on with: ralph-temporal agent --resume ${session}${event.outcome === 'question' ? ' ANSWER' : ''}`
           : '';
-        const says = heading.includes(':') ? `${heading} ${safe(event.summary)}` : heading;
+        const summary = isTerminal && event.outcome === 'done' ? layOut(event.summary).join('\n') : safe(event.summary);
+        const says = heading.includes(':') ? `${heading} ${summary}` : heading;
         return [says, colors.dim(`Session so far: ${describeUsage(event.usage)}${resume}`)];
       }
       default:
@@ -87,16 +119,11 @@ export function terminalView(): View {
   }
 
   return {
-    rest,
+    pause,
     resumeSpinner: () => void spinner?.start('Working'),
     show(event) {
-      if (event.type === 'delta') {
-        spinner?.stop();
-        write(`${isMidText ? '' : label('plan')}${safe(event.text).replaceAll('\n', `\n${INDENT}`)}`);
-        isMidText = true;
-        return;
-      }
-      rest();
+      if (event.type === 'delta') return showText(event.text);
+      pause();
       print(linesFor(event));
       if (event.type !== 'end' && event.type !== 'session')
         spinner?.start(event.type === 'thinking' ? 'Thinking' : 'Working');

@@ -31,6 +31,7 @@ export async function withSession(
   const { provider, model } = setup.choice;
   const resumed = conversation.entries.length > 0;
   setup.emit({ type: 'session', id: record.id, provider, model, workspace: record.workspace, resumed });
+  for (const text of conversation.warnings) setup.emit({ type: 'notice', text });
 
   const ending = new AbortController();
   for (const name of ['SIGTERM', 'SIGHUP']) process.on(name, () => ending.abort());

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { READABLE_LOG, readEntries } from '../../agents/builtin/conversation.js';
 import {
   cleanSessions,
+  describeDamagedSessions,
   findSession,
   listSessions,
   summarise,
@@ -22,17 +23,22 @@ function describe({ id, state, task = '', updatedAt, workspace, model, turns, us
   ];
 }
 
+const warn = (warnings: string[]): void => warnings.forEach((warning) => console.error(safe(warning)));
+
 export function list({ all, json }: { all?: boolean; json?: boolean }): void {
   const sessions = listSessions()
     .filter(({ kind }) => all || kind === 'user')
     .map(summarise);
+  warn(describeDamagedSessions());
   if (json) print([safeJson(sessions, 2)]);
   else print(sessions.length ? sessions.flatMap(describe) : ['There are no sessions.']);
 }
 
 export function show(id: string, { json }: { json?: boolean }): void {
   const session = summarise(findSession(id));
-  if (json) print([safeJson({ ...session, entries: readEntries(session.folder).entries }, 2)]);
+  const { entries, warnings } = readEntries(session.folder);
+  warn(warnings);
+  if (json) print([safeJson({ ...session, entries }, 2)]);
   else
     print([
       ...describe(session),

@@ -36,7 +36,7 @@ export async function setUpSession(
   workspace: string,
   flags: SessionFlags,
   resumed: SessionRecord | undefined,
-  door: Pick<SessionSetup, 'acceptsAnswer' | 'person' | 'emit'>,
+  frontEnd: Pick<SessionSetup, 'acceptsAnswer' | 'prompter' | 'emit'>,
 ): Promise<{ record: SessionRecord; setup: SessionSetup }> {
   // As in a new session, a server named alone is given no provider's key.
   const isOtherServer = flags.baseUrl !== undefined && flags.baseUrl !== resumed?.baseUrl;
@@ -51,7 +51,7 @@ export async function setUpSession(
   const named = flags.model ?? kept?.model ?? (settings.tool === 'builtin' && !provider ? settings.model : undefined);
   const choice = chooseModel(settings, named, process.env);
   const setup: SessionSetup = {
-    ...door,
+    ...frontEnd,
     settings,
     choice,
     role: 'implement',

@@ -43,8 +43,8 @@ export function registerAgent(program: Command): void {
     .option('--json', 'print events as JSON lines')
     .action(async (words: string[], flags: AgentFlags) => {
       const provider = flags.provider ?? SHORTHANDS.find((name) => name in flags);
-      const { runAgentCommand: openDoor } = await import('../agent/command.js');
-      process.exitCode = await openDoor(words.length ? words.join(' ') : undefined, {
+      const { runAgentCommand } = await import('../agent/command.js');
+      process.exitCode = await runAgentCommand(words.length ? words.join(' ') : undefined, {
         ...flags,
         provider,
       } as AgentFlags);

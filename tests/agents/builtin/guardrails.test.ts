@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { findViolation } from '../../../src/agents/builtin/guardrails/commands.js';
 import { locate } from '../../../src/agents/builtin/guardrails/paths.js';
+import type { Permission } from '../../../src/agents/builtin/types.js';
 import { setUpSession } from '../../../src/cli/agent/setup.js';
 import { tempFolder, writeFiles } from '../../support/folders.js';
 import { use } from './harness.js';
@@ -217,23 +218,38 @@ describe('confirmations', () => {
     ['run_command', { command: 'touch one' }],
     ['run_command', { command: 'touch two' }],
   ];
-  const answering = (answer: boolean, asked: string[]) => ({
-    confirm: async (question: string) => asked.push(question) > 0 && answer,
+  const answering = (permission: Permission, asked: string[] = []) => ({
+    async askPermission(question: string) {
+      asked.push(question);
+      return permission;
+    },
     ask: async () => undefined,
+  });
+
+  test('a command that is allowed just once does not let the next one through', async () => {
+    const asked: string[] = [];
+    await use(calls.slice(3), { policy, prompter: answering({ answer: 'once' }, asked) });
+    expect(asked).toEqual([containing('$ touch one'), containing('$ touch two')]);
+  });
+
+  test("a refusal's words reach the model", async () => {
+    const prompter = answering({ answer: 'no', reason: 'Use pnpm.' });
+    const { requests } = await use(calls.slice(4), { policy, prompter });
+    expect(requests[1]!.latest).toContain('The user declined, and said: Use pnpm.');
   });
 
   test('overwrites and deletes ask, and commands ask once', async () => {
     const asked: string[] = [];
-    const agent = await use(calls, { files, policy, person: answering(true, asked) });
+    const agent = await use(calls, { files, policy, prompter: answering({ answer: 'always' }, asked) });
     expect(asked).toEqual(['Overwrite old?', 'Delete gone?', containing('$ touch one')]);
     expect(readdirSync(agent.root)).toEqual(['new', 'old', 'one', 'two']);
   });
 
   test.each([
-    ['a no', answering(false, [])],
+    ['a no', answering({ answer: 'no' })],
     ['no terminal', undefined],
-  ])('%s changes nothing that was there', async (_, person) => {
-    const agent = await use(calls, { files, policy, person });
+  ])('%s changes nothing that was there', async (_, prompter) => {
+    const agent = await use(calls, { files, policy, prompter });
     expect([readdirSync(agent.root), agent.read('old')]).toEqual([['gone', 'new', 'old'], 'old']);
   });
 

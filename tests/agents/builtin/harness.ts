@@ -55,20 +55,20 @@ export async function harness(script: Script | Reply[], options: Options = {}) {
     open.splice(0).forEach((session) => session.close());
     const session = openSession({ id, kind: 'user', workspace: root });
     open.push(session);
-    const desk = await createRuntime(session, setup);
+    const runtime = await createRuntime(session, setup);
     async function work(
       prompt?: string,
       { until = (step: SessionStep) => step.kind === 'end', signal = new AbortController().signal } = {},
     ) {
-      if (prompt) await desk.prompt(prompt);
-      const agent = desk.agent(signal);
+      if (prompt) await runtime.prompt(prompt);
+      const agent = runtime.agent(signal);
       for (let step = agent.next(); step.kind !== 'end' && !until(step); step = agent.next()) {
         const next = await agent.perform(step.kind);
         if (next.kind === 'retry') retries.push(next);
       }
       return agent.outcome();
     }
-    return { session, desk, work };
+    return { session, runtime, work };
   }
 
   return {

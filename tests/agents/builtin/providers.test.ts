@@ -128,3 +128,29 @@ describe('choosing a model', () => {
     [{ providers: { 'openai-compatible': { base_url: 'http://127.0.0.1:1' } } }, 'Give --model'],
   ])('says what %j lacks', (settings, cure) => expect(() => choose(settings)).toThrow(cure));
 });
+
+test('Anthropic is told to drop the reasoning that a summary has parted from what came before it', async () => {
+  const agent = await harness([call('list_dir'), done()], { checks: [] });
+  await agent.work('Go', { until: ({ kind, entry }) => kind === 'model' && entry > 1 });
+  const reasoning = {
+    type: 'reasoning',
+    text: 'Hm.',
+    providerOptions: { anthropic: { signature: 'signed' } },
+  } as const;
+  const listing = { type: 'tool-call', id: 'two', name: 'list_dir', arguments: '{}' } as const;
+  agent.session.conversation.append({ type: 'reply', parts: [reasoning, listing], usage: {} });
+  agent.session.conversation.append({ type: 'summary', text: 'I looked.', replaces: 2, usage: {} });
+  await (await agent.reopen()).work();
+
+  expect(JSON.stringify(agent.requests[1]!.body.messages)).toMatch(/I looked\..*"signature":"signed"/);
+  expect(agent.requests.map(({ body }) => body.thinking)).toEqual([
+    undefined,
+    { block_binding: { prefix_mismatch_behavior: 'drop_block' } },
+  ]);
+});
+
+test.each(['hang', 'stall'] as const)('idle_timeout says how long a model may %s', async (fault) => {
+  const agent = await harness([{ fault }, done()], { settings: { idle_timeout: '1s' }, checks: [] });
+  expect(await agent.work('Go')).toMatchObject({ outcome: 'done' });
+  expect(agent.events).toContainEqual({ type: 'notice', text: expect.stringContaining('Raise `idle_timeout`') });
+});

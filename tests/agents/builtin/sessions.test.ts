@@ -61,9 +61,9 @@ test('a new prompt comes before the calls that were still due, and those are not
 });
 
 test('a step that is asked for twice, or out of turn, happens once and in turn', async () => {
-  const { desk, requests, results } = await harness([call('list_dir')]);
-  await desk.prompt('Go');
-  const agent = desk.agent(new AbortController().signal);
+  const { runtime, requests, results } = await harness([call('list_dir')]);
+  await runtime.prompt('Go');
+  const agent = runtime.agent(new AbortController().signal);
   await Promise.all(
     (['tool', 'compact', 'model', 'model', 'tool', 'tool'] as const).map((kind) => agent.perform(kind)),
   );

@@ -140,7 +140,7 @@ test('declare_done holds only when the checks pass, and a failure goes back to t
 test('broken calls go back to the model as errors, in a conversation that stays well-formed', async () => {
   const script = [call('read file!'), call('read_file', { file: 'a' }), done()];
   const agent = await harness(script, { provider: 'openai-compatible', model: 'small' });
-  await agent.desk.prompt('Go');
+  await agent.runtime.prompt('Go');
   const torn = { type: 'tool-call', id: 'torn', name: 'write_file', arguments: '{"path": "a' } as const;
   agent.session.conversation.append({ type: 'reply', parts: [torn], usage: {} });
   expect(await agent.work()).toMatchObject({ outcome: 'done' });

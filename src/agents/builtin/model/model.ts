@@ -28,12 +28,13 @@ export type ModelAnswer = { reply: Reply } | { trouble: AgentError };
 /** Sends exactly one request, and throws only when it is aborted. */
 export type Model = (request: ModelRequest) => Promise<ModelAnswer>;
 
-export async function createModel(choice: ModelChoice, cacheKey: string): Promise<Model> {
-  const { model, options, cachePoint } = await connect(choice, cacheKey);
+export async function createModel(choice: ModelChoice, cacheKey: string, idleTimeoutMs: number): Promise<Model> {
+  const { model, options, optionsWithReasoning = options, cachePoint } = await connect(choice, cacheKey, idleTimeoutMs);
   return async ({ system, messages, tools, signal, onText }) => {
     try {
       const prompt = toPrompt(system, messages, cachePoint);
-      const { stream } = await model.doStream({ prompt, tools, providerOptions: options, abortSignal: signal });
+      const providerOptions = messages.some(hasReasoning) ? optionsWithReasoning : options;
+      const { stream } = await model.doStream({ prompt, tools, providerOptions, abortSignal: signal });
       return { reply: await collect(stream, choice, onText) };
     } catch (error) {
       signal.throwIfAborted();
@@ -41,6 +42,9 @@ export async function createModel(choice: ModelChoice, cacheKey: string): Promis
     }
   };
 }
+
+const hasReasoning = (message: Message): boolean =>
+  message.role === 'assistant' && message.parts.some(({ type }) => type === 'reasoning');
 
 async function collect(
   stream: AsyncIterable<LanguageModelV3StreamPart>,

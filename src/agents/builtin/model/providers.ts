@@ -1,41 +1,55 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from '@ai-sdk/provider';
+import { Agent, fetch as undiciFetch } from 'undici';
 import type { ModelChoice } from './choice.js';
 
 export interface Connection {
   model: LanguageModelV3;
   /** Sent with every request. */
   options?: SharedV3ProviderOptions;
+  /** Sent instead once the conversation holds reasoning. Only a model that reasons is sure to know these options. */
+  optionsWithReasoning?: SharedV3ProviderOptions;
   /** Marks where a prefix that is worth caching ends. The other providers cache unasked. */
   cachePoint?: SharedV3ProviderOptions;
 }
 
+/** Node's own `fetch` gives up after five silent minutes, which a local model can need for a long prompt. */
+function createFetch(idleTimeoutMs: number): typeof fetch {
+  const dispatcher = new Agent({ headersTimeout: idleTimeoutMs, bodyTimeout: idleTimeoutMs });
+  const send: typeof undiciFetch = (url, request) => undiciFetch(url, { ...request, dispatcher });
+  return send as typeof fetch;
+}
+
 /** Loads only the provider in use. */
-export async function connect(choice: ModelChoice, cacheKey: string): Promise<Connection> {
+export async function connect(choice: ModelChoice, cacheKey: string, idleTimeoutMs: number): Promise<Connection> {
   const { provider, model, apiKey, baseUrl: baseURL } = choice;
+  const server = { apiKey, baseURL, fetch: createFetch(idleTimeoutMs) };
   switch (provider) {
     case 'anthropic': {
       const { createAnthropic } = await import('@ai-sdk/anthropic');
       const cachePoint = { anthropic: { cacheControl: { type: 'ephemeral' } } };
-      return { model: createAnthropic({ apiKey, baseURL })(model), cachePoint };
+      // Reasoning is signed together with all that came before it. A summary, another lane's path or another set of
+      // tools changes that, and by default the request is then refused.
+      const thinking = { blockBinding: { prefixMismatchBehavior: 'drop_block' } };
+      return { model: createAnthropic(server)(model), cachePoint, optionsWithReasoning: { anthropic: { thinking } } };
     }
     case 'openai': {
       const { createOpenAI } = await import('@ai-sdk/openai');
       // Nothing is stored at OpenAI, so a session can be resumed however long after.
       const options = { openai: { store: false, promptCacheKey: cacheKey } };
-      return { model: createOpenAI({ apiKey, baseURL }).responses(model), options };
+      return { model: createOpenAI(server).responses(model), options };
     }
     case 'deepseek': {
       const { createDeepSeek } = await import('@ai-sdk/deepseek');
-      return { model: createDeepSeek({ apiKey, baseURL })(model) };
+      return { model: createDeepSeek(server)(model) };
     }
     case 'gemini': {
       const { createGoogleGenerativeAI } = await import('@ai-sdk/google');
-      return { model: createGoogleGenerativeAI({ apiKey, baseURL })(model) };
+      return { model: createGoogleGenerativeAI(server)(model) };
     }
     case 'openai-compatible': {
       const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
       return {
-        model: createOpenAICompatible({ name: 'server', apiKey, baseURL: baseURL ?? '', includeUsage: true })(model),
+        model: createOpenAICompatible({ ...server, name: 'server', baseURL: baseURL ?? '', includeUsage: true })(model),
       };
     }
   }

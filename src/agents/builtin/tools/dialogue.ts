@@ -9,8 +9,8 @@ export const askUser = defineTool({
   description: 'Ask the user, when neither the task nor the project settles a choice that matters.',
   phase: 'plan',
   input: z.object({ question: z.string().min(1) }),
-  async plan({ question }, { person, signal }) {
-    const answer = await person?.ask(question, signal);
+  async plan({ question }, { prompter, signal }) {
+    const answer = await prompter?.ask(question, signal);
     if (answer !== undefined) return { output: answer || '(The user gave no answer.)' };
     const output = 'The question was passed on. The answer will come in a later message.';
     return { output, ending: { outcome: 'question', summary: question } };

@@ -34,7 +34,7 @@ interface EffectParts {
   checkpoints: Checkpoints;
   shell: Shell;
   secrets: string[];
-  person?: Prompter;
+  prompter?: Prompter;
   emit: Emit;
 }
 
@@ -65,7 +65,7 @@ export class Effects {
     emit({ type: 'diff', path, diff: diffOf(before ?? '', after?.text ?? '') });
     if (policy.dryRun) return { output: `Dry run: ${path} would be ${verb}. Go on as if it had been.` };
 
-    if (question && policy.confirmChanges) await this.confirm(question, signal);
+    if (question && policy.confirmChanges) await this.requirePermission(question, 'change', signal);
     if (before !== undefined) await this.checkpoint(`before ${path} was ${verb}`, [relative(workspace.root, file)]);
     const output = `${path} was ${verb}.`;
     const intent = { kind: 'change', file: path, digest: after ? digest(after.bytes, 32) : NO_FILE, output } as const;
@@ -99,22 +99,28 @@ export class Effects {
 
   private async admit(command: string, signal: AbortSignal): Promise<void> {
     const { policy, conversation, secrets } = this.parts;
-    const objection = findViolation(command);
-    if (objection) throw new Refusal(objection);
+    const violation = findViolation(command);
+    if (violation) throw new Refusal(violation);
     refuseNewSecrets('', command, secrets);
     if (policy.dryRun) return;
     if (policy.confirmCommands && !conversation.state.commandsAllowed) {
-      await this.confirm(`$ ${printable(command)}\nRun this, and any later command in this session?`, signal);
-      conversation.append({ type: 'commands-allowed' });
+      const answer = await this.requirePermission(`Run this?\n$ ${printable(command)}`, 'command', signal);
+      if (answer === 'always') conversation.append({ type: 'commands-allowed' });
     }
     await this.checkpoint(`before $ ${command}`);
   }
 
-  private async confirm(question: string, signal: AbortSignal): Promise<void> {
-    const { person } = this.parts;
-    if (!person)
+  private async requirePermission(
+    question: string,
+    subject: 'change' | 'command',
+    signal: AbortSignal,
+  ): Promise<'once' | 'always'> {
+    const { prompter } = this.parts;
+    if (!prompter)
       throw new Refusal('This needs a confirmation, and with no terminal and no --no-confirm the answer is no.');
-    if (!(await person.confirm(question, signal))) throw new Refusal('The user declined.');
+    const permission = await prompter.askPermission(question, subject, signal);
+    if (permission.answer !== 'no') return permission.answer;
+    throw new Refusal(permission.reason ? `The user declined, and said: ${permission.reason}` : 'The user declined.');
   }
 
   private async checkpoint(name: string, evenIfIgnored?: string[]): Promise<void> {

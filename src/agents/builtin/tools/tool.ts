@@ -12,7 +12,7 @@ export interface ToolContext {
   /** Those that the project had when the task opened, and has no longer. */
   vanishedChecks(): Promise<SessionCheck[]>;
   checkTimeoutMs: number;
-  person?: Prompter;
+  prompter?: Prompter;
   signal: AbortSignal;
 }
 
