@@ -13,8 +13,10 @@ const MANIFEST = {
   dependencies: {
     '@anthropic-ai/claude-code': '2.1.358',
     '@earendil-works/pi-coding-agent': '1.11.0',
+    '@github/copilot': '1.0.102',
     '@google/gemini-cli': '0.72.0',
     '@openai/codex': '0.177.4',
+    '@qwen-code/qwen-code': '0.35.1',
     'opencode-ai': '1.19.5',
     // Pi does not run on Node 20.
     node: '22.24.0',

@@ -131,7 +131,7 @@ test('commands are answered without the model, and /clear empties the conversati
     await see(answer);
   }
   await say('Begin anew');
-  await see(/anew *\nplan +Noted\./);
+  await see(/anew\s+plan +Noted\./);
   expect(requests.map(({ text }) => text.includes('Remember this'))).toEqual([true, false]);
   await see(EMPTY_EDITOR);
   await press('Up');

@@ -25,7 +25,8 @@ export function classifyModelError(error: unknown, { provider, model }: ModelCho
 }
 
 const isTimeout = (error: unknown): boolean =>
-  hasCode(error, 'UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT') || (error instanceof Error && isTimeout(error.cause));
+  hasCode(error, 'UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT') ||
+  (error instanceof Error && isTimeout(error.cause));
 
 function retryTime(headers: Record<string, string>, body: string): number | undefined {
   const retryAfter = headers['retry-after'];
