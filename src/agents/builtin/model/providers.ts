@@ -1,5 +1,5 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from '@ai-sdk/provider';
-import { Agent, fetch as undiciFetch } from 'undici';
+import { createFetch } from '../../../lib/fetch.js';
 import type { ModelChoice } from './choice.js';
 
 export interface Connection {
@@ -12,17 +12,11 @@ export interface Connection {
   cachePoint?: SharedV3ProviderOptions;
 }
 
-/** Node's own `fetch` gives up after five silent minutes, which a local model can need for a long prompt. */
-function createFetch(idleTimeoutMs: number): typeof fetch {
-  const dispatcher = new Agent({ headersTimeout: idleTimeoutMs, bodyTimeout: idleTimeoutMs });
-  const send: typeof undiciFetch = (url, request) => undiciFetch(url, { ...request, dispatcher });
-  return send as typeof fetch;
-}
-
 /** Loads only the provider in use. */
 export async function connect(choice: ModelChoice, cacheKey: string, idleTimeoutMs: number): Promise<Connection> {
   const { provider, model, apiKey, baseUrl: baseURL } = choice;
-  const server = { apiKey, baseURL, fetch: createFetch(idleTimeoutMs) };
+  // By default a request is given up after five silent minutes, which a local model can need for a long prompt.
+  const server = { apiKey, baseURL, fetch: createFetch({ headersTimeout: idleTimeoutMs, bodyTimeout: idleTimeoutMs }) };
   switch (provider) {
     case 'anthropic': {
       const { createAnthropic } = await import('@ai-sdk/anthropic');
