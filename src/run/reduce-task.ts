@@ -97,6 +97,8 @@ function changedDetails(record: TaskRecord, event: TaskEvent): Partial<TaskRecor
         ...(event.work && { work: event.work, approval: undefined }),
       };
     }
+    case 'attempt-finished':
+      return { reports: [...record.reports, event.statement] };
     case 'attempt-failed':
       return { lastFailure: event.failure, failures: record.failures + Number(event.charged) };
     case 'asked':
@@ -161,7 +163,8 @@ export function requeue(record: TaskRecord): TaskRecord {
 /** For a task that the plan shows as open. One that had landed was unticked by the user, and begins again. */
 export function followPlan(record: TaskRecord, isReworded: boolean): TaskRecord {
   const { kind } = record.state;
-  if (kind === 'landed') return reopen({ ...record, work: undefined, lastFailure: undefined, approach: undefined });
+  if (kind === 'landed')
+    return reopen({ ...record, work: undefined, reports: [], lastFailure: undefined, approach: undefined });
   if (!isReworded) return record;
   const reworded = { ...record, approach: undefined };
   return kind === 'failed' || kind === 'waiting' ? reopen(reworded) : reworded;

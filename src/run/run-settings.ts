@@ -15,6 +15,7 @@ const RUN_SETTINGS = [
   'approve_each',
   'pr',
   'protect',
+  'commit_message',
 ] as const;
 
 export const pickRunSettings = (settings: Settings): Partial<Settings> =>

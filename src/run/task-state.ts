@@ -54,6 +54,8 @@ export type TaskRecord = Readonly<{
   question?: string;
   approach?: { text: string; approved?: boolean; reasons?: string };
   work?: Work;
+  /** What each attempt that built `work` said of it, in order. */
+  reports: readonly SelfReport[];
   /** The user accepted this commit for this wording of the task, and nothing else. */
   approval?: { commit: string; wording: string };
   lastFailure?: AttemptFailure;
@@ -69,6 +71,7 @@ export const blankRecord = (key: string): TaskRecord => ({
   crashes: 0,
   replans: 0,
   spent: {},
+  reports: [],
 });
 
 export const getActiveState = ({ state }: TaskRecord): ActiveState => (state.kind === 'skipped' ? state.was : state);

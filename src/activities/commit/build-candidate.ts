@@ -1,15 +1,18 @@
 import { join } from 'node:path';
-import type { SelfReport } from '../../agents/types.js';
 import type { CommitResult } from '../../contract.js';
-import { oneLine } from '../../lib/text.js';
-import type { Task } from '../../plan/types.js';
+import type { Plan, Task } from '../../plan/types.js';
 import type { AttemptFailure } from '../../run/event-parts.js';
 import { findTaskDue } from '../../run/next-step.js';
 import { aboutTask, getRecord } from '../../run/run-state.js';
-import { getCandidate, getFinishedWork } from '../../run/task-state.js';
+import { getCandidate, getFinishedWork, type TaskRecord } from '../../run/task-state.js';
+import { SigningError } from '../../workspace/git/errors.js';
 import { rebaseChange } from '../../workspace/git/rebase-change.js';
+import { prepareLane } from '../lane-commands.js';
 import type { Needs } from '../services.js';
-import { commitWithHooks, hasCommitHooks, type HookNeeds } from './hooks.js';
+import { describeWork } from './describe-work.js';
+import { findViolation, readMessageWithTrailers } from './hook-results.js';
+import { commitWithHooks, hasCommitHooks, MessageRefused, type HookNeeds } from './hooks.js';
+import { listCommitMessages } from './message.js';
 import { progressToCommit } from './progress-file.js';
 
 type CandidateNeeds = HookNeeds & Needs<'lanes' | 'backend'>;
@@ -28,8 +31,8 @@ export async function commitCandidate(
   const plan = await plans.readAt(onto);
   const task = findTaskDue(state, run.readSettings(), { plan, commit: onto, key, step: 'queue' });
   const record = getRecord(state, key);
-  const [work, statement, candidate] = [record.work, getFinishedWork(record)?.report, getCandidate(record)];
-  if (!task || !work || !statement) return { outcome: 'withdrawn' };
+  const [work, candidate] = [record.work, getCandidate(record)];
+  if (!task || !work || !getFinishedWork(record)) return { outcome: 'withdrawn' };
   if (candidate?.parent === onto && candidate.status !== 'refused')
     return { outcome: 'stacked', commit: candidate.commit };
   const about = aboutTask(state, key);
@@ -43,27 +46,12 @@ export async function commitCandidate(
     return { outcome: 'withdrawn' };
   }
 
-  const shown = { ...task, title: run.redactor.redactCertain(task.title) };
-  const { plan: ticked, files: ticks } = plans.tickInCommit(plan, key);
-  const entry = { task: shown, statement, files: work.files };
-  const progress = await progressToCommit(stored.manifest.planPaths.progress, repository.files(onto), entry);
-  const message = formatCommitMessage(shown, statement, stored.id);
-
-  const made = await run.lanes.borrow(files, async (lane): Promise<string | AttemptFailure> => {
-    await (lane.setup ? lane.checkOut(files) : lane.open(files, onto));
-    await lane.writeAndStage(new Map([...ticks, ...progress]));
-    const tree = await lane.git.run(['write-tree']);
-    lane.markHolding(tree, true);
-    if (hasCommitHooks(lane)) {
-      const log = join('logs', key, `hooks-${tree.slice(0, 10)}.log`);
-      return commitWithHooks(run, lane, { files: tree, head: onto, log, message, ticked }, signal);
-    }
-    const commit = await repository.commitTree(tree, onto, message, 'public');
-    lane.markHolding(commit, true);
-    plans.remember(commit, ticked);
-    return commit;
+  const made = await makeCommit(run, { plan, task, record, files, onto }, signal).catch((error: unknown) => {
+    if (!(error instanceof MessageRefused || error instanceof SigningError)) throw error;
+    // The work stays finished, so the run goes on from here with no further agent.
+    run.stop.halt(run.redactor.redact(`${error.message} Then run \`ralph-temporal resume\`.`));
   });
-
+  if (!made) return { outcome: 'withdrawn' };
   if (typeof made !== 'string') {
     recorder.record(about({ type: 'hook-refused', parent: onto, failure: made }));
     return { outcome: 'refused' };
@@ -73,18 +61,52 @@ export async function commitCandidate(
   return { outcome: 'stacked', commit: made };
 }
 
-/** No text from the plan or the agent can pose as a trailer, or as the line at which git stops reading them. */
-function formatCommitMessage(task: Task, { summary }: SelfReport, run: string): string {
-  const body = oneLine(summary, 2000)
-    .replace(/^[^\p{L}\p{N}]+/u, '')
-    .replace(/(.{1,72})(?: |$)/g, '$1\n')
-    .trim();
-  const trailers = `Ralph-Task: ${task.key}\nRalph-Run: ${run}`;
-  return [
-    `feat: ${oneLine(task.id, 100)} - ${oneLine(task.title, 200)}`,
-    body.replace(/^(?=---|[\w-]+: )/gm, ' '),
-    trailers,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+interface CommitInput {
+  plan: Plan;
+  task: Task;
+  record: TaskRecord;
+  /** The tree of `onto` with the task's work in it. */
+  files: string;
+  onto: string;
+}
+
+async function makeCommit(
+  run: CandidateNeeds,
+  { plan, task, record, files, onto }: CommitInput,
+  signal: AbortSignal,
+): Promise<string | AttemptFailure> {
+  const { stored, repository, plans } = run;
+  const shown = { ...task, title: run.redactor.redactCertain(task.title) };
+  const description = describeWork(record);
+  const { plan: ticked, files: ticks } = plans.tickInCommit(plan, task.key);
+  const entry = { task: shown, description, files: record.work?.files ?? [] };
+  const progress = await progressToCommit(stored.manifest.planPaths.progress, repository.files(onto), entry);
+  const messages = listCommitMessages({
+    task: shown,
+    summaries: description.summaries,
+    run: stored.id,
+    template: run.readSettings().commit_message,
+  });
+
+  return run.lanes.borrow(files, async (lane) => {
+    await (lane.setup ? lane.checkOut(files) : lane.open(files, onto));
+    await lane.writeAndStage(new Map([...ticks, ...progress]));
+    const tree = await lane.git.run(['write-tree']);
+    lane.markHolding(tree, true);
+    if (!hasCommitHooks(lane)) {
+      const commit = await repository.commitTree(tree, onto, messages.choices[0], 'public');
+      lane.markHolding(commit, true);
+      plans.remember(commit, ticked);
+      return commit;
+    }
+
+    const log = join('logs', task.key, `hooks-${tree.slice(0, 10)}.log`);
+    const input = { files: tree, head: onto, log, messages };
+    const unsigned = (await prepareLane(run, lane, input, signal)) ?? (await commitWithHooks(run, lane, input, signal));
+    if (typeof unsigned !== 'string') return unsigned;
+    const violation = await findViolation(run, lane, unsigned, { files: tree, ticked });
+    if (violation) return { cause: 'hook', log, message: `A commit hook changed ${violation}.` };
+    const message = await readMessageWithTrailers(repository, unsigned, messages.trailers);
+    return repository.commitTree(`${unsigned}^{tree}`, onto, message, 'public');
+  });
 }

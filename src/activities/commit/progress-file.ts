@@ -1,17 +1,17 @@
 import writeFileAtomic from 'write-file-atomic';
-import type { SelfReport } from '../../agents/types.js';
 import { decode } from '../../lib/encoding.js';
 import { readIfThere } from '../../lib/files.js';
 import { oneLine } from '../../lib/text.js';
 import type { PlanFiles, Task } from '../../plan/types.js';
 import { isInGit } from '../../run/manifest.js';
+import type { WorkDescription } from './describe-work.js';
 
 const PATTERNS = '## Codebase Patterns';
 const FILES_SHOWN = 30;
 
 export interface ProgressEntry {
   task: Task;
-  statement: SelfReport;
+  description: WorkDescription;
   files: string[];
 }
 
@@ -30,16 +30,16 @@ export async function writeProgressInPlace(path: string, entry: ProgressEntry): 
 }
 
 /** `progress.txt` with one more entry at its end, and the task's patterns in the section at its top. */
-export function withEntry(progress: Buffer | undefined, { task, statement, files }: ProgressEntry): Buffer {
+export function withEntry(progress: Buffer | undefined, { task, description, files }: ProgressEntry): Buffer {
   const before = progress?.length ? decode(progress).text : '# Progress\n';
   const more = files.length > FILES_SHOWN ? ['and more'] : [];
   const entry = [
     `## ${new Date().toISOString().slice(0, 10)} - ${oneLine(task.id)} - ${oneLine(task.title, 200)}`,
-    ...(statement.summary ? [`- Summary: ${oneLine(statement.summary)}`] : []),
+    ...description.summaries.map((summary, index) => `- ${index ? '' : 'Summary: '}${oneLine(summary)}`),
     `- Files: ${oneLine([...files.slice(0, FILES_SHOWN), ...more].join(', ')) || 'none'}`,
-    ...statement.learnings.map((learning) => `- Learned: ${oneLine(learning)}`),
+    ...description.learnings.map((learning) => `- Learned: ${oneLine(learning)}`),
   ];
-  const after = `${withPatterns(before.replaceAll('\r\n', '\n'), statement.patterns).trimEnd()}\n\n${entry.join('\n')}\n`;
+  const after = `${withPatterns(before.replaceAll('\r\n', '\n'), description.patterns).trimEnd()}\n\n${entry.join('\n')}\n`;
   return Buffer.from(before.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after);
 }
 

@@ -5,6 +5,7 @@ import { getCandidate, getFinishedWork, getLandedCommit, listCheckResults } from
 import type { EditsCommit } from '../backend/backend.js';
 import type { Needs } from '../services.js';
 import { ifReadable } from '../state/plan-store.js';
+import { describeWork } from './describe-work.js';
 import { writeProgressInPlace } from './progress-file.js';
 
 export type TipNeeds = Needs<'stored' | 'repository' | 'recorder' | 'backend' | 'plans'>;
@@ -33,12 +34,11 @@ export async function currentTip(run: TipNeeds): Promise<string> {
 
 export async function recordLanding({ stored, recorder, plans }: TipNeeds, key: string, commit: string): Promise<void> {
   const record = getRecord(recorder.state, key);
-  const statement = getFinishedWork(record)?.report;
   const task = await plans.tickAfterLanding(commit, key);
-  if (task && statement)
+  if (task && getFinishedWork(record))
     await writeProgressInPlace(stored.manifest.planPaths.progress, {
       task,
-      statement,
+      description: describeWork(record),
       files: record.work?.files ?? [],
     });
 

@@ -45,6 +45,9 @@ export const settingsSchema = z.strictObject({
   approve_each: z.boolean().default(false),
 
   branch: text.optional(),
+  commit_message: text
+    .regex(/^(?:[^{}\n]|\{(?:type|id|title)\})+$/, 'expected one line, with no fields but {type}, {id} and {title}')
+    .optional(),
   keep_going: z.boolean().default(false),
   parallel: count.default(1),
   independent: z.boolean().default(false),

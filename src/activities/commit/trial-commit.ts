@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import { SigningError } from '../../workspace/git/errors.js';
+import { prepareLane } from '../lane-commands.js';
+import type { Needs } from '../services.js';
+import { commitWithHooks, hasCommitHooks, MessageRefused, type HookNeeds } from './hooks.js';
+import { listCommitMessages, type NamedTask } from './message.js';
+
+export type TrialNeeds = HookNeeds & Needs<'lanes'>;
+
+export interface TrialFailure {
+  /** No agent can mend a `message` or `signing`. `hook`: the set-up or the pre-commit hook fails on the base. */
+  cause: 'message' | 'signing' | 'hook';
+  /** For `message` and `signing`, it names the cure. */
+  message: string;
+  log?: string;
+}
+
+const EXAMPLE_TASK: NamedTask = { key: 'US-001', id: 'US-001', title: 'Add a feature' };
+
+/** Makes an empty commit on `base` as a task's would be made, and lands nothing. Gives what stood in its way. */
+export async function tryCommit(run: TrialNeeds, base: string, signal: AbortSignal): Promise<TrialFailure | undefined> {
+  try {
+    await run.repository.commitTree(`${base}^{tree}`, base, 'chore: try the signing key', 'public');
+    return await tryHooks(run, base, signal);
+  } catch (error) {
+    if (error instanceof SigningError) return { cause: 'signing', message: error.message };
+    if (error instanceof MessageRefused) return { cause: 'message', message: error.message, log: error.log };
+    throw error;
+  }
+}
+
+async function tryHooks(run: TrialNeeds, base: string, signal: AbortSignal): Promise<TrialFailure | undefined> {
+  // A hook may ask for a ticket's number, which only a real task has.
+  const plan = await run.plans.readAt(base).catch(() => undefined);
+  const task = (plan?.tasks ?? [...run.recorder.state.tasks.values()]).find(({ done }) => !done) ?? EXAMPLE_TASK;
+  const messages = listCommitMessages({
+    task: { ...task, title: run.redactor.redactCertain(task.title) },
+    summaries: [],
+    run: run.stored.id,
+    template: run.readSettings().commit_message,
+  });
+  const input = { files: base, head: base, log: join('logs', 'trial-commit.log'), messages };
+  return run.lanes.borrow(base, async (lane) => {
+    const setupFailure = await prepareLane(run, lane, input, signal);
+    const made = setupFailure ?? (hasCommitHooks(lane) ? await commitWithHooks(run, lane, input, signal) : base);
+    return typeof made === 'string' ? undefined : { cause: 'hook', message: made.message, log: made.log };
+  });
+}
