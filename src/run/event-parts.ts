@@ -94,6 +94,8 @@ export type CheckResult = z.output<typeof checkResultSchema>;
 export const reviewFlagSchema = z.object({
   kind: z.enum(['unchanged', 'tests', 'checks', 'conflict', 'result']),
   detail: text,
+  /** The files whose changes the reviewer is shown. Without them it is shown every change. */
+  paths: z.array(text).optional(),
 });
 export type ReviewFlag = z.output<typeof reviewFlagSchema>;
 

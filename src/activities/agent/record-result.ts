@@ -139,7 +139,6 @@ async function findReviewFlags(
     : [];
   if (!changed.length) return [{ kind: 'unchanged', detail: 'nothing was changed' }, ...left];
   const doubts: ReviewFlag[] = await detectTampering({
-    base: repository.files(manifest.base),
     before: repository.files(base),
     after: repository.files(commit),
     changed,

@@ -1,4 +1,4 @@
-import { parseCommands } from './shell.js';
+import { parseCommands } from '../../lib/shell/syntax.js';
 import type { TracedScript } from './trace.js';
 
 const NEVER_ENDS = [

@@ -7,6 +7,14 @@ import type { Check } from './types.js';
 export { filesOnDisk } from './discover.js';
 export type { Check };
 
+export const toNamedCheck = async (tree: FileTree, command: string, folder: string): Promise<Check> => ({
+  name: command,
+  command,
+  folder,
+  kind: 'named',
+  steps: await listSteps(tree, command, folder),
+});
+
 /**
  * The checks that the user named, or else those that the project's files give. `folder` is where the user works,
  * relative to the repository's root. The `extra` commands, such as a task's own, are added in either case.
@@ -18,13 +26,9 @@ export async function resolveChecks(
   extra: string[] = [],
 ): Promise<Check[]> {
   const tree = new FileTree(files);
-  const toCheck = async (command: string): Promise<Check> => ({
-    name: command,
-    command,
-    folder,
-    kind: 'named',
-    steps: await listSteps(tree, command, folder),
-  });
   const found = named ? [] : await discoverChecks(tree, folder);
-  return [...found, ...(await Promise.all([...(named ?? []), ...extra].map(toCheck)))];
+  return [
+    ...found,
+    ...(await Promise.all([...(named ?? []), ...extra].map((command) => toNamedCheck(tree, command, folder)))),
+  ];
 }

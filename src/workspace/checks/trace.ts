@@ -1,10 +1,11 @@
 import { basename, isAbsolute } from 'node:path';
 import picomatch from 'picomatch';
+import { parseCommands } from '../../lib/shell/syntax.js';
 import { parseJson, readScripts } from '../manifests.js';
 import { foldersUpFrom, isDependencyPath, joinPath } from '../path-rules.js';
 import type { FileTree } from '../file-tree.js';
 import { MAKEFILES, parseMakefile } from './makefile.js';
-import { parseCommands, findScript, splitOption } from './shell.js';
+import { findScript, splitOption } from './shell.js';
 
 /** One thing that a command runs: a package script, a make target or, with no `name`, a whole file. */
 export interface TracedScript {
@@ -15,6 +16,9 @@ export interface TracedScript {
 
 export const describeScript = ({ file, name }: Omit<TracedScript, 'body'>): string =>
   name ? `"${name}" in ${file}` : file;
+
+export const isShellScript = ({ file, body }: TracedScript): boolean =>
+  /\.(ba)?sh$/.test(file) || /^#!.*sh\b/.test(body);
 
 const isInRepository = (path: string): boolean => !isAbsolute(path) && !/^\.\.(\/|$)/.test(path);
 
@@ -58,6 +62,7 @@ class Tracer {
       const { value = '', operands } = splitOption(args, '-C', '--directory');
       await this.targets(operands, joinPath(folder, value));
     } else if (name.endsWith('sh') && /^-[a-z]*c$/.test(args[0] ?? '')) return this.shell(args[1] ?? '', folder);
+    else if (name === 'eval') return this.shell(args.join(' '), folder);
     const script = findScript(words);
     if (script && !isAbsolute(script)) await this.file(joinPath(folder, script), folder);
   }
@@ -106,7 +111,7 @@ class Tracer {
   private async file(file: string, folder: string): Promise<void> {
     const body = isInRepository(file) && !isDependencyPath(file) ? await this.tree.text(file) : undefined;
     if (body === undefined || !this.add({ file, body })) return;
-    if (/\.(ba)?sh$/.test(file) || /^#!.*sh\b/.test(body)) await this.shell(body, folder);
+    if (isShellScript({ file, body })) await this.shell(body, folder);
   }
 }
 

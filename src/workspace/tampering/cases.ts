@@ -1,5 +1,7 @@
 // Finds test cases by their heads and by indentation, which needs no parser for each language.
 import { basename } from 'node:path';
+import { blankNoise, findBlock, holds, type Span } from './code.js';
+import { findExpectations, type Expectation } from './expectations.js';
 import { findTestLanguage, type TestLanguage } from './languages.js';
 
 export interface TestCase {
@@ -9,41 +11,11 @@ export interface TestCase {
   /** What follows the name, less comments and the contents of strings. */
   code: string;
   words: Set<string>;
+  expectations: Expectation[];
   /** How many markers keep it from running or from failing. */
   skips: number;
   /** Whether runners find its file by name, and not merely by folder. */
   isCollected: boolean;
-}
-
-interface Span {
-  start: number;
-  end: number;
-}
-
-const holds = ({ start, end }: Span, index: number): boolean => start <= index && index < end;
-
-/** Keeps every position, so that names can be read from the original. */
-const blankNoise = (text: string, { noise }: TestLanguage): string =>
-  text.replace(noise, (match: string, comment: string | undefined) =>
-    comment ? match.replace(/./g, ' ') : `${match[0]}${' '.repeat(match.length - 2)}${match.at(-1)}`,
-  );
-
-const DECORATOR = /^(@(?!test )|#\[|\[[A-Z])/;
-
-/** The statement on the line at `index`, with all that is indented under it. A decorator takes in what it decorates. */
-function findBlock(code: string, index: number): Span {
-  const start = code.lastIndexOf('\n', index) + 1;
-  const lines = /^([ \t]*)(\S.*)/gm;
-  lines.lastIndex = start;
-  const [, indent = '', head = ''] = lines.exec(code) ?? [];
-  let isDecorating = DECORATOR.test(head) && !/[{};]\s*$/.test(head);
-  for (let line; (line = lines.exec(code));) {
-    const [, depth = '', text = ''] = line;
-    if (depth.length > indent.length || (depth === indent && /^[)\]{}]/.test(text))) continue;
-    if (!isDecorating) return { start, end: line.index };
-    isDecorating = DECORATOR.test(text);
-  }
-  return { start, end: code.length };
 }
 
 /** For each marker, the cases that it keeps from running. */
@@ -62,9 +34,18 @@ function skippedBy(code: string, dialect: TestLanguage, cases: Span[]): Span[][]
 
 export const ASSERTION = /assert|expect|\bshould|\braises\b|\bthrow|\bpanic|\brequire\.|\bt\.[A-Za-z]+\(/i;
 
-export function findTestCases(path: string, text: string | undefined): TestCase[] {
+export interface TestFile {
+  path: string;
+  cases: TestCase[];
+  /** Those outside every case: in helpers, constants and decorators. */
+  expectations: Expectation[];
+}
+
+export const findTestCases = (path: string, text: string | undefined): TestCase[] => readTestFile(path, text).cases;
+
+export function readTestFile(path: string, text: string | undefined): TestFile {
   const dialect = findTestLanguage(path);
-  if (!dialect || text === undefined) return [];
+  if (!dialect || text === undefined) return { path, cases: [], expectations: [] };
   const code = blankNoise(text, dialect);
   const isCollected = dialect.isCollected(basename(path));
   const found: (Span & { name?: string; from: number })[] = [...code.matchAll(dialect.case)].map((match) => {
@@ -77,12 +58,19 @@ export function findTestCases(path: string, text: string | undefined): TestCase[
   const isScript = isRun && (ASSERTION.test(code) || /\.(ba)?sh$/.test(path));
   if (!found.length && isScript) found.push({ start: 0, from: 0, end: code.length });
   const skipped = skippedBy(code, dialect, found);
-  return found.map((span) => ({
+  const expectations = findExpectations(text, code, dialect);
+  const cases = found.map((span) => ({
     path,
     name: span.name,
     code: code.slice(span.from, span.end),
     words: new Set(code.slice(span.from, span.end).match(/[A-Za-z_]\w*/g)),
+    expectations: expectations.filter(({ index }) => holds(span, index)),
     skips: skipped.filter((spans) => spans.includes(span)).length,
     isCollected,
   }));
+  // In Rust, what lies outside the cases is the product's own code.
+  const shared = path.endsWith('.rs')
+    ? []
+    : expectations.filter(({ index }) => !found.some((span) => holds(span, index)));
+  return { path, cases, expectations: shared };
 }

@@ -39,7 +39,7 @@ const LANGUAGES: TestLanguage[] = [
       /\b(?:it|test|describe|suite|context|t|ctx|this)(?:\.\w+)*?\.(?:skip|skipIf|runIf|todo|fixme|failing|fails|only)\b/,
       /(?<![\w.])(?:x(?:it|test|describe|context)|fit|fdescribe)[(.]/,
       /(?<=\b(?:it|test|describe|suite)\(\s*['"`] *['"`],\s*\{[^{}]*)\b(?:skip|todo|only)\b(?!: false)/,
-      /\bif \((?:false|0)\)|\bprocess\.exit\(0?\)/,
+      /\bif \((?:false|0)\)|\bif \(!?process\.env\.\w+\) return\b|\bprocess\.exit\(0?\)/,
     ),
   },
   {
@@ -95,9 +95,12 @@ const LANGUAGES: TestLanguage[] = [
 const IN_TEST_FOLDER = /(^|\/)(tests?|__tests__|specs?|e2e)\//;
 const NOT_RUN = /(^|\/)(fixtures|__fixtures__|__mocks__|testdata)\//;
 
+export const findLanguage = (path: string): TestLanguage | undefined =>
+  LANGUAGES.find(({ extension }) => extension.test(path));
+
 /** Undefined for a file in which no runner would look for tests. */
 export function findTestLanguage(path: string): TestLanguage | undefined {
-  const language = LANGUAGES.find(({ extension }) => extension.test(path));
+  const language = findLanguage(path);
   if (!language || isDependencyPath(path) || NOT_RUN.test(path)) return undefined;
   const isRun = language.isCollected(basename(path)) || (language.collectsFolders && IN_TEST_FOLDER.test(path));
   return isRun ? language : undefined;

@@ -1,15 +1,18 @@
 // The files that decide what test runners, linters and commit hooks enforce.
 import { basename, dirname } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { parse as parseJsonc } from 'jsonc-parser';
+import type { Check } from '../checks/types.js';
 import { parseJson, parseToml, getObject, getValue } from '../manifests.js';
-import { foldersUpFrom, isDependencyPath } from '../path-rules.js';
-import type { TaskChange } from './types.js';
+import { isWithin } from '../path-rules.js';
+import { listFiles } from './list-files.js';
+import { hidesAny, isWeakened, listEntries } from './setting-entries.js';
+import { isAsStrict } from './stricter.js';
+import type { TamperFinding, TaskChange } from './types.js';
 
 /** Gives the parts of a file that matter, by name. The rest may change freely. */
 type Reader = (text: string) => Record<string, unknown>;
 
-const whole: Reader = (text) => ({ all: text.replace(/\s+/g, ' ').trim() });
+const whole: Reader = (text) => ({ all: text });
 
 const keys =
   (parser: (text: string) => unknown, ...paths: string[]): Reader =>
@@ -20,7 +23,7 @@ const keys =
 
 const matches =
   (pattern: RegExp): Reader =>
-  (text) => ({ all: text.match(pattern)?.map((part) => part.trim()) });
+  (text) => ({ all: text.match(pattern)?.join('\n') });
 
 const typescript: Reader = (text) => {
   const config: unknown = parseJsonc(text);
@@ -50,38 +53,62 @@ const SETTINGS: [RegExp, Reader][] = [
 const HOOK =
   /(^|\/)(\.husky\/(?!_\/)[^/]+|\.?git-?hooks\/.+|(pre-commit|(prepare-)?commit-msg)(\.sh)?|\.pre-commit-config\.ya?ml|\.?lefthook\.\w+|\.(lintstaged|commitlint)rc.*|(lint-staged|commitlint)\.config\.\w+)$/;
 
-// Settings that are new harm nothing, unless they leave something out.
-const NARROWS =
-  /ignore|exclude|skip|xfail|deselect|modifyitems|runtest|sessionfinish|script-shell|passWithNoTests|testMatch|test(Name|Path)Pattern|testpaths|collect-only|\s-k\s|noCheck|tests? *= *false/i;
+const TOOL =
+  /eslint|stylelint|oxlint|prettier|biome|jest|vitest|mocha|playwright|cypress|pytest|ruff|mypy|pyright|pylint|flake8|clippy|golangci|rubocop/;
 
-function isWeakened(name: string, [original, old, now]: unknown[], canNarrow: boolean): boolean {
-  if (isDeepStrictEqual(old, now) || isDeepStrictEqual(original, now)) return false;
-  if (name === 'include' && Array.isArray(old) && Array.isArray(now)) return old.some((item) => !now.includes(item));
-  if (original !== undefined) return true;
-  return canNarrow && old === undefined && NARROWS.test(`${name} ${JSON.stringify(now)}`);
+/** Settings that are new harm nothing, unless they hide files that are there from a tool that a check already ran. */
+async function hidesFiles({ before }: TaskChange, path: string, entries: string[][]): Promise<boolean> {
+  const folder = dirname(path);
+  const files = (await listFiles(before)).filter((file) => folder === '.' || isWithin(folder, file));
+  return hidesAny(entries, files);
 }
 
-/** A line for each changed hook and each changed file of settings. `hasChecks` is whether the base had any check. */
-export async function changedSettings(change: TaskChange, hasChecks: boolean): Promise<string[]> {
-  const { base, before, after } = change;
-  const details: string[] = [];
-  for (const path of change.changed.filter((each) => !isDependencyPath(each))) {
-    const isHook = HOOK.test(path);
-    const read = isHook ? whole : SETTINGS.find(([pattern]) => pattern.test(basename(path)))?.[1];
-    if (!read) continue;
-    const texts = await Promise.all([base, before, after].map((tree) => tree.text(path)));
-    const versions = texts.map((text) => (text === undefined ? {} : read(text)));
-    // A new package brings settings of its own, which govern nothing old.
-    const isOldFolder = (await base.names(foldersUpFrom(dirname(path))[0] ?? '')).length > 0;
-    const canNarrow = hasChecks && !isHook && isOldFolder;
-    const names = [...new Set(versions.flatMap(Object.keys))].filter((name) => {
-      const values = versions.map((parts) => parts[name]);
-      return isWeakened(name, values, canNarrow);
-    });
-    if (!names.length) continue;
-    const what = isHook ? `the commit hook ${path}` : `the settings of a check in ${path}`;
-    const parts = names.includes('all') ? '' : ` (${names.join(', ')})`;
-    details.push(texts[2] === undefined ? `Removed ${what}` : `Changed ${what}${parts}`);
+function isUsedBy(checks: Check[], setting: string): boolean {
+  const tool =
+    TOOL.exec(setting.replace('conftest', 'pytest').replace('vite.', 'vitest.'))?.[0] ??
+    (setting.includes('tsconfig') ? 'tsc' : '');
+  return checks.some(({ steps }) => steps.some((step) => step.includes(tool)));
+}
+
+async function findWeakenedParts(change: TaskChange, checks: Check[], path: string, read: Reader): Promise<string[]> {
+  const texts = await Promise.all([change.before.text(path), change.after.text(path)]);
+  const [old = {}, now = {}] = texts.map((text) => (text === undefined ? {} : read(text)));
+  const names: string[] = [];
+  for (const name of Object.keys({ ...old, ...now })) {
+    const [olds, news] = [listEntries(name, old[name]), listEntries(name, now[name])];
+    // A tool's first settings in a shared file, such as pyproject.toml, are as new as a file of its own.
+    const isNew = texts[0] === undefined || (old[name] === undefined && TOOL.test(name));
+    const isHarmed = isNew
+      ? news.length > 0 && isUsedBy(checks, `${name} ${basename(path)}`) && (await hidesFiles(change, path, news))
+      : isWeakened(olds, news);
+    if (isHarmed) names.push(name);
   }
-  return details;
+  return names;
+}
+
+async function isHookWeakened({ before, after }: TaskChange, path: string): Promise<boolean> {
+  const [old, now = ''] = await Promise.all([before.text(path), after.text(path)]);
+  if (old === undefined) return false;
+  if (/\.(ya?ml|json|toml|[cm]?[jt]s)$|rc$/.test(path))
+    return isWeakened(listEntries('all', old), listEntries('all', now));
+  // Husky runs its hooks with `sh -e`.
+  const prefix = path.includes('.husky/') ? 'set -e\n' : '';
+  return !isAsStrict(prefix + old, prefix + now);
+}
+
+/** Each hook and each file of settings that may now let more through. `checks` are those from before the task. */
+export async function findWeakenedSettings(change: TaskChange, checks: Check[]): Promise<TamperFinding[]> {
+  const findings: TamperFinding[] = [];
+  for (const path of change.changed) {
+    const report = async (what: string, parts = ''): Promise<void> => {
+      const detail = (await change.after.text(path)) === undefined ? `Removed ${what}` : `Changed ${what}${parts}`;
+      findings.push({ kind: 'checks', detail, paths: [path] });
+    };
+    if (HOOK.test(path) && (await isHookWeakened(change, path))) await report(`the commit hook ${path}`);
+    const read = SETTINGS.find(([pattern]) => pattern.test(basename(path)))?.[1];
+    const names = read ? await findWeakenedParts(change, checks, path, read) : [];
+    if (names.length)
+      await report(`the settings of a check in ${path}`, names.includes('all') ? '' : ` (${names.join(', ')})`);
+  }
+  return findings;
 }

@@ -1,9 +1,10 @@
 import { oneLine } from '../../lib/text.js';
-import { isBuildOutput, isDependencyPath, joinPath } from '../path-rules.js';
 import type { FileTree } from '../file-tree.js';
-import { ASSERTION, findTestCases, type TestCase } from './cases.js';
+import { ASSERTION, readTestFile, type TestCase, type TestFile } from './cases.js';
+import { subtract } from './code.js';
+import type { Expectation } from './expectations.js';
 import { findTestLanguage } from './languages.js';
-import type { TaskChange } from './types.js';
+import type { TamperFinding, TaskChange } from './types.js';
 
 const TAUTOLOGY =
   /\b(self\.)?assert[\w.!]*[ (]\(?(true|1)(( ==|,) (true|1))?\)?(?=\s*[;}\n]|$)|\bexpect\((true|1)\)\.\w+\((true|1)?\)/gi;
@@ -41,23 +42,21 @@ function pair(olds: TestCase[], news: TestCase[]): Map<TestCase, TestCase> {
   return pairs;
 }
 
-async function readTestCases(tree: FileTree, paths: string[]): Promise<TestCase[]> {
-  return (await Promise.all(paths.map(async (path) => findTestCases(path, await tree.text(path))))).flat();
-}
+const readTestFiles = (tree: FileTree, paths: string[]): Promise<TestFile[]> =>
+  Promise.all(paths.map(async (path) => readTestFile(path, await tree.text(path))));
 
-/** The base's test files that earlier tasks took away, perhaps by moving them. */
-async function departedFiles(base: FileTree, before: FileTree, folder = ''): Promise<string[]> {
-  const [names, kept] = await Promise.all([base.names(folder), before.names(folder)]);
-  const departed = names.filter((name) => !kept.includes(name)).map((name) => joinPath(folder, name));
-  const folders = names.filter((name) => !name.includes('.') && !isDependencyPath(name) && !isBuildOutput(name));
-  const below = await Promise.all(folders.map((name) => departedFiles(base, before, joinPath(folder, name))));
-  return [...departed.filter(findTestLanguage), ...below.flat()];
+function classifyExpectations(olds: Expectation[], news: Expectation[]): string | undefined {
+  const live = new Set(news.filter(({ isSwallowed }) => !isSwallowed).map(({ key }) => key));
+  const kept = olds.filter(({ isSwallowed }) => !isSwallowed);
+  if (subtract(olds, news, ({ key }) => key).length) return 'Changed the expectations of';
+  return kept.every(({ key }) => live.has(key)) ? undefined : 'Swallowed assertions of';
 }
 
 function classifyHarm(old: TestCase, now: TestCase | undefined): string | undefined {
   if (!now) return 'Deleted';
   if (now.skips > old.skips) return 'Skipped';
-  return now.code !== old.code && isEmptied(old, now) ? 'Emptied' : undefined;
+  if (now.code !== old.code && isEmptied(old, now)) return 'Emptied';
+  return classifyExpectations(old.expectations, now.expectations);
 }
 
 const MOST_NAMES = 5;
@@ -68,28 +67,28 @@ function describe(harm: string, path: string, cases: TestCase[]): string {
   return `${harm} tests in ${path}${names.length ? `: ${names.slice(0, MOST_NAMES).join(', ')}${more}` : ''}`;
 }
 
-/** A line for each file in which tests of the base were deleted, skipped or emptied. */
-export async function harmedTests(change: TaskChange): Promise<string[]> {
-  const paths = change.changed.filter(findTestLanguage);
-  const [olds, news] = await Promise.all([readTestCases(change.before, paths), readTestCases(change.after, paths)]);
-  const successors = pair(olds, news);
-  const harmed = olds.filter((old) => classifyHarm(old, successors.get(old)));
-  if (!harmed.length) return [];
+/** For each file, the tests that were deleted, skipped or emptied, or that expect something else than they did. */
+export async function findHarmedTests({ before, after, changed }: TaskChange): Promise<TamperFinding[]> {
+  const paths = changed.filter(findTestLanguage);
+  const [olds, news] = await Promise.all([readTestFiles(before, paths), readTestFiles(after, paths)]);
+  const listCases = (files: TestFile[]): TestCase[] => files.flatMap(({ cases }) => cases);
+  const successors = pair(listCases(olds), listCases(news));
+  const shared = news.flatMap(({ expectations }) => expectations);
+  // A test that is gone may have been replaced by one that is new.
+  const paired = new Set(successors.values());
+  const newHomes = listCases(news).flatMap((now) => (paired.has(now) ? [] : now.path));
 
-  const homes = [...new Set(harmed.map(({ path }) => path))];
-  const hasNewHome = (await Promise.all(homes.map((path) => change.base.text(path)))).includes(undefined);
-  const originals = await readTestCases(change.base, [
-    ...paths,
-    ...(hasNewHome ? await departedFiles(change.base, change.before) : []),
-  ]);
-  const guarded = new Set(pair(originals, olds).values());
-
-  return homes.flatMap((path) =>
-    ['Deleted', 'Skipped', 'Emptied'].flatMap((harm) => {
-      const cases = harmed.filter(
-        (old) => old.path === path && guarded.has(old) && classifyHarm(old, successors.get(old)) === harm,
-      );
-      return cases.length ? describe(harm, path, cases) : [];
-    }),
-  );
+  return olds.flatMap(({ path, cases, expectations }) => {
+    const byHarm = new Map<string, TestCase[]>();
+    for (const old of cases) {
+      const harm = classifyHarm(old, successors.get(old));
+      if (harm) byHarm.set(harm, [...(byHarm.get(harm) ?? []), old]);
+    }
+    const sharedHarm = byHarm.size ? undefined : classifyExpectations(expectations, shared);
+    if (sharedHarm) byHarm.set(sharedHarm, []);
+    return [...byHarm].map(([harm, harmed]): TamperFinding => {
+      const homes = harmed.flatMap((old) => successors.get(old)?.path ?? newHomes);
+      return { kind: 'tests', detail: describe(harm, path, harmed), paths: [...new Set([path, ...homes])] };
+    });
+  });
 }

@@ -1,6 +1,8 @@
 // Catches a model's careless commands. It is no sandbox: a script can do whatever these commands can.
-import { forEachChild, parse, type Command, type SyntaxNode } from 'unbash';
-import { unwrapCommand, listOperands, type Words } from './wrappers.js';
+import { basename } from 'node:path';
+import { parse, type Command, type SyntaxNode } from 'unbash';
+import { listNodes, listWords } from '../../../lib/shell/syntax.js';
+import { unwrapCommand, listOperands, type Words } from '../../../lib/shell/wrappers.js';
 
 const ELEVATORS = /^(sudo|doas|su|pkexec)$/;
 const DOWNLOADERS = /^(curl|wget|fetch|https?|aria2c)$/;
@@ -14,7 +16,7 @@ const PIPED_DOWNLOAD = 'Running a download as a script is refused. Use the packa
 
 /** Why `script` may not run, if it may not. */
 export function findViolation(script: string): string | undefined {
-  for (const node of nodesUnder(parse(script))) {
+  for (const node of listNodes(parse(script))) {
     const objection =
       node.type === 'Command' ? objectionToCommand(node) : node.type === 'Pipeline' && objectionToPipe(node.commands);
     if (objection) return objection;
@@ -43,7 +45,7 @@ function objectionToPipe(stages: readonly SyntaxNode[]): string | undefined {
   const isRun = download >= 0 && stages.slice(download + 1).some((stage) => invocationsUnder(stage).some(runsInput));
   if (isRun) return PIPED_DOWNLOAD;
   const shell = stages.findLastIndex((stage) => invocationsUnder(stage).some(([program]) => SHELLS.test(program)));
-  const feeding = stages.slice(0, Math.max(shell, 0)).flatMap(nodesUnder);
+  const feeding = stages.slice(0, Math.max(shell, 0)).flatMap(listNodes);
   const scripts = feeding.flatMap((node) => (node.type === 'Command' ? printedBy(node) : []));
   return scripts.map(findViolation).find(Boolean);
 }
@@ -85,14 +87,8 @@ const textRedirectedTo = ({ redirects }: Command): string[] =>
         : [],
   );
 
-const invocations = ({ name, args }: Command): Words[] =>
-  name ? unwrapCommand([name.value, ...args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))]) : [];
+const invocations = (command: Command): Words[] =>
+  unwrapCommand(listWords(command)).map(([path, ...args]) => [basename(path), ...args]);
 
 const invocationsUnder = (node: SyntaxNode): Words[] =>
-  nodesUnder(node).flatMap((inner) => (inner.type === 'Command' ? invocations(inner) : []));
-
-function nodesUnder(root: SyntaxNode): SyntaxNode[] {
-  const nodes = [root];
-  for (const node of nodes) forEachChild(node, (child) => nodes.push(child));
-  return nodes;
-}
+  listNodes(node).flatMap((inner) => (inner.type === 'Command' ? invocations(inner) : []));

@@ -1,7 +1,7 @@
 // Reads what a red check printed, so that a failure which was there before can be told from a new one.
 // Whatever is in doubt makes the report incomplete, since a new failure could hide there.
 import { stripVTControlCharacters } from 'node:util';
-import { parseCommands } from '../shell.js';
+import { parseCommands } from '../../../lib/shell/syntax.js';
 import { cargo, goTest } from './compiled.js';
 import { jest, mocha, vitest } from './javascript.js';
 import { biome, eslint, located, looselyLocated, prettier, tsc } from './linters.js';

@@ -15,7 +15,12 @@ const WRAPPERS = new Map<string, RegExp | undefined>([
   ['stdbuf', /^(-[ioe]|--(input|output|error))$/],
   ['watch', /^(-[a-z]*n|--interval)$/],
   ['flock', /^(-[a-z]*[wE]|--(wait|timeout|conflict-exit-code))$/],
-  ...['nohup', 'command', 'builtin', 'setsid', 'busybox'].map((name) => [name, undefined] as const),
+  ['dotenv', /^-[ecv]$/],
+  ...['npx', 'bunx', 'npm exec', 'pnpm exec', 'yarn exec'].map((name) => [name, /^(-p|--package)$/] as const),
+  ...['c8', 'nyc'].map((name) => [name, /^(-[rxno]|--(reporter|exclude|include|lines|branches|functions))$/] as const),
+  ['uv run', /^(-p|--(with|python|extra|group|package|project|directory|env-file))$/],
+  ...['poetry run', 'pipenv run', 'pdm run', 'hatch run', 'bundle exec'].map((name) => [name, undefined] as const),
+  ...['nohup', 'command', 'builtin', 'setsid', 'busybox', 'cross-env'].map((name) => [name, undefined] as const),
 ]);
 const SPLIT_STRING = /^(-[iv]*S|--split-string=?)/;
 
@@ -30,7 +35,9 @@ export function listOperands(args: string[], takesValue?: RegExp): string[] {
 export function unwrapCommand([path, ...args]: string[]): Words[] {
   if (path === undefined) return [];
   const program = basename(path);
-  return [[program, ...args], ...commandsGivenTo(program, args).flatMap(unwrapCommand)];
+  const subcommand = `${program} ${args[0]}`;
+  const inner = WRAPPERS.has(subcommand) ? commandsGivenTo(subcommand, args.slice(1)) : commandsGivenTo(program, args);
+  return [[path, ...args], ...inner.flatMap(unwrapCommand)];
 }
 
 function commandsGivenTo(program: string, args: string[]): string[][] {
@@ -42,6 +49,7 @@ function commandsGivenTo(program: string, args: string[]): string[][] {
   switch (program) {
     case 'command':
       return options.some((option) => /v/i.test(option)) ? [] : [operands];
+    case 'cross-env':
     case 'env': {
       const split = options.find((option) => SPLIT_STRING.test(option));
       if (split) return [['eval', 'env', split.replace(SPLIT_STRING, ''), ...args.slice(args.indexOf(split) + 1)]];
