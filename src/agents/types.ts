@@ -43,8 +43,8 @@ export type AgentEvent =
   | { type: 'tool'; name: string; detail: string }
   /** Adds to what was reported before. */
   | ({ type: 'usage' } & Usage)
-  /** An empty `finalText` stands for the text since the last tool use. */
-  | { type: 'outcome'; finalText: string; trouble?: AgentError };
+  /** An empty `finalText` stands for the text since the last tool use. `isFinal`: the CLI will not retry after it. */
+  | { type: 'outcome'; finalText: string; trouble?: AgentError; isFinal?: boolean };
 
 /** What the agent itself said, in its result file or its last message. */
 export interface SelfReport {

@@ -1,12 +1,12 @@
 // What a path's name says about it. Paths are relative to the repository's root.
 import { existsSync, readdirSync, statSync, type Dirent } from 'node:fs';
 import { basename, join, posix } from 'node:path';
+import { anyOf } from '../lib/any-of.js';
 import { hasCode } from '../lib/errors.js';
-
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
 
 // `venv`, `env` and `target` also name source folders, so they are known by what tools put inside.
 const DEPENDENCY = anyOf(
+  '',
   /(^|\/)(node_modules|bower_components|__pycache__|__pypackages__|site-packages|[^/]+\.egg-info)(\/|$)/,
   /(^|\/)\.(venv|tox|nox|eggs|direnv|hypothesis|(pytest|mypy|ruff)_cache|ipynb_checkpoints)(\/|$)/,
   /(^|\/)\.(pnpm-store|next|nuxt|svelte-kit|turbo|parcel-cache|nyc_output|gradle|terraform|dart_tool)(\/|$)/,
@@ -19,6 +19,7 @@ const DEPENDENCY = anyOf(
 );
 
 const BUILD_OUTPUT = anyOf(
+  '',
   /(^|\/)(dist|build|_build|out|target|obj|coverage|htmlcov|test-results|playwright-report|\.cache|\.output)(\/|$)/,
   /\.(o|a|so|dylib|class|log)$|(^|\/)\.husky\/_(\/|$)/,
 );
@@ -27,6 +28,7 @@ const ENV_FILE = /^(\.env([._-].+)?|.+\.env|\.envrc|\.dev\.vars)$/;
 const NOT_VALUES = /(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults?|schema)([._-]|$)|\.([cm]?[jt]s|md)$/i;
 
 const SECRET = anyOf(
+  '',
   /(^|\/)id_(rsa|dsa|ecdsa|ed25519)(_sk)?$/,
   /\.(key|p8|p12|pfx|ppk|jks|keystore)$/,
   /(^|[/._-])(key|privkey|private[^/]*|id_\w+)\.pem$/,

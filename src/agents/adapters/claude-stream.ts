@@ -86,7 +86,7 @@ export function createClaudeParser(signIn: string): Parser {
     const trouble = line.is_error ? classifyResult(line) : denials.classify(line.permission_denials ?? []);
     return [
       { type: 'usage', tokens, costUsd },
-      { type: 'outcome', finalText: line.is_error ? '' : (line.result ?? ''), trouble },
+      { type: 'outcome', finalText: line.is_error ? '' : (line.result ?? ''), trouble, isFinal: true },
     ];
   }
 

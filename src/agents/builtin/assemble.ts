@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { relative } from 'node:path';
-import { redact, secretValues } from '../../lib/secrets/discover.js';
+import { redact, redactDeep } from '../../lib/secrets/redact.js';
+import { Redactor } from '../../lib/secrets/redactor.js';
 import { envFiles } from '../../workspace/path-rules.js';
 import { packageFile } from '../../lib/files.js';
 import { Agent } from './agent.js';
@@ -37,12 +38,14 @@ export async function createRuntime({ id, folder, conversation }: Session, setup
   const { settings, choice, workspace, role, policy, limits, acceptsAnswer, env, prompter } = setup;
   const project = await findProject(workspace);
   const keys = serviceKeys(env, settings.search);
-  const secrets = [
-    ...secretValues(env, envFiles(project.root, relative(project.root, project.cwd))),
-    ...keys.filter((key) => key.length >= SHORTEST_KEY),
-  ];
+  // Hiding a value that merely may be secret would garble the files that the model reads.
+  const { certainValues: secrets } = new Redactor(
+    env,
+    envFiles(project.root, relative(project.root, project.cwd)),
+    keys.filter((key) => key.length >= SHORTEST_KEY),
+  );
   const hide = (text: string): string => redact(text, secrets);
-  const emit: Emit = (event) => setup.emit(hideIn(event, hide));
+  const emit: Emit = (event) => setup.emit(redactDeep(event, secrets));
 
   const shell = new Shell(folder, withoutKeys(env, keys), secrets);
   await shell.stop();
@@ -72,7 +75,7 @@ export async function createRuntime({ id, folder, conversation }: Session, setup
     // A provider may quote the key that it refused.
     model: (async (request) => {
       const answer = await call(request);
-      return 'trouble' in answer ? hideIn(answer, hide) : answer;
+      return 'trouble' in answer ? redactDeep(answer, secrets) : answer;
     }) satisfies typeof call,
     context: createContext(settings.compaction, window, folder),
     dispatcher,
@@ -93,6 +96,3 @@ export async function createRuntime({ id, folder, conversation }: Session, setup
 
 const systemPrompt = (name: string, cwd: string): string =>
   readFileSync(packageFile('prompts', name), 'utf8').replace('{{cwd}}', () => cwd);
-
-const hideIn = <T>(value: T, hide: (text: string) => string): T =>
-  JSON.parse(JSON.stringify(value), (_, field: unknown) => (typeof field === 'string' ? hide(field) : field)) as T;

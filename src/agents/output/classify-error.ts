@@ -1,3 +1,4 @@
+import { anyOf } from '../../lib/any-of.js';
 import { oneLine } from '../../lib/text.js';
 import { resetTime } from './reset-time.js';
 import type { AgentEvent, AgentError } from '../types.js';
@@ -11,32 +12,36 @@ export interface ErrorOutput {
   resetsAt?: number;
 }
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
-
 const STATUS = /(?:^|status:? |API error:? \(?|"code": ?)([45]\d\d)\b/i;
 const NO_CREDIT = anyOf(
+  'i',
   /credit balance|billing_error|insufficient[ _](quota|balance|credits?|funds)|out of credits/,
   /quota exceeded\. check your plan/,
   // Google uses OpenAI's sentence for an empty account to mean a limit that passes.
   /^(?![^]*(google|gemini|resource_exhausted))[^]*exceeded your current quota/,
 );
 const BAD_KEY = anyOf(
+  'i',
   /(invalid|incorrect|missing|no) (x-)?api[ _-]key|api key not valid|authentication_(error|failed)|invalid auth method/,
   /not logged in|login failed|run \/login|(log|sign) in again|token (has )?(expired|been revoked)/,
   /missing environment variable|must specify the \w+ environment variable|set an auth method/,
 );
 const BAD_SETUP = anyOf(
+  'i',
   /model\b.{0,80}\b(not found|not exist|not supported)|model_not_found/,
   /root\/sudo privileges|error loading config|unknown (option|argument)|unexpected argument/,
 );
 const CONTEXT = anyOf(
+  'i',
   /prompt is too long|context[ _](window|length|size|limit)|ContextOverflow|exceeds the maximum number of tokens/,
 );
 const LIMIT = anyOf(
+  'i',
   /(usage|rate|session|weekly|daily|hour)[ _-]limit|hit your [\w -]{0,20}limit|out of extra usage/,
   /too many requests|daily quota|quota exceeded|current quota|resource_exhausted|exhausted your capacity/,
 );
 const TRANSIENT = anyOf(
+  'i',
   /overloaded|high demand|at capacity|internal server error|server_error|service unavailable|bad gateway/,
   /timed out|stream disconnected|\bterminated\b|socket hang up|fetch failed|network error|reconnecting/,
   /connection (error|refused|reset|closed)|(unable to|cannot) connect|ECONN|ENOTFOUND|ETIMEDOUT|EAI_AGAIN/,

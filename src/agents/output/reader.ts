@@ -96,8 +96,7 @@ function createToolReader(tool: string, prompt: string): Reader {
         return []; // Torn, or of a shape that this version does not know.
       }
     },
-    // An error may be one that the CLI is waiting out in silence.
-    lingerMs: () => (transcript.outcome && !transcript.outcome.trouble ? LINGER_MS : undefined),
+    lingerMs: () => (transcript.outcome?.isFinal ? LINGER_MS : undefined),
     finish(end) {
       const finalText = hasEvents ? transcript.finalText : plainOutput.text;
       const trouble = transcript.outcome ? transcript.outcome.trouble : troubleAtExit(end);

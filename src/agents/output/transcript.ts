@@ -23,7 +23,7 @@ export class TextTail {
 export class Transcript {
   readonly usage: Usage = {};
   /** The last outcome, unless the agent has worked on since. */
-  outcome?: { trouble?: AgentError };
+  outcome?: { trouble?: AgentError; isFinal: boolean };
   private message = new TextTail();
   private openLine = '';
 
@@ -48,7 +48,8 @@ export class Transcript {
       const { trouble, finalText } = event;
       if (finalText && finalText.trim() !== this.finalText) lines.push(...this.addText(finalText));
       if (trouble && trouble.message !== this.outcome?.trouble?.message) lines.push(`! ${trouble.message}`);
-      this.outcome = { trouble };
+      // An error may otherwise be one that the CLI is waiting out in silence.
+      this.outcome = { trouble, isFinal: event.isFinal ?? !trouble };
     }
     return lines;
   }

@@ -33,6 +33,14 @@ describe.each([
   });
 });
 
+test('an agent that lingers after an error is ended, and the error taken', async () => {
+  const result = claudeSays('Usage limit reached', { is_error: true, api_error_status: 429 });
+  expect(await runBriefly(`${print(result)}; exec sleep 100`)).toMatchObject({
+    end: 'exited',
+    report: { trouble: { kind: 'limit' } },
+  });
+});
+
 test('an agent that works on after a first result is left to give its second', async () => {
   const work = { type: 'assistant', message: { content: [{ type: 'tool_use', name: 'Bash' }] } };
   const script = [print(claudeSays('First')), print(work), 'sleep 2', print(claudeSays('Second'))].join(';');
