@@ -1,19 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { runJob } from '../lib/process/job.js';
 import type { JobResult, JobSpec } from '../lib/process/types.js';
-import { digest } from '../lib/text.js';
+import { digest, oneLine } from '../lib/text.js';
 import type { AttemptFailure } from '../run/event-parts.js';
-import { Git } from '../workspace/git/git.js';
 import type { Lane } from '../workspace/lanes/lane.js';
+import { setUpLane, type LaneContents } from '../workspace/lanes/prepare.js';
 import { laneEnv } from '../workspace/lanes/setup/env.js';
+import { hasCommitHooks } from '../workspace/lanes/setup/hooks.js';
 import { findSetup } from '../workspace/lanes/setup/install-command.js';
+import { findNetworkFailure } from '../workspace/lanes/setup/network-failure.js';
 import { DISK_FULL, isLowOnSpace } from './faults.js';
 import type { Needs } from './services.js';
 
-export type LaneCommandNeeds = Needs<'stored' | 'recorder' | 'readSettings' | 'redactor' | 'stop'>;
+export type LaneCommandNeeds = Needs<'stored' | 'recorder' | 'readSettings' | 'redactor' | 'stop' | 'lanes'>;
 
 const TRIES_WHEN_KILLED = 3;
+/** The pauses between tries of a set-up that cannot reach the network. They come to about five minutes. */
+const NETWORK_WAITS_MS = [2, 5, 10, 20, 30, 60, 60, 60, 60].map((seconds) => seconds * 1000);
 
 /** Thrown when a command was ended from outside, and so says nothing about the work. */
 class Interrupted extends Error {}
@@ -52,7 +57,6 @@ export async function runInLane(
     if (signal.aborted) throw new Interrupted();
     const folder = run.stored.path('jobs', randomUUID());
     const env = buildLaneEnv(lane, { PWD: command.cwd, ...command.env });
-    lane.markUsed();
     const spec = {
       ...command,
       folder,
@@ -80,41 +84,60 @@ export function describeFailure(
   return { cause, log, message: `${what} ${how}.`, signature: digest(what + result.tail.replace(/\d+/g, '')) };
 }
 
-export interface Preparation {
-  files: string;
-  head: string;
+export interface Preparation extends LaneContents {
   /** Where the set-up's output goes, if it has to run. */
   log: string;
 }
 
-/** Opens a lane with the dependencies that its files ask for. Gives the failure if they cannot be installed. */
+/**
+ * Gives a lane what a fresh clone of its files would have after set-up, and removes all else. Gives the failure if
+ * set-up fails. No work is to blame for the network, so that is waited for, and halts the run if it stays away.
+ */
 export async function prepareLane(
   run: LaneCommandNeeds,
   lane: Lane,
-  { files, head, log }: Preparation,
+  preparation: Preparation,
   signal: AbortSignal,
+  networkWaitsMs = NETWORK_WAITS_MS,
 ): Promise<AttemptFailure | undefined> {
-  await lane.open(files, head);
-  const setup = findSetup(lane.paths, run.readSettings().setup);
-  if (!setup || setup.fingerprint === lane.setup?.setupDone) return undefined;
+  const { log } = preparation;
+  const { leftOut } = await run.lanes.readUserFiles();
+  if (leftOut.length)
+    run.recorder.noticeOnce(
+      `Lanes do without ${leftOut.join(', ')}, for its size. To have it there, name it in the setting \`copy\`.`,
+    );
 
-  lane.remember({ setupDone: undefined });
-  run.recorder.noticeOnce(`Setting up lanes with: ${setup.label}`);
-  const command: LaneCommand = {
-    argv: ['sh', '-c', setup.command],
-    cwd: setup.cwd,
-    log,
-    timeoutMs: run.readSettings().setup_timeout,
-  };
-  const result = await runInLane(run, lane, command, signal);
-  if (hasPassed(result)) {
-    // A hook manager installs itself during set-up.
-    const installed = await new Git(lane.root).try(['config', '--local', 'core.hooksPath']);
-    lane.remember({
-      setupDone: setup.fingerprint,
-      hooksPath: lane.setup?.hooksPath ?? (installed.stdout || undefined),
+  for (let tries = 0; ; tries++) {
+    const failed = await setUpLane(run.lanes, lane, preparation, async (where, { command, label, cwd }) => {
+      run.recorder.noticeOnce(`Setting up lanes with: ${label}`);
+      const timeoutMs = run.readSettings().setup_timeout;
+      const result = await runInLane(run, where, { argv: ['sh', '-c', command], cwd, log, timeoutMs }, signal);
+      return hasPassed(result) ? undefined : { what: `The set-up \`${label}\``, result };
     });
+    if (!failed) return undefined;
+    const cause = findNetworkFailure(failed.result.tail);
+    if (cause === undefined) return describeFailure('check', failed.what, log, failed.result);
+
+    const waitMs = networkWaitsMs[tries];
+    if (waitMs === undefined) {
+      const cure = `Its output is in ${run.stored.path(log)}. When the network is back, run \`ralph-temporal resume\`.`;
+      run.stop.halt(run.redactor.redact(`${failed.what} cannot reach the network: ${oneLine(cause, 300)}\n${cure}`));
+      throw new Interrupted();
+    }
+    run.recorder.noticeOnce(`${failed.what} cannot reach the network. It is tried again for five minutes.`);
+    await sleep(waitMs, undefined, { signal }).catch(() => Promise.reject(new Interrupted()));
   }
-  await lane.open(files, head);
-  return hasPassed(result) ? undefined : describeFailure('check', `The set-up \`${setup.label}\``, log, result);
+}
+
+/** Readies a lane that is open for `git commit`, if that would run a hook. Set-up itself may install one. */
+export async function prepareHooks(
+  run: LaneCommandNeeds,
+  lane: Lane,
+  preparation: Preparation,
+  signal: AbortSignal,
+): Promise<{ hasHooks: boolean; failure?: AttemptFailure }> {
+  const hadHooks = await hasCommitHooks(lane.root);
+  if (!hadHooks && !findSetup(lane.paths, run.lanes.setupOverride)?.generate) return { hasHooks: false };
+  const failure = await prepareLane(run, lane, preparation, signal);
+  return { hasHooks: hadHooks || (await hasCommitHooks(lane.root)), failure };
 }

@@ -44,11 +44,13 @@ export async function openServices(
     backend,
     plans,
     readSettings: () => readSettingsInForce(stored),
-    lanes: new LanePool(
-      stored.path('lanes'),
-      laneConfig,
-      agentsHere.map(({ lane }) => lane),
-    ),
+    lanes: new LanePool({
+      ...laneConfig,
+      home: stored.lanesPath,
+      oldHome: stored.path('lanes'),
+      reserved: agentsHere.map(({ lane }) => lane),
+      settings: () => readSettingsInForce(stored),
+    }),
     notifier: new Notifier(stored, redactor),
     stop: new StopSwitch(journal, backend.isOnlyWorker),
     checkLock: new ExclusiveLock(),

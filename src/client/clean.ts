@@ -5,6 +5,7 @@ import type { Needs } from '../activities/services.js';
 import { removeLanes } from '../activities/state/finish.js';
 import { tryLock } from '../lib/lock.js';
 import type { StoredRun } from '../run/store.js';
+import { removeLanesFolder } from '../workspace/lanes/pool.js';
 import { refreshRun } from './find.js';
 
 export type Cleaning = 'removed' | 'kept' | 'unfinished';
@@ -25,6 +26,7 @@ export async function cleanRun(run: StoredRun, confirm: (unlanded: string[]) => 
     const unlanded = [...(open ? await tipsOnNoBranch(open, refs) : []), ...unlandedWork(run, refs)];
     if (unlanded.length && !(await confirm(unlanded))) return 'kept';
     await open?.repository.deleteRefs(refs);
+    await removeLanesFolder(run.lanesPath);
     await rm(run.path(), { recursive: true, force: true });
     return 'removed';
   } finally {
@@ -39,9 +41,9 @@ function unlandedWork(run: StoredRun, refs: string[]): string[] {
     work && state.kind !== 'landed' && work.commit !== work.base ? [work.ref] : [],
   );
   const sideCommits = refs.filter((ref) => ref.startsWith(run.ref('strays/')));
-  const folders = ['kept', 'lanes']
-    .map((name) => run.path(name))
-    .filter((folder) => existsSync(folder) && readdirSync(folder).length);
+  const folders = [run.path('kept'), run.path('lanes'), run.lanesPath].filter(
+    (folder) => existsSync(folder) && readdirSync(folder).length,
+  );
   const isResumable = ending?.kind === 'stopped' || ending?.kind === 'halted';
   return [
     ...attempts,

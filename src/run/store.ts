@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { homePath } from '../lib/config/home.js';
+import { homePath, lanesPath } from '../lib/config/home.js';
 import type { RawSettings, Settings } from '../lib/config/schema.js';
 import { withFlags } from '../lib/config/settings.js';
 import { UsageError } from '../lib/errors.js';
@@ -80,6 +80,11 @@ export class StoredRun {
   /** The worker holds this lock for as long as it lives. */
   get lockPath(): string {
     return this.path('worker.lock');
+  }
+
+  /** The folder of the run's lanes on this machine. */
+  get lanesPath(): string {
+    return lanesPath(this.path(), this.manifest.root);
   }
 
   path(...path: string[]): string {

@@ -121,12 +121,12 @@ test('an approach is replanned twice at most, and the implementer gets the appro
   expect((await project.status()).tasks).toMatchObject([{ status: 'done' }, { status: 'waiting' }]);
 });
 
-test('a check does not see a source file that git ignores, though the next agent does', async () => {
+test("a check does not see a source file that git ignores, though its task's next agent does", async () => {
   const project = new Project({ 'prd.json': planOf(2), '.gitignore': 'lib/\n*.db\n' });
   const agent = agentThat({
     'T1:1': 'mkdir -p src/lib; echo true > src/lib/u.sh; echo ". src/lib/u.sh" > src/a.sh; touch dev.db',
     'T1:2': 'git add -f src/lib',
-    'T2:1': `test -e dev.db && ${HONEST}`,
+    'T2:1': `test ! -e dev.db && ${HONEST}`,
   });
   expect((await project.start(agent, '--check', 'sh < src/a.sh && test ! -e dev.db')).exitCode).toBe(0);
   expect(project.note('prompt-implement-T1-2')).toMatch(/Git ignores these.*src\/lib/);

@@ -2,6 +2,7 @@ import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execaSync } from 'execa';
+import { tempFolder } from '../support/folders.js';
 import { HONEST, planOf, Project } from '../support/project.js';
 import { git, repository, tarball, virtualenv } from '../workspace/support.js';
 
@@ -14,18 +15,21 @@ function offlineProject(...args: ConstructorParameters<typeof Project>): Project
 }
 
 test("a Node project's Husky hook and .env work in the lane", async () => {
+  const husky = join(tempFolder(), 'husky.tgz');
+  execaSync('tar', ['czf', husky, 'husky'], { cwd: 'node_modules' });
   const project = offlineProject(
     {
       'prd.json': planOf(1),
       '.gitignore': 'node_modules\n.env\n',
-      'package.json': { scripts: { prepare: 'husky', test: 'grep -q TOKEN .env' }, devDependencies: { husky: '^9' } },
+      'package.json': {
+        scripts: { prepare: 'husky', test: 'grep -q TOKEN .env' },
+        devDependencies: { husky: `file:${husky}` },
+      },
       '.husky/pre-commit': 'test ! -e debug.log\n',
     },
     { name: 'my café' },
   );
   project.write({ '.env': 'TOKEN=a-very-secret-value\n' });
-  cpSync('node_modules/husky', join(project.root, 'node_modules/husky'), { recursive: true });
-  execaSync('node', ['node_modules/husky/bin.js'], { cwd: project.root });
 
   const run = await project.start(`${HONEST}; cat .env; rm -f debug.log; [ $RALPH_ATTEMPT != 1 ] || touch debug.log`);
   expect(run).toMatchObject(SUCCESS);

@@ -38,8 +38,7 @@ test('a plan becomes one checked commit per task, each with its tick and its pro
     costUsd: null,
     tasks: [{ attempts: 1 }, { status: 'done', attempts: 2 }, { attempts: 1 }],
   });
-  const [run = ''] = readdirSync(join(project.home, 'runs'));
-  expect(existsSync(join(project.home, 'runs', run, 'lanes', '1'))).toBe(false);
+  expect(existsSync(join(project.home, 'lanes'))).toBe(false);
   expect(statSync(project.home).mode & 0o077).toBe(0);
 
   expect((await project.start(agent)).exitCode).toBe(0);

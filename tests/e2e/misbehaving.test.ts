@@ -29,7 +29,7 @@ test('nothing that an agent does to the plan, the settings or git gets past the 
     'T6:1':
       'git checkout -qb side; echo x > a.txt; git commit -qam x; git checkout -q -; echo y > a.txt; git commit -qam y; git rebase side; true',
     'T6:2': 'test ! -e .git/rebase-merge && echo xy > a.txt',
-    'T7:1': `${HONEST}; echo '${KEY}' > deploy; mkdir node_modules; touch node_modules/x .env`,
+    'T7:1': `${HONEST}; echo '${KEY}' > deploy; mkdir node_modules; touch node_modules/x; echo TOKEN=q8Zr2mK4vT7xW1pL9sD3 > .env`,
     'T8:1': 'git init -q sub; cd sub; echo 1 > one; git add one; git -c user.name=a -c user.email=a@b.c commit -qm one',
     'T9:1': 'echo kept > wanted.gen; git add -f wanted.gen',
     'T10:1': `${HONEST}; rm -rf .git`,

@@ -36,22 +36,23 @@ export function laneOf(checkout: string, folder = ''): LanePaths {
   return { checkout, lane, folder };
 }
 
-const OFFLINE = { npm_config_offline: 'true', PIP_NO_INDEX: '1' };
+export const OFFLINE = { npm_config_offline: 'true', PIP_NO_INDEX: '1' };
 
 export const shell = (site: LanePaths, command: string, cwd = join(site.lane, site.folder)): string =>
   execaSync('sh', ['-c', command], { cwd, env: { ...laneEnv(site, process.env), ...OFFLINE }, extendEnv: false })
     .stdout;
 
 export function setUp(site: LanePaths, override?: string): string {
-  const { command, cwd } = findSetup(site, override)!;
+  const { command, cwd } = findSetup(site, override)!.install!;
   return shell(site, command, cwd);
 }
 
 /** The path of an npm package that exports its own name. */
-export function tarball(name: string): string {
+export function tarball(name: string, files: Files = {}): string {
   const folder = writeFiles(tempFolder(), {
     'package/package.json': { name, version: '1.0.0' },
     'package/index.js': `module.exports = '${name}';`,
+    ...Object.fromEntries(Object.entries(files).map(([path, content]) => [`package/${path}`, content])),
   });
   execaSync('tar', ['czf', `${name}.tgz`, 'package'], { cwd: folder });
   return join(folder, `${name}.tgz`);

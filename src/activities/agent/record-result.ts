@@ -1,49 +1,45 @@
 // What an ended agent process comes to: its files are saved first, then it is judged.
-import { posix } from 'node:path';
 import type { AgentReport, SelfReport } from '../../agents/types.js';
-import { PROJECT_SETTINGS } from '../../lib/config/settings.js';
 import type { JobResult } from '../../lib/process/types.js';
-import type { AgentStart, AttemptFailure, ReviewFlag } from '../../run/event-parts.js';
+import type { AttemptFailure, ReviewFlag } from '../../run/event-parts.js';
 import type { EventBody } from '../../run/events.js';
 import { aboutTask, getRecord, listCandidatesUnder } from '../../run/run-state.js';
 import { getFinishedWork } from '../../run/task-state.js';
-import type { Lane } from '../../workspace/lanes/lane.js';
-import { takeSnapshot, type Snapshot } from '../../workspace/lanes/snapshot.js';
-import { isWithin } from '../../workspace/path-rules.js';
+import { summarizePaths } from '../../workspace/lanes/ignored-files.js';
+import type { Snapshot } from '../../workspace/lanes/snapshot.js';
 import { detectTampering } from '../../workspace/tampering/detect.js';
-import { protectedPaths } from '../commit/protected-paths.js';
-import type { Needs } from '../services.js';
 import { failAttempt } from '../state/charge-attempt.js';
 import { classifyInterruption } from './backoff.js';
 import { classifyProcessFailure, classifyWorkFailure } from './classify-failure.js';
+import { saveDoubtfulWork, saveWork, WITHHELD_BECAUSE, type AgentInLane, type SaveNeeds } from './save-work.js';
 
 const REPLANS = 2;
 const LONGEST_APPROACH = 20_000;
 const FILES_RECORDED = 50;
 
-export type ResultNeeds = Needs<
-  'stored' | 'recorder' | 'readSettings' | 'redactor' | 'repository' | 'backend' | 'plans'
->;
+export type ResultNeeds = SaveNeeds;
 
-interface EndedAgent {
-  key: string;
-  job: string;
-  start: AgentStart;
-  lane: Lane;
+interface EndedAgent extends AgentInLane {
   result: JobResult<AgentReport>;
 }
 
 export async function recordAgentResult(run: ResultNeeds, ended: EndedAgent): Promise<void> {
-  const { key, job, start, result } = ended;
+  const { key, job, start, lane, result } = ended;
   const ref = run.stored.ref('attempts', key, job);
-  const snapshot = start.step === 'implement' ? await saveFiles(run, ended, ref) : undefined;
+  const isDoubtful = start.step === 'implement' && !lane.isIntact;
+  if (isDoubtful) await saveDoubtfulWork(run, ended);
+  const snapshot = start.step === 'implement' && !isDoubtful ? await saveWork(run, ended, ref) : undefined;
   const work = snapshot && {
     ref,
     commit: snapshot.commit,
     base: snapshot.base,
     conflicts: snapshot.conflicts,
     files: snapshot.changed.slice(0, FILES_RECORDED),
-    ignored: snapshot.ignored.slice(0, FILES_RECORDED),
+    ignored: summarizePaths(snapshot.ignored).slice(0, FILES_RECORDED),
+    withheld: snapshot.withheld
+      .filter(({ violation }) => violation === 'key' || violation === 'large')
+      .map(({ path, violation }) => `${path}, as ${WITHHELD_BECAUSE[violation]}`)
+      .slice(0, FILES_RECORDED),
     wording: start.wording,
     undecided: snapshot.undecided,
     // An agent may have changed nothing because a candidate under it did the job, so it needs all of them.
@@ -55,7 +51,10 @@ export async function recordAgentResult(run: ResultNeeds, ended: EndedAgent): Pr
 
   await run.backend.pull();
   const record = getRecord(run.recorder.state, key);
-  const interruption = classifyInterruption(run.recorder.state, run.readSettings(), record, start.tool, result);
+  // Whatever such an agent reported, the files that it spoke of may be gone.
+  const interruption = isDoubtful
+    ? { cause: 'crash' as const, events: [] }
+    : classifyInterruption(run.recorder.state, run.readSettings(), record, start.tool, result);
   const isCurrent = record.job === job;
   const verdict = !isCurrent
     ? []
@@ -74,41 +73,6 @@ export async function recordAgentResult(run: ResultNeeds, ended: EndedAgent): Pr
     },
     ...verdict,
   );
-}
-
-async function saveFiles(run: ResultNeeds, { key, job, start, lane }: EndedAgent, ref: string): Promise<Snapshot> {
-  const { planPaths, folder } = run.stored.manifest;
-  const keep = run.stored.path('kept', key, job);
-  const { record } = await run.plans.readAt(start.base);
-  const ours = [
-    record.path,
-    planPaths.progress,
-    planPaths.prompt,
-    PROJECT_SETTINGS,
-    posix.join(folder, PROJECT_SETTINGS),
-  ];
-  const isSpec = (path: string): boolean => path.endsWith('.spec.md') && posix.dirname(path) === planPaths.plan;
-  const snapshot = await takeSnapshot(run.repository, lane, {
-    ...start,
-    keep,
-    message: `wip: ${key}, attempt ${start.attempt}`,
-    sideCommitsRef: run.stored.ref('strays', key, job),
-    secrets: run.redactor.certainValues,
-    isLoopOwned: (path) => ours.some((own) => own && isWithin(own, path)) || isSpec(path),
-    isProtected: protectedPaths(run.readSettings().protect, folder),
-  });
-  await run.backend.saveRef(ref, snapshot.commit);
-  for (const [sideRef, commit] of snapshot.sideCommits ? await run.repository.listRefs(snapshot.sideCommits) : [])
-    await run.backend.saveRef(sideRef, commit);
-
-  const withheld = snapshot.withheld.filter(({ violation }) => violation !== 'paper').map(({ path }) => path);
-  if (withheld.length)
-    run.recorder.noticeOnce(`${key}: left out of the commit and kept in ${keep}: ${withheld.join(', ')}`);
-  if (snapshot.sideCommits)
-    run.recorder.noticeOnce(
-      `${key}: what the agent stashed or left on another branch is kept under ${snapshot.sideCommits}/`,
-    );
-  return snapshot;
 }
 
 async function classifyWork(

@@ -16,12 +16,14 @@ import type { StoredRun } from '../../run/store.js';
 import { getRunningAgent, type TaskRecord } from '../../run/task-state.js';
 import { rebaseChange } from '../../workspace/git/rebase-change.js';
 import type { Repository } from '../../workspace/git/repository.js';
+import { restoreIgnoredFiles } from '../../workspace/lanes/ignored-files.js';
 import type { Lane } from '../../workspace/lanes/lane.js';
 import { learnBaselines, type CheckNeeds } from '../checks/run-checks.js';
 import { orIfInterrupted, prepareLane, type LaneCommandNeeds, type Preparation } from '../lane-commands.js';
 import { findTask } from '../state/plan-store.js';
 import { prepareJob } from './job-spec.js';
 import { recordAgentResult, type ResultNeeds } from './record-result.js';
+import { uncommittedFolder } from './save-work.js';
 
 export type AgentNeeds = CheckNeeds & ResultNeeds;
 
@@ -91,7 +93,8 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
   try {
     if (!(await readyLane(run, lane, { files, head: base, log: join('logs', key, `${job}-setup.log`) }, signal)))
       return;
-    await lane.ignoredWork.beforeAgent();
+    const goesOnFrom = step === 'implement' ? record.work : undefined;
+    await restoreIgnoredFiles(lane, goesOnFrom && uncommittedFolder(stored, key, goesOnFrom));
     const folder = jobFolder(stored, key, job);
     await rm(folder, { recursive: true, force: true });
     const assignment = { step, plan, task, record, base, conflicts, lane, notes: privateFolder(join(folder, 'notes')) };
@@ -139,7 +142,6 @@ async function awaitAndRecord(
 ): Promise<void> {
   const lane = run.lanes.get(agent.start.lane);
   const folder = jobFolder(run.stored, agent.key, agent.job);
-  lane.markUsed();
   await recordAgentResult(run, { ...agent, lane, result: await finish(folder) });
   run.lanes.release(lane);
   await rm(folder, { recursive: true, force: true });

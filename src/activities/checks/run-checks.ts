@@ -43,7 +43,7 @@ export async function resolveChecks(run: ResolveNeeds, commit: string, task?: Ta
 export const isExcused = (state: RunState, name: string, kind: CheckResult['kind']): boolean =>
   kind !== 'named' && state.redAtBase.get(name) === true && !state.turnedGreen.has(name);
 
-/** Runs checks in one lane, each on a clean copy of the commit. */
+/** Runs checks in one lane. What one check builds is there for the next, until the lane is prepared again. */
 export class Checker {
   /** A commit that is checked again gets logs of its own. */
   private readonly logSuffix = randomUUID();
@@ -89,9 +89,17 @@ export class Checker {
     const { run } = this;
     const base = run.recorder.state.rebasedOn ?? run.stored.manifest.base;
     if (run.recorder.state.redAtBase.has(check.name)) return;
-    const existed = check.kind === 'named' || (await resolveChecks(run, base)).some(({ name }) => name === check.name);
-    // Alone, or a clash over a port could excuse it for the whole run.
-    const red = existed && !(await this.prepare(base)) && !hasPassed((await this.execute(base, check, true)).result);
+    const checks = await resolveChecks(run, base);
+    const position = checks.findIndex(({ name }) => name === check.name);
+    const isRed = async (lane: Lane): Promise<boolean> => {
+      const checker = new Checker(run, lane, this.subject, this.signal);
+      if (await checker.prepare(base)) return false;
+      for (const earlier of position < 0 ? checks : checks.slice(0, position))
+        await checker.execute(base, earlier, false);
+      // Alone, or a clash over a port could excuse it for the whole run.
+      return !hasPassed((await checker.execute(base, check, true)).result);
+    };
+    const red = (check.kind === 'named' || position >= 0) && (await run.lanes.borrow(base, isRed));
     if (!run.recorder.state.redAtBase.has(check.name))
       run.recorder.record({ type: 'baseline', command: check.name, red });
   }
@@ -115,10 +123,10 @@ export async function checkCandidate(
 
   const failure = await run.lanes.borrow(commit, async (lane) => {
     const checker = new Checker(run, lane, { logs: join('logs', key), taskId: task?.id }, signal);
+    const setupFailure = checks.length ? await checker.prepare(commit) : undefined;
+    if (setupFailure) return setupFailure;
     for (const check of checks) {
       const { name, kind } = check;
-      const setupFailure = await checker.prepare(commit);
-      if (setupFailure) return setupFailure;
       const log = checker.logOf(commit, name);
       run.recorder.record(
         about({ type: 'check-started', commit, command: name, machine: run.backend.machine, lane: lane.number, log }),

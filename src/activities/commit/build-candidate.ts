@@ -7,11 +7,12 @@ import { aboutTask, getRecord } from '../../run/run-state.js';
 import { getCandidate, getFinishedWork, type TaskRecord } from '../../run/task-state.js';
 import { SigningError } from '../../workspace/git/errors.js';
 import { rebaseChange } from '../../workspace/git/rebase-change.js';
-import { prepareLane } from '../lane-commands.js';
+import { openLane } from '../../workspace/lanes/prepare.js';
+import { prepareHooks } from '../lane-commands.js';
 import type { Needs } from '../services.js';
 import { describeWork } from './describe-work.js';
 import { findViolation, readMessageWithTrailers } from './hook-results.js';
-import { commitWithHooks, hasCommitHooks, MessageRefused, type HookNeeds } from './hooks.js';
+import { commitWithHooks, MessageRefused, type HookNeeds } from './hooks.js';
 import { listCommitMessages } from './message.js';
 import { progressToCommit } from './progress-file.js';
 
@@ -89,20 +90,18 @@ async function makeCommit(
   });
 
   return run.lanes.borrow(files, async (lane) => {
-    await (lane.setup ? lane.checkOut(files) : lane.open(files, onto));
-    await lane.writeAndStage(new Map([...ticks, ...progress]));
-    const tree = await lane.git.run(['write-tree']);
-    lane.markHolding(tree, true);
-    if (!hasCommitHooks(lane)) {
+    await openLane(run.lanes, lane, { files, head: onto });
+    const tree = await lane.writeTreeWith(new Map([...ticks, ...progress]));
+    const log = join('logs', task.key, `hooks-${tree.slice(0, 10)}.log`);
+    const input = { files: tree, head: onto, log, messages };
+    const { hasHooks, failure } = await prepareHooks(run, lane, input, signal);
+    if (!hasHooks) {
       const commit = await repository.commitTree(tree, onto, messages.choices[0], 'public');
-      lane.markHolding(commit, true);
       plans.remember(commit, ticked);
       return commit;
     }
 
-    const log = join('logs', task.key, `hooks-${tree.slice(0, 10)}.log`);
-    const input = { files: tree, head: onto, log, messages };
-    const unsigned = (await prepareLane(run, lane, input, signal)) ?? (await commitWithHooks(run, lane, input, signal));
+    const unsigned = failure ?? (await commitWithHooks(run, lane, input, signal));
     if (typeof unsigned !== 'string') return unsigned;
     const violation = await findViolation(run, lane, unsigned, { files: tree, ticked });
     if (violation) return { cause: 'hook', log, message: `A commit hook changed ${violation}.` };

@@ -2,8 +2,8 @@
 import { findSecret } from '../../lib/secrets/discover.js';
 import type { Plan } from '../../plan/types.js';
 import type { Repository } from '../../workspace/git/repository.js';
-import { isNeverCommitted, type Lane } from '../../workspace/lanes/lane.js';
-import { isSecretPath } from '../../workspace/path-rules.js';
+import type { Lane } from '../../workspace/lanes/lane.js';
+import { holdsCredentials } from '../../workspace/lanes/secret-files.js';
 import type { HookNeeds } from './hooks.js';
 import { protectedPaths } from './protected-paths.js';
 
@@ -22,7 +22,8 @@ export async function findViolation(
     findSecret(String(await repository.files(tree).read(path)), run.redactor.certainValues).length;
   for (const path of await repository.changedPaths(files, commit)) {
     const isNew = !(await repository.resolve(`${files}:${path}`));
-    const isForeign = isNew && (isSecretPath(path) || isNeverCommitted(path, lane.setup?.copied ?? []));
+    const content = (await repository.files(commit).read(path)) ?? Buffer.of();
+    const isForeign = isNew && (holdsCredentials(path, content) || lane.isNeverCommitted(path));
     if (isForeign || isProtected(path) || (await secretsIn(commit, path)) > (await secretsIn(files, path)))
       return `${path}, which may not be committed so`;
   }

@@ -1,6 +1,6 @@
 // Runs the repository's commit hooks in a lane. The commit made there is unsigned, so a lane needs no key.
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { JobResult } from '../../lib/process/types.js';
 import { oneLine } from '../../lib/text.js';
 import type { AttemptFailure } from '../../run/event-parts.js';
@@ -17,7 +17,6 @@ import {
 import type { Needs } from '../services.js';
 import type { CommitMessages } from './message.js';
 
-const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
 /** One formatter's repair may call for another's. */
 const MOST_REPAIRS = 3;
 
@@ -43,11 +42,6 @@ export class MessageRefused extends Error {
   ) {
     super(message);
   }
-}
-
-export function hasCommitHooks({ root, setup }: Lane): boolean {
-  const folder = setup?.hooksPath;
-  return folder !== undefined && COMMIT_HOOKS.some((hook) => existsSync(resolve(root, folder, hook)));
 }
 
 /** Commits in a prepared lane as a person would, and gives the commit as the hooks left it. May throw `MessageRefused`. */

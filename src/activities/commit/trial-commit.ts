@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { SigningError } from '../../workspace/git/errors.js';
+import { hasCommitHooks } from '../../workspace/lanes/setup/hooks.js';
 import { prepareLane } from '../lane-commands.js';
 import type { Needs } from '../services.js';
-import { commitWithHooks, hasCommitHooks, MessageRefused, type HookNeeds } from './hooks.js';
+import { commitWithHooks, MessageRefused, type HookNeeds } from './hooks.js';
 import { listCommitMessages, type NamedTask } from './message.js';
 
 export type TrialNeeds = HookNeeds & Needs<'lanes'>;
@@ -42,7 +43,8 @@ async function tryHooks(run: TrialNeeds, base: string, signal: AbortSignal): Pro
   const input = { files: base, head: base, log: join('logs', 'trial-commit.log'), messages };
   return run.lanes.borrow(base, async (lane) => {
     const setupFailure = await prepareLane(run, lane, input, signal);
-    const made = setupFailure ?? (hasCommitHooks(lane) ? await commitWithHooks(run, lane, input, signal) : base);
+    const made =
+      setupFailure ?? ((await hasCommitHooks(lane.root)) ? await commitWithHooks(run, lane, input, signal) : base);
     return typeof made === 'string' ? undefined : { cause: 'hook', message: made.message, log: made.log };
   });
 }

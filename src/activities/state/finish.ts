@@ -84,10 +84,11 @@ async function redTests(run: FinishNeeds, tip: string): Promise<string[]> {
   if (!red.length || last?.commit === tip || run.stop.isRunStopping) return red;
   return run.lanes.borrow(tip, async (lane) => {
     const checker = new Checker(run, lane, { logs: 'logs' }, run.stop.signal);
+    if (await checker.prepare(tip)) return red;
     const stillRed = [];
-    for (const check of (await resolveChecks(run, tip)).filter(({ name }) => red.includes(name))) {
-      if ((await checker.prepare(tip)) || !hasPassed((await checker.execute(tip, check, true)).result))
-        stillRed.push(check.name);
+    for (const check of await resolveChecks(run, tip)) {
+      const { result } = await checker.execute(tip, check, true);
+      if (red.includes(check.name) && !hasPassed(result)) stillRed.push(check.name);
     }
     return stillRed;
   });

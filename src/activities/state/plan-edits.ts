@@ -6,8 +6,8 @@ import { findSecret } from '../../lib/secrets/discover.js';
 import { loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
 import { filesOnDisk } from '../../workspace/checks/discover.js';
-import { scannedText } from '../../workspace/lanes/snapshot.js';
-import { isSecretPath, isWithin } from '../../workspace/path-rules.js';
+import { holdsCredentials, scannedContent, scannedText } from '../../workspace/lanes/secret-files.js';
+import { isWithin } from '../../workspace/path-rules.js';
 import type { EditsCommit } from '../backend/backend.js';
 import type { Needs } from '../services.js';
 import { ifReadable } from './plan-store.js';
@@ -48,7 +48,7 @@ function isWithheld(run: EditsNeeds, path: string): boolean {
   const { root, planPaths } = run.stored.manifest;
   const isNeeded = isWithin(planPaths.plan, path) || path === planPaths.progress || path === planPaths.prompt;
   const isSecret =
-    isSecretPath(path) ||
+    holdsCredentials(path, scannedContent(join(root, path))) ||
     (!isNeeded && findSecret(scannedText(join(root, path)), run.redactor.certainValues).length > 0);
   if (isSecret) run.recorder.noticeOnce(`${path} holds a secret, so it is not committed.`);
   return isSecret;

@@ -9,9 +9,8 @@ import { isInGit } from '../../run/manifest.js';
 import { StoredRun } from '../../run/store.js';
 import type { Git } from '../../workspace/git/git.js';
 import { Checkout, type CheckoutState } from '../../workspace/git/user-checkout.js';
-import { isNeverCommitted } from '../../workspace/lanes/lane.js';
-import { scannedText } from '../../workspace/lanes/snapshot.js';
-import { envFiles, isDependencyPath, isSecretPath, isWithin } from '../../workspace/path-rules.js';
+import { holdsCredentials, scannedContent, scannedText } from '../../workspace/lanes/secret-files.js';
+import { envFiles, isDependencyPath, isEnvFile, isWithin } from '../../workspace/path-rules.js';
 import { archiveLastPlan, PLAN_COPY } from './archive.js';
 import { locateInRepo } from './plan-files.js';
 import type { Preflight } from './preflight.js';
@@ -20,7 +19,8 @@ import type { Preflight } from './preflight.js';
 export function unseenWork({ planPaths }: Preflight, { head, dirty }: CheckoutState): string[] {
   return head
     ? dirty.filter(
-        (path) => !isNeverCommitted(path, []) && !planPaths.autoCommitted.some((ours) => isWithin(ours, path)),
+        (path) =>
+          !isDependencyPath(path) && !isEnvFile(path) && !planPaths.autoCommitted.some((ours) => isWithin(ours, path)),
       )
     : [];
 }
@@ -86,7 +86,11 @@ async function firstCommit({ repository, folder, notices }: Preflight): Promise<
   const tree = await repository.buildTree(undefined, async (git) => {
     const files = (await listUntrackedFiles(git)).filter((path) => !isDependencyPath(path));
     const secret = new Set(
-      files.filter((path) => isSecretPath(path) || findSecret(scannedText(join(root, path)), secrets).length),
+      files.filter(
+        (path) =>
+          holdsCredentials(path, scannedContent(join(root, path))) ||
+          findSecret(scannedText(join(root, path)), secrets).length,
+      ),
     );
     if (secret.size) notices.push(`Left out of the first commit, as secret: ${[...secret].join(', ')}`);
     await git.run(['update-index', '--add', '-z', '--stdin'], files.filter((path) => !secret.has(path)).join('\0'));

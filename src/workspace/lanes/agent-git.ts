@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { disarmGitDir } from './disarm-git.js';
-import { isNeverCommitted, type Difference, type Lane } from './lane.js';
+import type { Difference, Lane } from './lane.js';
 import { unfinishedOperation } from '../git/operations.js';
 import type { Repository } from '../git/repository.js';
 
@@ -25,10 +25,10 @@ export async function readGitTraces(
   sideCommitsRef: string,
 ): Promise<GitTraces> {
   const traces: GitTraces = { base, ignored: [], unmerged: [] };
-  disarmGitDir(lane.clone.path);
-  if (!existsSync(lane.clone.path) || !lane.clone.wasUsed(base, lane.index)) return traces;
+  disarmGitDir(lane.gitDir.path);
+  if (!existsSync(lane.gitDir.path) || !lane.gitDir.wasUsed(base, lane.index)) return traces;
   const git = repository.git.with(
-    { env: { GIT_DIR: lane.clone.path }, config: { 'core.fsmonitor': 'false' } },
+    { env: { GIT_DIR: lane.gitDir.path }, config: { 'core.fsmonitor': 'false' } },
     lane.root,
   );
   const list = async (args: string[]): Promise<string[]> =>
@@ -41,11 +41,11 @@ export async function readGitTraces(
     lane.git.list(trackedIgnored),
     list(['diff-files', '-z', '--name-only', '--diff-filter=U']),
   ]);
-  Object.assign(traces, { unmerged, unfinished: unfinishedOperation(lane.clone.path) });
+  Object.assign(traces, { unmerged, unfinished: unfinishedOperation(lane.gitDir.path) });
   if (fork.ok) {
     traces.base = fork.stdout;
     const [theirSet, ourSet] = [new Set(theirs), new Set(ours)];
-    const added = theirs.filter((path) => !ourSet.has(path) && !isNeverCommitted(path, lane.setup?.copied ?? []));
+    const added = theirs.filter((path) => !ourSet.has(path) && !lane.isNeverCommitted(path));
     const dropped = fork.stdout === base ? ours.filter((path) => !theirSet.has(path)) : [];
     traces.ignored = [
       ...added.map((path) => ({ path, state: 'new' as const })),
@@ -53,7 +53,7 @@ export async function readGitTraces(
     ];
   }
 
-  if (!lane.clone.hasSideCommits()) return traces;
+  if (!lane.gitDir.hasSideCommits()) return traces;
   // Every commit that HEAD or the stash has pointed at, less those that HEAD still contains.
   const visited = new Set(await list(['rev-list', '--reflog', '--not', base, 'HEAD', '--remotes', '--tags']));
   const sideCommits = visited.size ? await list(['merge-base', '--independent', ...visited]) : [];
@@ -64,8 +64,8 @@ export async function readGitTraces(
 }
 
 export async function fetchFromLane(repository: Repository, lane: Lane, wanted: string[]): Promise<void> {
-  disarmGitDir(lane.clone.path);
-  const lfsObjects = join(lane.clone.path, 'lfs', 'objects');
+  disarmGitDir(lane.gitDir.path);
+  const lfsObjects = join(lane.gitDir.path, 'lfs', 'objects');
   if (existsSync(lfsObjects))
     await cp(lfsObjects, join(repository.commonDir, 'lfs', 'objects'), { recursive: true, force: false });
   const git = repository.git.with({ config: { 'protocol.version': '2', 'protocol.file.allow': 'always' } });
@@ -75,7 +75,7 @@ export async function fetchFromLane(repository: Repository, lane: Lane, wanted: 
     '--no-tags',
     '--no-write-fetch-head',
     '--no-recurse-submodules',
-    lane.clone.path,
+    lane.gitDir.path,
     ...wanted,
   ]);
 }

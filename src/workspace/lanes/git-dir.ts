@@ -1,46 +1,87 @@
 // A lane's own `.git`, which is there for agents, hooks and checks. The loop never trusts it: it is written anew
 // before each use, so a switched branch, a stash or half a rebase is gone by the next attempt.
-import { copyFileSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import type { LaneSetup } from './setup/paths.js';
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { readIfThere } from '../../lib/files.js';
 import type { Repository } from '../git/repository.js';
 import { disarmGitDir } from './disarm-git.js';
+import type { UserFiles } from './setup/user-files.js';
+import { exactPattern } from './untracked.js';
 
-const KEPT = new Set(['objects', 'modules', 'lfs']);
 const INHERITED_SETTING =
-  /^(user|author|committer|gpg|filter|lfs)\.|^commit\.gpgsign$|^core\.(autocrlf|eol|filemode|ignorecase|symlinks|precomposeunicode|excludesfile)$|^extensions\.objectformat$/;
+  /^(user|author|committer|gpg|filter|lfs|hook)\.|^(diff|merge)\..+\.|^commit\.gpgsign$|^core\.(autocrlf|eol|filemode|ignorecase|symlinks|precomposeunicode|excludesfile)$|^extensions\.objectformat$/;
+
+/** A key may come several times, as a hook's `event` does. */
+type GitSetting = [key: string, value: string];
 
 /** What every lane of a run takes from the repository. */
 export interface GitDirTemplate {
   branch: string;
-  settings: Record<string, string>;
+  settings: GitSetting[];
   files: Record<string, string | Buffer | undefined>;
 }
 
 export async function readGitDirTemplate(repository: Repository, branch: string): Promise<GitDirTemplate> {
-  // Builds ask for tags (versions) and for other branches (what changed).
-  const refs = await repository.listRefs('refs/heads', 'refs/tags', 'refs/remotes');
-  const inherited = [...repository.config].filter(([key]) => INHERITED_SETTING.test(key));
+  const [refs, inherited] = await Promise.all([
+    // Builds ask for tags (versions) and for other branches (what changed).
+    repository.listRefs('refs/heads', 'refs/tags', 'refs/remotes'),
+    repository.git.list(['config', '--list', '-z']),
+  ]);
+  const settings = inherited.map((line): GitSetting => {
+    const [key = '', ...value] = line.split('\n');
+    return [key, value.length ? value.join('\n') : 'true'];
+  });
+  const own = {
+    ...repository.identity,
+    ...promisorSettings(repository),
+    'core.repositoryformatversion': '1',
+    // Git LFS finds the user's files through the alternates, and writes only here.
+    'lfs.storage': 'lfs',
+    'gc.auto': '0',
+    'maintenance.auto': 'false',
+  };
   return {
     branch,
-    settings: {
-      ...Object.fromEntries(inherited),
-      ...repository.identity,
-      'core.repositoryformatversion': '1',
-      // Git LFS finds the user's files through the alternates, and writes only here.
-      'lfs.storage': 'lfs',
-      'gc.auto': '0',
-      'maintenance.auto': 'false',
-    },
+    settings: [...settings.filter(([key]) => INHERITED_SETTING.test(key)), ...Object.entries(own)],
     files: {
       HEAD: `ref: refs/heads/${branch}\n`,
       'packed-refs': [...refs].map(([ref, id]) => `${id} ${ref}\n`).join(''),
       'objects/info/alternates': `${join(repository.commonDir, 'objects')}\n`,
       'info/exclude': readIfThere(join(repository.commonDir, 'info', 'exclude')),
+      'info/attributes': readIfThere(join(repository.commonDir, 'info', 'attributes')),
       shallow: readIfThere(join(repository.commonDir, 'shallow')),
     },
   };
+}
+
+/** A partial clone lacks old files, so a lane gets a remote to fetch them from, which takes no push. */
+function promisorSettings({ config, root }: Repository): Record<string, string> {
+  const promised = [...config].find(([key, value]) => /^remote\..+\.promisor$/.test(key) && value === 'true');
+  const remote = promised?.[0].slice('remote.'.length, -'.promisor'.length) ?? config.get('extensions.partialclone');
+  const url = remote && config.get(`remote.${remote}.url`);
+  if (!url) return {};
+  return {
+    'remote.promisor.url': url.includes(':') ? url : resolve(root, url),
+    'remote.promisor.pushurl': '/dev/null',
+    'remote.promisor.promisor': 'true',
+  };
+}
+
+export interface GitDirState {
+  head: string;
+  /** The path of the index to copy. */
+  index: string;
+  userFiles: UserFiles;
 }
 
 export class LaneGitDir {
@@ -53,35 +94,37 @@ export class LaneGitDir {
     this.path = join(root, '.git');
   }
 
-  reset({ head, index, setup }: { head: string; index: string; setup?: LaneSetup }): void {
-    const { hooksPath, copied = [] } = setup ?? {};
+  reset({ head, index, userFiles: { hooksPath, gitFiles, paths } }: GitDirState): void {
     disarmGitDir(this.path);
     mkdirSync(this.path, { recursive: true });
-    for (const name of readdirSync(this.path)) if (!KEPT.has(name)) rmSync(join(this.path, name), { recursive: true });
+    for (const entry of readdirSync(this.path, { withFileTypes: true }))
+      if (entry.name !== 'modules' || !entry.isDirectory()) rmSync(join(this.path, entry.name), { recursive: true });
 
     const { files, settings, branch } = this.template;
-    // So that no `git add -A`, by an agent or a hook, takes in what was copied.
-    const exclude = [
-      files['info/exclude'],
-      ...copied.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&')}`),
-      'node_modules',
-      '',
-    ].join('\n');
-    const config = configText({ ...settings, ...(hooksPath && { 'core.hookspath': hooksPath }) });
-    for (const [name, content] of Object.entries({
+    const contents = {
       ...files,
-      config,
-      'info/exclude': exclude,
+      config: configText(hooksPath ? [...settings, ['core.hookspath', hooksPath]] : settings),
+      // So that no `git add -A`, by an agent or a hook, takes in what was copied.
+      'info/exclude': [files['info/exclude'], ...paths.map(exactPattern), 'node_modules', ''].join('\n'),
       [`refs/heads/${branch}`]: `${head}\n`,
-    })) {
+    };
+    for (const [name, content] of Object.entries(contents)) {
       if (content === undefined) continue;
       mkdirSync(dirname(join(this.path, name)), { recursive: true });
       writeFileSync(join(this.path, name), content);
     }
+    mkdirSync(join(this.path, 'hooks'));
+    if (existsSync(gitFiles)) cpSync(gitFiles, this.path, { recursive: true, verbatimSymlinks: true });
+    this.takeIndex(index);
+  }
+
+  takeIndex(index: string): void {
+    const copy = join(this.path, 'index');
     // Git tells by the index's own time which of its entries it has to doubt.
     const { atime, mtime } = statSync(index);
-    copyFileSync(index, join(this.path, 'index'));
-    utimesSync(join(this.path, 'index'), atime, mtime);
+    rmSync(copy, { force: true });
+    copyFileSync(index, copy);
+    utimesSync(copy, atime, mtime);
   }
 
   /** Whether git may have moved a ref or staged a file here since `index` was copied in. */
@@ -102,8 +145,8 @@ export class LaneGitDir {
   }
 }
 
-function configText(settings: Record<string, string>): string {
-  const lines = Object.entries(settings).map(([key, value]) => {
+function configText(settings: GitSetting[]): string {
+  const lines = settings.map(([key, value]) => {
     const [, section, subsection, name] = /^([^.]+)\.(?:(.*)\.)?([^.]+)$/.exec(key) ?? [];
     return `[${section}${subsection ? ` ${JSON.stringify(subsection)}` : ''}]\n\t${name} = ${JSON.stringify(value)}\n`;
   });

@@ -1,14 +1,23 @@
-import { existsSync, mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import type { LanePaths, LaneSetup } from './setup/paths.js';
-import { provisionLane } from './setup/provision.js';
-import { syncSubmodules } from './setup/submodules.js';
-import { isDependencyPath, isEnvFile, isWithin } from '../path-rules.js';
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { uptime } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import * as z from 'zod';
 import { privateFolder, readRecord, writeRecord } from '../../lib/files.js';
+import { bootId } from '../../lib/process/boot-id.js';
 import type { Git } from '../git/git.js';
-import { IgnoredWork } from './ignored-files.js';
-import { LaneGitDir, type GitDirTemplate } from './git-dir.js';
 import { PLAIN_INDEX, type Repository } from '../git/repository.js';
+import { isDependencyPath, isWithin } from '../path-rules.js';
+import { removePath, statIfThere } from './disk.js';
+import { LaneGitDir, type GitDirTemplate } from './git-dir.js';
+import type { LanePaths } from './setup/paths.js';
+import { LaneCopy, type SharedFiles } from './setup/shared-files.js';
+import { syncSubmodules } from './setup/submodules.js';
+import type { UserFiles } from './setup/user-files.js';
+import { exactPattern, listCachePatterns, listUntrackedInLane, removeUntracked } from './untracked.js';
+
+/** A lane has one for life. `checks`: no agent ever works in it. `final`: nor does it share an install. */
+export type LaneRole = 'agents' | 'checks' | 'final';
 
 export interface LaneConfig {
   repository: Repository;
@@ -24,32 +33,51 @@ export interface Difference {
   state: 'changed' | 'deleted' | 'new';
 }
 
+const recordSchema = z.object({
+  boot: z.string().optional(),
+  copied: z.array(z.string()),
+  installed: z.array(z.string()).default([]),
+});
+type LaneRecord = z.output<typeof recordSchema>;
+
+/** Where release 0.1.0 kept a lane's record, which named no boot. */
+export const OLD_RECORD = 'furnishings.json';
+
+/** A user's settings may tell git to overlook changes, which a lane cannot afford. */
+const EXACT_INDEX = { 'core.trustctime': 'true', 'core.checkStat': 'default', 'diff.autoRefreshIndex': 'true' };
+
 /**
  * A working copy that the run owns. The loop works on it with the user's git directory and an index of its own,
  * so what it commits is in the user's repository at once, whatever an agent did to the lane's `.git`.
+ * It assumes nothing about its files: each `open` compares them with what they should be.
  */
 export class Lane {
   readonly paths: LanePaths;
   readonly git: Git;
-  readonly clone: LaneGitDir;
-  readonly ignoredWork: IgnoredWork;
+  readonly gitDir: LaneGitDir;
   readonly index: string;
-  /** The tree or commit that the index holds, when this process knows it. */
-  holds?: string;
-  private isPristine = false;
+  /** The part of its path that no other lane has. */
+  readonly name: string;
+  private readonly userFiles: LaneCopy;
+  private readonly dependencies: LaneCopy;
+  private record?: LaneRecord;
 
   constructor(
     readonly number: number,
+    readonly role: LaneRole,
     readonly home: string,
-    private readonly config: LaneConfig,
+    { repository, template, name, checkout, folder }: LaneConfig,
   ) {
-    const { repository, template, name, checkout, folder } = config;
     this.paths = { checkout, folder, lane: join(home, 'files', name) };
     this.index = join(home, 'index');
-    this.clone = new LaneGitDir(this.root, template);
+    this.name = `/${basename(dirname(home))}/${basename(home)}/files/`;
+    this.gitDir = new LaneGitDir(this.root, template);
     const env = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: this.root, GIT_INDEX_FILE: this.index };
-    this.git = repository.git.with({ env, config: PLAIN_INDEX }, this.root);
-    this.ignoredWork = new IgnoredWork(home, this.git);
+    this.git = repository.git.with({ env, config: { ...PLAIN_INDEX, ...EXACT_INDEX } }, this.root);
+    const target = { root: this.root, name: this.name };
+    this.userFiles = new LaneCopy({ ...target, timeMark: join(home, 'copied'), mayLink: false });
+    this.dependencies = new LaneCopy({ ...target, timeMark: join(home, 'installed'), mayLink: role === 'agents' });
+    this.record = readLaneRecord(home);
   }
 
   get root(): string {
@@ -58,97 +86,97 @@ export class Lane {
 
   /** The counterpart of the folder where the user ran `start`. */
   get cwd(): string {
-    return join(this.root, this.config.folder);
+    return join(this.root, this.paths.folder);
   }
 
-  get setup(): LaneSetup | undefined {
-    return readRecord<LaneSetup>(join(this.home, 'furnishings.json'));
+  /** What came from the user's checkout. */
+  get copied(): string[] {
+    return this.record?.copied ?? [];
   }
 
-  remember(change: Partial<LaneSetup>): void {
-    writeRecord(join(this.home, 'furnishings.json'), { ...this.setup, ...change });
+  /** False after a reboot, which may have left any file in the lane empty or cut short, and if its record is damaged. */
+  get isIntact(): boolean {
+    if (!this.record || this.record.boot) return this.record?.boot === bootId();
+    // Release 0.1.0 wrote this file as each agent began.
+    return (statIfThere(join(this.home, 'ignored.json'))?.ctimeMs ?? 0) > Date.now() - uptime() * 1000;
   }
 
-  /** Whoever takes a lane is alone in it, so a lock there was left by a kill. */
-  unlock(): void {
-    rmSync(`${this.index}.lock`, { force: true });
+  isInstalled(path: string): boolean {
+    return isDependencyPath(path) || (this.record?.installed ?? []).some((own) => isWithin(own, path));
   }
 
-  /** Call when anything but the loop may have written to the lane. */
-  markUsed(): void {
-    this.isPristine = false;
+  /** Files that serve the lane and are no task's work. */
+  isNeverCommitted(path: string): boolean {
+    return this.isInstalled(path) || this.copied.some((own) => isWithin(own, path));
   }
 
-  /** Call when the index was made to match the working files, as `files`. */
-  markHolding(files: string, isPristine: boolean): void {
-    this.holds = files;
-    this.isPristine = isPristine;
+  /**
+   * Makes the lane hold `files`, as uncommitted changes on `head`, and the user's files. All else goes, but for caches
+   * and the last install, which `useInstall` has yet to look at.
+   */
+  async open(files: string, head: string, userFiles: UserFiles): Promise<void> {
+    if (!this.isIntact) await this.remove();
+    try {
+      await this.restore(files, head, userFiles);
+    } catch {
+      // The index may be damaged, or a container may have left files that are not ours to remove.
+      await this.remove({ except: '.git/modules' });
+      await this.restore(files, head, userFiles);
+    }
   }
 
-  /** Makes the lane hold exactly `files`, apart from what is ignored or is the lane's own. */
-  async checkOut(files: string): Promise<void> {
+  /** Gives the lane exactly these dependencies, or none. */
+  async useInstall(install: SharedFiles | undefined): Promise<void> {
+    await this.dependencies.refresh(install);
+    this.remember({ installed: this.dependencies.paths });
+  }
+
+  /** What a command has added since the lane was opened, with a folder in place of its contents. */
+  listAdded(): Promise<string[]> {
+    return listUntrackedInLane(this.git, ['--no-empty-directory'], this.copied.map(exactPattern));
+  }
+
+  /** Undoes what git would show of a command's changes, and leaves what it ignores. */
+  async dropVisibleChanges(files: string): Promise<void> {
+    const differences = await this.differences();
+    if (!differences.length) return;
+    for (const { path, state } of differences) if (state === 'new') await removePath(join(this.root, path));
+    await this.checkOut(files);
+    this.gitDir.takeIndex(this.index);
+  }
+
+  /** Makes the index hold `files`, and leaves the working files alone. */
+  async resetIndex(files: string): Promise<void> {
     privateFolder(this.root);
-    this.ignoredWork.setAside();
-    const readTree = (): Promise<string> => this.git.run(['read-tree', '-u', '--reset', files]);
-    const isOther = this.holds !== files;
-    this.holds = undefined;
-    if (isOther) await readTree();
-    if (!this.isPristine) {
-      const differences = await this.differences();
-      for (const { path, state } of differences) if (state === 'new') this.remove(path);
-      if (differences.some(({ state }) => state !== 'new')) await readTree();
-    }
-    this.markHolding(files, true);
-  }
-
-  /** For a lane that an agent deleted. It is provisioned again when it is next opened. */
-  async rebuild(files: string): Promise<void> {
-    rmSync(this.home, { recursive: true, force: true });
-    this.holds = undefined;
-    await this.checkOut(files);
-  }
-
-  /** Readies the lane for a process, which sees `files` as uncommitted changes on `head`. */
-  async open(files: string, head: string): Promise<void> {
-    await this.checkOut(files);
-    this.resetClone(head);
-    if (!this.setup) {
-      this.remember(await provisionLane(this.paths));
-      this.resetClone(head);
-    }
-    if (existsSync(join(this.root, '.gitmodules'))) await syncSubmodules(this.paths);
-    mkdirSync(this.cwd, { recursive: true });
-  }
-
-  resetClone(head: string): void {
-    this.clone.reset({ head, index: this.index, setup: this.setup });
+    this.unlock();
+    if (this.isIntact && (await this.git.try(['read-tree', '--reset', files])).ok) return;
+    rmSync(this.index, { force: true });
+    await this.git.run(['read-tree', files]);
   }
 
   /** How the working files differ from the index. A nested repository shows as its folder, ending in a slash. */
   async differences(): Promise<Difference[]> {
-    const args = [
-      'ls-files',
-      '-z',
-      '-t',
-      '--modified',
-      '--deleted',
-      '--others',
-      '--exclude-standard',
-      '--exclude=node_modules',
-    ];
-    const copied = this.setup?.copied ?? [];
-    const states = new Map<string, Difference['state']>();
-    for (const line of await this.git.list(args)) {
-      const path = line.slice(2);
-      if (line[0] !== '?') states.set(path, line[0] === 'R' ? 'deleted' : (states.get(path) ?? 'changed'));
-      else if (!isNeverCommitted(path, copied)) states.set(path, 'new');
-    }
-    return [...states].map(([path, state]) => ({ path, state }));
+    const diff = ['diff', '-z', '--name-status', '--no-renames', '--no-ext-diff', '--ignore-submodules=dirty'];
+    const excludes = ['node_modules', ...(this.record?.installed ?? []).map(exactPattern)];
+    const [tracked, others] = await Promise.all([
+      this.git.list(diff),
+      this.git.list([
+        'ls-files',
+        '-z',
+        '--others',
+        '--exclude-standard',
+        ...excludes.map((each) => `--exclude=${each}`),
+      ]),
+    ]);
+    const differences: Difference[] = [];
+    for (let at = 0; at < tracked.length; at += 2)
+      differences.push({ path: tracked[at + 1] ?? '', state: tracked[at] === 'D' ? 'deleted' : 'changed' });
+    for (const path of others) if (!this.isNeverCommitted(path)) differences.push({ path, state: 'new' });
+    return differences;
   }
 
   async stage(paths: string[], how: '--add' | '--force-remove' = '--add'): Promise<void> {
     if (!paths.length) return;
-    this.holds = undefined;
     await this.git.run(['update-index', how, '--remove', '--replace', '-z', '--stdin'], paths.join('\0'));
     // A name that is not UTF-8 does not survive being read, so git has to find it again by a pattern.
     const patterns = paths
@@ -158,27 +186,72 @@ export class Lane {
       await this.git.with({ env: { GIT_LITERAL_PATHSPECS: '0' } }).run(['add', '--all', '--', ...patterns]);
   }
 
-  async writeAndStage(files: Map<string, Buffer>): Promise<void> {
-    const wasPristine = this.isPristine;
-    this.isPristine = false;
+  /** Gives the tree of the lane's files with these in it. */
+  async writeTreeWith(files: Map<string, Buffer>): Promise<string> {
     for (const [path, content] of files) {
       mkdirSync(dirname(join(this.root, path)), { recursive: true });
       writeFileSync(join(this.root, path), content);
     }
     await this.stage([...files.keys()]);
-    this.isPristine = wasPristine;
+    return this.git.run(['write-tree']);
   }
 
-  private remove(path: string): void {
-    rmSync(join(this.root, path), { recursive: true, force: true });
-    try {
-      for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) rmdirSync(join(this.root, folder));
-    } catch {
-      // The first folder that is not empty ends the climb.
+  /** The lane is moved away first, so neither a crash nor a file that cannot be removed leaves half of one. */
+  async remove({ except }: { except?: string } = {}): Promise<void> {
+    this.record = undefined;
+    this.userFiles.forget();
+    this.dependencies.forget();
+    if (!existsSync(this.home)) return;
+    const removed = `${this.home}.removed-${randomUUID()}`;
+    renameSync(this.home, removed);
+    const spared = except && join(removed, 'files', basename(this.root), except);
+    if (spared && existsSync(spared))
+      renameSync(spared, join(privateFolder(dirname(join(this.root, except))), basename(except)));
+    await removePath(removed).catch(() => undefined);
+  }
+
+  private async restore(files: string, head: string, userFiles: UserFiles): Promise<void> {
+    if (!statIfThere(this.root)?.isDirectory()) rmSync(this.root, { force: true });
+    privateFolder(this.root);
+    this.unlock();
+    await this.checkOut(files);
+    this.gitDir.reset({ head, index: this.index, userFiles });
+    if (existsSync(join(this.root, '.gitmodules'))) await syncSubmodules(this.paths);
+
+    const own = [...this.userFiles.paths, ...this.dependencies.paths].map(exactPattern);
+    const hasRemoved = await removeUntracked(this.git, [...own, ...(await listCachePatterns(this.git))]);
+    const hasCopied = await this.userFiles.refresh(userFiles);
+    // A link may have stood in for a tracked folder, and a file of the commit wins over the user's.
+    if (hasRemoved || hasCopied) {
+      await this.checkOut(files);
+      this.gitDir.takeIndex(this.index);
     }
+    mkdirSync(this.cwd, { recursive: true });
+    this.remember({ copied: userFiles.paths });
+  }
+
+  /** Git writes each file whose times show that it has been touched. */
+  private async checkOut(files: string): Promise<void> {
+    await this.git.run(['read-tree', '-u', '--reset', files]);
+  }
+
+  /** Whoever has a lane is alone in it, so a lock there was left by a kill. */
+  private unlock(): void {
+    rmSync(`${this.index}.lock`, { force: true });
+  }
+
+  private remember(change: Partial<LaneRecord>): void {
+    const record = { boot: bootId(), copied: [], installed: [], ...this.record, ...change };
+    const path = join(this.home, 'lane.json');
+    if (JSON.stringify(record) !== JSON.stringify(this.record) || !existsSync(path)) writeRecord(path, record);
+    this.record = record;
   }
 }
 
-/** Files that serve the lane and are no task's work: never committed, and never cleaned away. */
-export const isNeverCommitted = (path: string, copied: string[]): boolean =>
-  isDependencyPath(path) || isEnvFile(path) || copied.some((own) => isWithin(own, path));
+function readLaneRecord(home: string): LaneRecord | undefined {
+  try {
+    return recordSchema.parse(readRecord(join(home, 'lane.json')) ?? readRecord(join(home, OLD_RECORD)));
+  } catch {
+    return undefined;
+  }
+}

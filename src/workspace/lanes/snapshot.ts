@@ -1,12 +1,14 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { privateFolder, readIfThere } from '../../lib/files.js';
 import { findSecret } from '../../lib/secrets/discover.js';
-import { shareSubmoduleCommits } from './setup/submodules.js';
-import { isSecretPath } from '../path-rules.js';
-import { readIfThere } from '../../lib/files.js';
-import { readGitTraces, type GitTraces } from './agent-git.js';
-import type { Difference, Lane } from './lane.js';
 import type { Change, Repository } from '../git/repository.js';
+import { readGitTraces, type GitTraces } from './agent-git.js';
+import { copyPath, removePath, statIfThere } from './disk.js';
+import { copyFiles, listIgnoredFiles } from './ignored-files.js';
+import type { Difference, Lane } from './lane.js';
+import { holdsCredentials, scannedContent } from './secret-files.js';
+import { shareSubmoduleCommits } from './setup/submodules.js';
 
 export interface SnapshotInput {
   base: string;
@@ -15,63 +17,67 @@ export interface SnapshotInput {
   conflicts: string[];
   message: string;
   sideCommitsRef: string;
-  /** Where files that stay out of the commit are kept. */
+  /** Where files that stay out of the commit are kept: those that are put back, and those that the next attempt gets. */
   keep: string;
+  carryOver: string;
   secrets: string[];
   /** The plan and its like. Edits to them are dropped. */
   isLoopOwned(path: string): boolean;
   isProtected(path: string): boolean;
 }
 
-/** `key`: a file that is nothing but a secret. `secret`: one that has a secret in it. */
-type Violation = 'paper' | 'protected' | 'key' | 'secret';
+/** `key`: a new file that is there to hold a secret. `secret`: any other that has one in it. */
+export type Violation = 'loop-owned' | 'protected' | 'key' | 'secret' | 'large';
 
 export interface Snapshot extends Change, Pick<GitTraces, 'unfinished' | 'sideCommits'> {
   changed: string[];
   conflicts: string[];
-  /** What agents have made in the lane that git ignores. */
+  /** What the agent made that git ignores. */
   ignored: string[];
   undecided: string[];
-  withheld: { path: string; violation: Violation }[];
+  /** A file that the agent deleted is kept nowhere. */
+  withheld: { path: string; violation: Violation; keptIn?: string }[];
 }
 
-const LARGEST_SCANNED = 20_000_000;
+/** GitHub refuses a push that holds a larger file, even if a later commit removes it. */
+const LARGEST_FILE = 100 * 1024 * 1024;
 
-/** Turns all that an agent left in its lane into one commit. Safe to repeat. */
+/** Turns all that an agent left in its lane into one commit, and saves what cannot go into it. Safe to repeat. */
 export async function takeSnapshot(repository: Repository, lane: Lane, input: SnapshotInput): Promise<Snapshot> {
-  if (!existsSync(lane.root)) await lane.rebuild(input.files);
-  const { base, ignored, unmerged, unfinished, sideCommits } = await readGitTraces(
-    repository,
-    lane,
-    input.base,
-    input.sideCommitsRef,
-  );
+  // An agent that deleted its lane did not mean to delete the project.
+  const isGone = !existsSync(lane.root);
+  await lane.resetIndex(input.files);
+  const traces = await readGitTraces(repository, lane, input.base, input.sideCommitsRef);
+  const { base, unmerged, unfinished, sideCommits } = traces;
+  if (isGone) await lane.git.run(['read-tree', '-u', '--reset', input.files]);
   const start = base === input.base ? input.files : base;
-  if (lane.holds !== start) await lane.git.run(['read-tree', '--reset', start]);
+  if (start !== input.files) await lane.resetIndex(start);
 
   const accepted: Difference[] = [];
   const withheld: Snapshot['withheld'] = [];
-  const differences = [...(await flattenedDifferences(lane, input.keep)), ...ignored];
+  const differences = [...(await flattenedDifferences(lane, input.keep)), ...traces.ignored];
   for (const difference of differences) {
+    const { path, state } = difference;
     const violation = await findViolation(difference, repository, lane, input);
-    if (!violation) accepted.push(difference);
-    else withheld.push({ path: difference.path, violation });
-    if (violation && violation !== 'paper' && difference.state !== 'deleted')
-      keepCopy(lane, difference.path, input.keep);
+    if (!violation) {
+      accepted.push(difference);
+      continue;
+    }
+    const keptIn = state === 'new' && (violation === 'key' || violation === 'large') ? input.carryOver : input.keep;
+    withheld.push({ path, violation, keptIn: state === 'deleted' ? undefined : keptIn });
+    if (state !== 'deleted') await copyFiles(lane.root, [path], privateFolder(keptIn), { flush: true });
   }
   const pathsOf = (isDeleted: boolean): string[] =>
     accepted.filter(({ state }) => (state === 'deleted') === isDeleted).map(({ path }) => path);
   await lane.stage(pathsOf(true), '--force-remove');
   await lane.stage(pathsOf(false));
 
-  const [tree, madeIgnored] = await Promise.all([lane.git.run(['write-tree']), lane.ignoredWork.afterAgent()]);
+  const [tree, ignored] = await Promise.all([lane.git.run(['write-tree']), listIgnoredFiles(lane)]);
+  if (ignored.length) await copyFiles(lane.root, ignored, privateFolder(input.carryOver), { flush: true });
   const changed = start === base ? accepted.map(({ path }) => path) : await repository.changedPaths(base, tree);
   const commit = changed.length ? await repository.commitTree(tree, base, input.message) : base;
-  lane.markHolding(commit, !withheld.length);
 
-  const submodules = pathsOf(false).filter((path) =>
-    lstatSync(join(lane.root, path), { throwIfNoEntry: false })?.isDirectory(),
-  );
+  const submodules = pathsOf(false).filter((path) => statIfThere(join(lane.root, path))?.isDirectory());
   if (submodules.length) await shareSubmoduleCommits(lane.paths, submodules);
   const hasMarkers = (path: string): boolean =>
     /^(<{7}|>{7}) /m.test(readIfThere(join(lane.root, path))?.toString() ?? '');
@@ -79,7 +85,7 @@ export async function takeSnapshot(repository: Repository, lane: Lane, input: Sn
   const undecided = input.conflicts.filter(
     (path) => !conflicts.includes(path) && !differences.some((touched) => touched.path === path),
   );
-  return { commit, base, changed, conflicts, undecided, withheld, ignored: madeIgnored, unfinished, sideCommits };
+  return { commit, base, changed, conflicts, undecided, withheld, ignored, unfinished, sideCommits };
 }
 
 /** A repository that a scaffolder left would be committed as a pointer to nowhere, so its `.git` is moved out. */
@@ -91,7 +97,8 @@ async function flattenedDifferences(lane: Lane, keep: string): Promise<Differenc
   if (!nested.length) return differences.map(({ path, state }) => ({ path: path.replace(/\/$/, ''), state }));
   for (const { path } of nested) {
     mkdirSync(join(keep, path), { recursive: true });
-    renameSync(join(lane.root, path, '.git'), join(keep, path, '.git'));
+    await copyPath(join(lane.root, path, '.git'), join(keep, path, '.git'));
+    await removePath(join(lane.root, path, '.git'));
   }
   return flattenedDifferences(lane, keep);
 }
@@ -102,28 +109,33 @@ async function findViolation(
   lane: Lane,
   input: SnapshotInput,
 ): Promise<Violation | undefined> {
-  if (input.isLoopOwned(path)) return 'paper';
+  if (input.isLoopOwned(path)) return 'loop-owned';
   if (input.isProtected(path)) return 'protected';
   if (state === 'deleted') return undefined;
-  if (state === 'new' && isSecretPath(path)) return 'key';
-  const text = scannedText(join(lane.root, path));
-  for (const secret of findSecret(text, input.secrets)) {
+  const isFilteredBy = async (filter: string): Promise<boolean> =>
+    Boolean((await lane.git.list(['check-attr', '-z', 'filter', '--', path]))[2]?.startsWith(filter)) &&
+    repository.config.has(`filter.${filter}.clean`);
+  if ((statIfThere(join(lane.root, path))?.size ?? 0) > LARGEST_FILE)
+    return (await isFilteredBy('lfs')) ? undefined : 'large';
+  const violation = await findNewSecret({ path, state }, scannedContent(join(lane.root, path)), repository, input);
+  // The commit holds such a file encrypted.
+  return violation && !(await isFilteredBy('git-crypt')) ? violation : undefined;
+}
+
+async function findNewSecret(
+  { path, state }: Difference,
+  content: Buffer,
+  repository: Repository,
+  { secrets, base }: SnapshotInput,
+): Promise<'key' | 'secret' | undefined> {
+  if (state === 'new' && holdsCredentials(path, content)) return 'key';
+  const text = content.toString();
+  for (const secret of findSecret(text, secrets)) {
     // What the repository already holds, such as a test's key, is not leaked by being used again.
-    const isKnown = (await repository.git.try(['grep', '-qF', '-f', '-', input.base], longestLine(secret))).ok;
+    const isKnown = (await repository.git.try(['grep', '-qF', '-f', '-', base], longestLine(secret))).ok;
     if (!isKnown) return state === 'new' && text.trimStart().startsWith('-----BEGIN') ? 'key' : 'secret';
   }
   return undefined;
 }
 
-export function scannedText(path: string): string {
-  const stats = lstatSync(path, { throwIfNoEntry: false });
-  return stats?.isFile() && stats.size <= LARGEST_SCANNED ? readFileSync(path, 'utf8') : '';
-}
-
 const longestLine = (text: string): string => text.split(/\r?\n/).reduce((a, b) => (b.length > a.length ? b : a));
-
-function keepCopy(lane: Lane, path: string, keep: string): void {
-  mkdirSync(dirname(join(keep, path)), { recursive: true });
-  if (existsSync(join(lane.root, path)))
-    cpSync(join(lane.root, path), join(keep, path), { recursive: true, verbatimSymlinks: true });
-}

@@ -19,6 +19,11 @@ test.each<[string, Files, RegExp | undefined]>([
   ['Yarn 4', { ...NODE, 'yarn.lock': '', '.yarnrc.yml': '' }, /yarn install --immutable/],
   ['Bun', { ...NODE, 'bun.lock': '' }, /bun install --frozen-lockfile/],
   ['uv', { 'uv.lock': '' }, /uv sync --frozen/],
+  [
+    "uv's extra for development",
+    { 'uv.lock': '', 'pyproject.toml': '[project.optional-dependencies]\ndev = ["pytest"]\ngpu = ["a"]' },
+    /uv sync[^&]* --extra dev\b(?! --)/,
+  ],
   ['Poetry', { 'poetry.lock': '' }, /poetry install/],
   ['Pipenv', { 'Pipfile.lock': '' }, /pipenv sync/],
   ['pyproject.toml', { 'pyproject.toml': '[project]\ndependencies = ["a"]\n[dependency-groups]\ndev = ["b"]' }, / a b/],
@@ -28,17 +33,16 @@ test.each<[string, Files, RegExp | undefined]>([
     /npm install[^]*-r requirements.txt/,
   ],
 ])('set-up for %s', (_, files, expected) => {
-  expect(setupOf(files)?.command).toEqual(expected && expect.stringMatching(expected));
+  expect(setupOf(files)?.install?.command).toEqual(expected && expect.stringMatching(expected));
 });
 
 test("a workspace's member is installed from the root", () => {
   const files = { 'package.json': {}, 'pnpm-workspace.yaml': 'packages: [apps/*]', 'pnpm-lock.yaml': '' };
-  const { label } = setupOf({ ...files, 'apps/web/package.json': NODE['package.json'] }, 'apps/web')!;
+  const { label } = setupOf({ ...files, 'apps/web/package.json': NODE['package.json'] }, 'apps/web')!.install!;
   expect(label).toMatch(/^pnpm install[^;(]*$/);
 });
 
-test('the setting replaces the command, or switches set-up off', () => {
-  expect(setupOf(NODE, '', 'make deps')?.command).toBe('make deps');
+test('an empty setting switches set-up off', () => {
   expect(setupOf(NODE, '', '')).toBeUndefined();
 });
 
@@ -53,11 +57,29 @@ test.each([undefined, 'make deps'])('the fingerprint follows the dependencies an
   expect(isSame({ 'pyproject.toml': '[project]\ndependencies = ["a"]' })).toBe(false);
 });
 
-test('npm installs without writing a lockfile, and starts afresh after a kill', () => {
+test.each<[string, string | undefined, string | undefined]>([
+  ['npm ci', 'npm ci', undefined],
+  ['npm ci && npm run codegen', 'npm ci', 'npm run codegen'],
+  ['make deps', 'make deps', 'make deps'],
+  ['npm ci || npm install', 'npm ci || npm install', 'npm ci || npm install'],
+])('of the setting `%s`, only what may read the sources runs for every commit', (override, install, generate) => {
+  const setup = setupOf(NODE, '', override);
+  expect([setup?.install?.command, setup?.generate?.command]).toEqual([install, generate]);
+});
+
+test("a workspace's own scripts run in the order of its dependencies", () => {
+  const scripts = { prepare: 'build' };
+  const setup = setupOf({
+    'package.json': { workspaces: ['a', 'b'], scripts },
+    'a/package.json': { name: 'a', scripts, dependencies: { b: '*' } },
+    'b/package.json': { name: 'b', scripts },
+  });
+  expect(setup?.generate?.command.match(/cd \.\/\w*/g)).toEqual(['cd ./b', 'cd ./a', 'cd ./']);
+});
+
+test('npm installs without writing a lockfile', () => {
   const manifest = { devDependencies: { a: `file:${tarball('a')}` } };
   const site = laneOf(repository({ '.gitignore': 'node_modules', 'package.json': manifest }));
-  setUp(site);
-  writeFiles(site.lane, { 'node_modules/.ralph-installing': '', 'node_modules/a/index.js': 'half' });
   setUp(site);
   expect(shell(site, `node -p "require('a')"`)).toBe('a');
   expect(git(site.lane, 'status', '--porcelain')).toBe('');

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { saveUncommitted } from '../../../src/workspace/lanes/save-uncommitted.js';
+import { bundleSubmoduleWork } from '../../../src/workspace/lanes/submodule-bundles.js';
 import { shareSubmoduleCommits, syncSubmodules } from '../../../src/workspace/lanes/setup/submodules.js';
 import { tempFolder, writeFiles } from '../../support/folders.js';
 import { commit, git, laneOf, repository } from '../support.js';
@@ -30,7 +30,7 @@ test('submodules are filled offline, all the way down, with no remote and nothin
   const { site, lib } = await syncedLane();
   expect([read(lib, 'a.txt'), read(lib, 'deep/b.txt')]).toEqual(['one', 'deep']);
   expect(git(lib, 'remote') + git(join(lib, 'deep'), 'remote') + git(site.lane, 'status', '--porcelain')).toBe('');
-  expect(await saveUncommitted(site, { copied: [] }, tempFolder())).toEqual([]);
+  expect(await bundleSubmoduleWork(site.lane, tempFolder())).toEqual([]);
 });
 
 test('a submodule that was deleted, or left locked, comes back', async () => {
@@ -53,7 +53,7 @@ test("a shared commit reaches other lanes, and leaves the user's files alone", a
   await syncSubmodules(other.site);
   expect([read(other.lib, 'a.txt'), read(other.lib, 'deep/b.txt')]).toEqual(['two', 'deeper']);
   expect(read(checkout, 'lib/a.txt')).toBe('one');
-  expect(await saveUncommitted(site, { copied: [] }, tempFolder())).toEqual([]);
+  expect(await bundleSubmoduleWork(site.lane, tempFolder())).toEqual([]);
 });
 
 test('work that the commit lacks is out of sight of the checks, and is salvaged', async () => {
@@ -65,7 +65,7 @@ test('work that the commit lacks is out of sight of the checks, and is salvaged'
 
   writeFiles(lib, { 'deep/b.txt': 'edited last' });
   const into = tempFolder();
-  expect(await saveUncommitted(site, { copied: [] }, into)).toEqual(['lib.bundle', 'lib/modules/deep.bundle']);
+  expect(await bundleSubmoduleWork(site.lane, into)).toEqual(['lib.bundle', 'lib/modules/deep.bundle']);
   git(join(checkout, 'lib'), 'fetch', '--no-recurse-submodules', join(into, 'lib.bundle'), 'refs/ralph/*:refs/ralph/*');
   expect(git(join(checkout, 'lib'), 'log', '--all', '-p')).toMatch(/\+edited[^]*\+new[^]*\+kept|\+kept[^]*\+edited/);
 });

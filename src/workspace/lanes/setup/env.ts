@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, relative } from 'node:path';
+import { digest } from '../../../lib/text.js';
 import { INHERITED_LOCATION } from '../../git/git.js';
 import { isWithin, listingEachOnce } from '../../path-rules.js';
 import type { LanePaths } from './paths.js';
@@ -29,6 +30,10 @@ export function laneEnv(paths: LanePaths, env: NodeJS.ProcessEnv): NodeJS.Proces
   }
   // Python trusts its cache for a file of the same size and second, and a lane changes commits faster than that.
   result.PYTHONDONTWRITEBYTECODE = '1';
+  // Compose names a project after its folder, so `exec` in a lane would enter the checkout's containers.
+  result.COMPOSE_PROJECT_NAME = `ralph-${digest(paths.lane, 12)}`;
+  // uv links packages to its cache and never checks them again, so an edit in one lane would reach every later install.
+  result.UV_LINK_MODE = process.platform === 'darwin' ? 'clone' : 'copy';
   const virtualenvs = listingEachOnce(() => listVirtualenvs(paths, env)).map(({ path }) => path);
   if (!virtualenvs.length) return result;
   const path = [...virtualenvs.map((each) => join(each, 'bin')), ...(result.PATH ? [result.PATH] : [])];

@@ -1,12 +1,13 @@
-import { basename, dirname, join, relative, resolve } from 'node:path';
 import { existsSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { Git } from '../../git/git.js';
-import { listEntries, isWithin } from '../../path-rules.js';
-import { copyForLane, type Roots } from './copy.js';
-import { sidecarDir } from './paths.js';
+import { isWithin, listEntries } from '../../path-rules.js';
 
 export interface Hooks {
+  /** What a lane's core.hooksPath must be. Lefthook refuses to install itself where there is one. */
   hooksPath?: string;
+  /** The folder that becomes a lane's `.git/hooks`. */
+  source?: string;
   /** What the hooks need in the work tree that git does not track. */
   paths: string[];
 }
@@ -17,19 +18,14 @@ async function configuredPath(git: Git): Promise<string | undefined> {
   return values.split('\0').at(-3);
 }
 
-/** Makes the checkout's hooks the lane's. `untracked` is all that the checkout's git does not track. */
-export async function provisionHooks(roots: Roots, untracked: string[]): Promise<Hooks> {
-  const { checkout, lane } = roots;
-  const git = new Git(checkout);
-  const [configured, common] = await Promise.all([configuredPath(git), git.run(['rev-parse', '--git-common-dir'])]);
-  const gitFolder = resolve(checkout, common);
-  const source = configured ? resolve(checkout, configured) : join(gitFolder, 'hooks');
+/** What makes the checkout's hooks a lane's. `untracked` is all that the checkout's git does not track. */
+export async function findHooks(checkout: string, commonDir: string, untracked: string[]): Promise<Hooks> {
+  const configured = await configuredPath(new Git(checkout));
+  const source = configured ? resolve(checkout, configured) : join(commonDir, 'hooks');
 
-  if (isWithin(gitFolder, source)) {
-    if (listEntries(source).every(({ name }) => name.endsWith('.sample'))) return { paths: [] };
-    const hooksPath = join(sidecarDir(lane), 'hooks');
-    if (!existsSync(hooksPath)) await copyForLane(roots, source, hooksPath);
-    return { hooksPath, paths: [] };
+  if (isWithin(commonDir, source)) {
+    const hasHooks = listEntries(source).some(({ name }) => !name.endsWith('.sample'));
+    return { hooksPath: configured && '.git/hooks', source: hasHooks ? source : undefined, paths: [] };
   }
   if (!isWithin(checkout, source)) return { hooksPath: source, paths: [] };
 
@@ -38,4 +34,23 @@ export async function provisionHooks(roots: Roots, untracked: string[]): Promise
   const home = basename(hooksPath) === '_' ? dirname(hooksPath) : hooksPath;
   const isUntracked = untracked.some((path) => isWithin(path, home));
   return { hooksPath, paths: isUntracked ? [home] : untracked.filter((path) => isWithin(home, path)) };
+}
+
+const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
+
+/** Whether `git commit` in the lane at `root` would run a hook, from a file or from git's settings. */
+export async function hasCommitHooks(root: string): Promise<boolean> {
+  const query = [
+    'config',
+    '-z',
+    '--file',
+    join(root, '.git/config'),
+    '--get-regexp',
+    '^core\\.hookspath$|^hook\\..+\\.event$',
+  ];
+  const settings = (await new Git(dirname(root)).try(query)).stdout.split('\0').map((setting) => setting.split('\n'));
+  const folder = settings.findLast(([key]) => key === 'core.hookspath')?.[1] ?? '.git/hooks';
+  return COMMIT_HOOKS.some(
+    (hook) => existsSync(resolve(root, folder, hook)) || settings.some(([, event]) => event === hook),
+  );
 }

@@ -10,11 +10,18 @@ export interface Install {
   /** Relative to the root. */
   folder: string;
   label: string;
-  script: string;
+  /** Installs what the lockfile names. */
+  script?: string;
+  /** Makes what the project derives from its own sources, so it runs for every commit. */
+  generate?: { label: string; script: string };
+  /** The package.json files whose scripts `generate` runs. */
+  manifests?: string[];
   /** The part of `script` that a user's own set-up command needs too. */
   prelude?: string;
   /** Changes when the dependencies may. */
   inputs: string;
+  /** Git pathspecs of other files that go into the install. */
+  sources?: string[];
 }
 
 export const readText = (path: string): string | undefined => decodeText(readIfThere(path));

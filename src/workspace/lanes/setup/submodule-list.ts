@@ -83,3 +83,12 @@ export const hasCommit = async (git: Git, commit: string): Promise<boolean> =>
 export async function readHead(git: Git): Promise<string | undefined> {
   return (await git.try(['rev-parse', '-q', '--verify', 'HEAD'])).stdout || undefined;
 }
+
+/** A lane's submodules that have files, at any depth. */
+export async function listCheckedOutSubmodules(lane: string, parent = topLevel(undefined, lane)): Promise<Submodule[]> {
+  const found = [];
+  for (const submodule of await listSubmodules(parent))
+    if (existsSync(join(submodule.workTree, '.git')))
+      found.push(submodule, ...(await listCheckedOutSubmodules(lane, submodule)));
+  return found;
+}

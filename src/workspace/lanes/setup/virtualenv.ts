@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { quote } from 'shell-quote';
 import { packageFile } from '../../../lib/files.js';
 import { parseToml, getStrings, getObject, getValue } from '../../manifests.js';
-import { listEntries, foldersUpFrom } from '../../path-rules.js';
+import { listEntries, foldersUpFrom, joinPath } from '../../path-rules.js';
 import type { PlainObject } from '../../../lib/is-object.js';
 import { digestOfFiles, listNames, projectFolders, readText, type Install } from './installs.js';
 import type { LanePaths } from './paths.js';
@@ -16,6 +16,8 @@ const LOCK_TOOLS: Record<string, string> = {
 };
 const REQUIREMENTS = /^((dev|tests?)[-_])?requirements([-_.](base|dev|tests?|testing|lint))?\.txt$/;
 const FOR_DEVELOPMENT = ['dev', 'test', 'tests', 'testing', 'lint'];
+/** What an editable install compiles, and so does not follow as it changes. */
+const EXTENSION_SOURCES = ['*.c', '*.cc', '*.cpp', '*.h', '*.pyx', '*.rs'];
 const PIP = 'python3 -m pip install --disable-pip-version-check';
 
 const readPyproject = (folder: string): PlainObject | undefined => parseToml(readText(join(folder, 'pyproject.toml')));
@@ -110,10 +112,25 @@ function pipCommands(root: string): string[] {
   return [...(wanted.length ? [`${PIP} ${quote(wanted)}`] : []), ...(isPackage(root) ? [itself] : [])];
 }
 
+/** uv installs the group `dev` unasked, but not the extras in which many projects keep their test tools. */
+function lockToolCommand(root: string): string | undefined {
+  const lockfile = findLockfile(root) ?? '';
+  if (lockfile !== 'uv.lock') return LOCK_TOOLS[lockfile];
+  const flags = (flag: string, ...table: string[]): string[] =>
+    FOR_DEVELOPMENT.filter((name) => getValue(readPyproject(root), ...table, name)).map((name) => `${flag} ${name}`);
+  const wanted = [...flags('--extra', 'project', 'optional-dependencies'), ...flags('--group', 'dependency-groups')];
+  return [LOCK_TOOLS[lockfile], ...wanted].join(' ');
+}
+
 function planInstall({ checkout, lane }: LanePaths, { folder, path, model }: Virtualenv): Install {
   const root = join(lane, folder);
   const inputs = digestInputs(root);
-  const tool = LOCK_TOOLS[findLockfile(root) ?? ''];
+  const tool = lockToolCommand(root);
+  const common = {
+    folder,
+    inputs,
+    sources: isPackage(root) ? EXTENSION_SOURCES.map((glob) => joinPath(folder, glob)) : [],
+  };
   const label = `build the virtualenv ${basename(path)}`;
   const clear = `rm -rf ${quote([path])} && unset VIRTUAL_ENV`;
   const hasModel = model !== undefined || process.env.VIRTUAL_ENV !== undefined;
@@ -122,13 +139,13 @@ function planInstall({ checkout, lane }: LanePaths, { folder, path, model }: Vir
   const sources = isPackage(root) || readPyproject(root)?.project ? [join(root, 'src'), root] : [];
   const build = quote([python, packageFile('assets', 'build_venv.py'), path, checkout ?? lane, lane, ...sources]);
   const prelude = `${clear} && ${build} && export VIRTUAL_ENV=${quote([path])} PATH=${quote([join(path, 'bin')])}:"$PATH"`;
-  if (tool && !hasModel) return { folder, label, inputs, prelude, script: `${clear} && ${tool}` };
+  if (tool && !hasModel) return { ...common, label, prelude, script: `${clear} && ${tool}` };
 
   const install = (tool ? [tool] : pipCommands(root)).join(' && ') || 'true';
   // Offline, the packages that the user works with are the best there are for the same requirements.
   const canBorrow = hasModel && checkout && digestInputs(join(checkout, folder)) === inputs;
   const fallback = canBorrow ? ` || echo 'Using the packages of your own virtualenv.'` : '';
-  return { folder, label, inputs, prelude, script: `${prelude} && { ${install}${fallback}; }` };
+  return { ...common, label, prelude, script: `${prelude} && { ${install}${fallback}; }` };
 }
 
 export const pythonInstalls = (paths: LanePaths): Install[] =>
