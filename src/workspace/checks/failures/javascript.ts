@@ -99,7 +99,7 @@ export const mocha: Reader = {
     const runs = splitSections(text, /^ {2}(\d+) passing \(.*\)$/gm);
     if (!runs.length) return undefined;
     const failures = runs.flatMap(({ body }) =>
-      findAll(body, /^ {2}\d+\) ((?:.+\n {7,})*?.+):\n\s*(.*)/gm).map(([, names = '', message = '']) => ({
+      findAll(body, /^ {2}\d+\) ((?:.+\n {7,}(?=\S))*?.+):\n\s*(.*)/gm).map(([, names = '', message = '']) => ({
         id: joinNames(...names.split(/\n +/)),
         message,
       })),
