@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 
 await rm('dist', { recursive: true, force: true });
 await build({
-  entryPoints: ['src/cli/main.ts', 'src/client.ts', 'src/agents/supervisor-main.ts'],
+  entryPoints: ['src/cli/main.ts', 'src/client.ts', 'src/agents/supervisor-main.ts', 'src/agents/acp/main.ts'],
   outdir: 'dist',
   outbase: 'src',
   chunkNames: 'chunks/[name]-[hash]',

@@ -1,21 +1,27 @@
-import which from 'which';
 import { TOOLS, type Settings, type Tool } from '../lib/config/schema.js';
 import { UsageError } from '../lib/errors.js';
-import type { Command } from './adapters/adapter.js';
+import { findProgram } from '../lib/find-program.js';
+import type { Command, Program } from './adapters/adapter.js';
 import { getAdapter } from './adapters/index.js';
+import { withholdKey } from './billing.js';
 import type { AgentChoice, Invocation } from './types.js';
 
-const externalTools = (): Tool[] => TOOLS.filter((tool) => getAdapter(tool).npmPackage);
-const isInstalled = (tool: string): boolean => which.sync(tool, { nothrow: true }) !== null;
+const isOnPath = ({ name }: Program): boolean => findProgram(name) !== undefined;
 
-export const installedTools = (): Tool[] => externalTools().filter(isInstalled);
+/** In the order in which one is chosen. */
+export const installedTools = (): Tool[] =>
+  TOOLS.filter((tool) => {
+    const { program } = getAdapter(tool);
+    return program && isOnPath(program);
+  });
 
 export function chooseAgent(settings: Settings): AgentChoice {
   if (settings.agent_cmd) return { tool: 'command', command: settings.agent_cmd };
-  const tool = settings.tool ?? externalTools().find(isInstalled);
+  const tool = settings.tool ?? (settings.acp_cmd ? 'acp' : installedTools()[0]);
   if (tool) return { tool, model: settings.model };
+  const programs = TOOLS.flatMap((known) => getAdapter(known).program?.name ?? []);
   throw new UsageError(
-    `No coding agent is installed: none of ${externalTools().join(', ')} is on PATH. ` +
+    `No coding agent is installed: none of ${programs.join(', ')} is on PATH. ` +
       'Install one, or use --tool builtin with an API key, or give your own command with --agent-cmd.',
   );
 }
@@ -27,10 +33,10 @@ export function assertUsable(choice: AgentChoice, settings: Settings): void {
     return;
   }
   const adapter = getAdapter(choice.tool);
-  if (adapter.npmPackage && !isInstalled(choice.tool)) {
+  if (adapter.program && !isOnPath(adapter.program)) {
     throw new UsageError(
-      `${choice.tool} is not installed: it is not on PATH. ` +
-        `Install it with "npm install -g ${adapter.npmPackage}", or choose another agent with --tool.`,
+      `${adapter.program.name} is not installed: it is not on PATH. ` +
+        `Install it ${adapter.program.howToInstall}, or choose another agent with --tool.`,
     );
   }
   if (settings.budget && !adapter.reportsCost) throw budgetRefusal(`${choice.tool} reports no cost`, 'token_budget');
@@ -47,5 +53,5 @@ export function buildAgentCommand(choice: AgentChoice, invocation: Invocation): 
       ? { argv: ['sh', '-c', choice.command], env: {} }
       : getAdapter(choice.tool).command({ ...invocation, model: invocation.model ?? choice.model });
   // OpenCode works in $PWD, whatever its working directory is.
-  return { argv, env: { ...env, PWD: invocation.cwd } };
+  return { argv, env: { ...env, ...withholdKey(choice, invocation.settings), PWD: invocation.cwd } };
 }

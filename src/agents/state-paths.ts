@@ -69,9 +69,9 @@ const listAgentPaths = (): Record<string, AgentPaths> => ({
   },
 });
 
-/** The paths of the chosen agent. A command may start any agent, so it gets those of all. */
+/** The paths of the chosen agent. A command, `acp_cmd` too, may start any agent, so it gets those of all. */
 export function listStatePaths(choice: AgentChoice): ToolPaths[] {
-  const command = 'command' in choice ? choice.command : undefined;
+  const command = 'command' in choice ? choice.command : choice.tool === 'acp' ? 'acp' : undefined;
   const agents = Object.entries(listAgentPaths()).filter(([tool]) => command ?? tool === choice.tool);
   return agents.map(([tool, { program = tool, providerFiles = [], credentials = [], ...paths }]) => {
     const isNamed = command === undefined || new RegExp(`\\b${program}\\b`).test(command);

@@ -5,12 +5,22 @@ export type Role = 'implement' | 'plan' | 'review';
 /** One of the tools that we know, or the user's own shell command. */
 export type AgentChoice = { tool: Tool; model?: string } | { tool: 'command'; command: string };
 
+export interface LaneFolders {
+  root: string;
+  /** The root of the user's checkout. */
+  checkout: string;
+  /** A folder beside the lane, for files that are meant for its agent. */
+  notes: string;
+}
+
 export interface Invocation {
   role: Role;
   settings: Settings;
   model?: string;
   /** The folder that the agent starts in. */
   cwd: string;
+  /** Unset where the agent starts in the user's checkout itself, and on a fleet's worker, which has no checkout. */
+  lane?: LaneFolders;
   /** The same for every process of one attempt, so that an agent which can resume does. Safe as a file name. */
   attemptId: string;
   /** Folders outside `cwd` that hold what the prompt points at. */

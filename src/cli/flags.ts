@@ -3,9 +3,11 @@ import type { RawSettings } from '../lib/config/schema.js';
 
 /** Each flag is the setting of the same name, with dashes for underscores. */
 const CHOICE_FLAGS = {
-  '--tool <name>': 'claude, amp, codex, pi, opencode, gemini or builtin (default: the first installed)',
+  '--tool <name>': 'claude, amp, codex, pi, opencode, gemini, qwen, copilot, cursor, kiro, goose or builtin (default: the first installed)',
   '--model <name>': "the tool's model",
   '--agent-cmd <command>': 'any agent, run by sh with the prompt on stdin',
+  '--acp-cmd <command>': 'any agent that speaks the Agent Client Protocol, such as "cline --acp"',
+  '--billing <how>': '"subscription" or "api-key", for an agent that has both (default: subscription)',
 };
 
 const AGENT_FLAGS = {
@@ -78,6 +80,7 @@ export function readSettingFlags({
   ]);
   const chosen = provider ?? (baseUrl ? 'openai-compatible' : undefined);
   return {
+    tool: flags.acpCmd && !flags.agentCmd ? 'acp' : undefined,
     checks: check,
     max_iterations: iterations,
     defaults: chosen && { provider: chosen },

@@ -2,6 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import which from 'which';
+import { listBillingNotices } from '../worker/assert-runnable.js';
 import { assertUsable, installedTools } from '../agents/choose.js';
 import type { AgentChoice } from '../agents/types.js';
 import { settingsSchema, type Settings } from '../lib/config/schema.js';
@@ -44,6 +45,7 @@ export async function diagnose(given: string): Promise<Finding[]> {
         ? examineAgent(firstChoice(settings, 'second-opinion'), settings)
         : undefined,
     fallback: () => settings.fallback && examineAgent({ tool: settings.fallback }, settings),
+    billing: () => examineBilling(settings),
     installed: () => (installedTools().length > 0 ? ok(installedTools().join(', ')) : undefined),
     checks: () => examineChecks(root ?? cwd, cwd, settings),
   };
@@ -80,6 +82,12 @@ async function examineTemporal(settings: Settings): Promise<ProbeResult> {
   return binary
     ? ok(`the local server starts when it is needed, from ${binary}`)
     : note('The Temporal CLI is not on this machine. The first run downloads it.');
+}
+
+function examineBilling(settings: Settings): ProbeResult | undefined {
+  // That there is no agent at all is a finding already.
+  const notices = (settings.tool ?? installedTools()[0]) ? listBillingNotices(settings) : [];
+  return notices.length > 0 ? note(notices.join('\n')) : undefined;
 }
 
 function examineAgent(choice: AgentChoice, settings: Settings): ProbeResult {

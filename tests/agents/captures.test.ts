@@ -81,3 +81,20 @@ test('an agent that was killed still reports its tokens, and its cost is unknown
   expect(usage).toEqual({ tokens: 141 });
   expect([trouble, statement.outcome]).toEqual([undefined, 'unclear']);
 });
+
+describe('Qwen Code', () => {
+  test('counts each token once', () => {
+    expect(readCapture('qwen/write', 0)).toMatchObject({
+      log: ['→ run_shell_command: echo x > a', 'Done.'],
+      usage: { tokens: 240 },
+      trouble: undefined,
+      statement: { outcome: 'finished' },
+    });
+  });
+
+  test("names a bad key once, and not as the model's words", () => {
+    const { log, trouble } = readCapture('qwen/401', 1);
+    expect(trouble).toEqual({ kind: 'fatal', message: expect.stringContaining('/auth') });
+    expect(log.filter((line) => line.includes('401'))).toEqual([`! ${trouble!.message}`]);
+  });
+});

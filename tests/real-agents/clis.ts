@@ -130,7 +130,36 @@ export const CLIS: RealCli[] = [
       { name: 'exit_plan_mode', input: { plan_filename: 'plan.md' } },
     ],
   },
+  {
+    tool: 'qwen',
+    model: 'open-model',
+    env: (url) => ({ OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: 'dummy-key', OPENAI_MODEL: 'open-model' }),
+    files: () => ({
+      '.qwen/settings.json': {
+        security: { auth: { selectedType: 'openai' } },
+        permissions: { allow: ['Bash', 'Edit', 'write_file'] },
+        privacy: { usageStatisticsEnabled: false },
+        telemetry: { enabled: false },
+        general: { enableAutoUpdate: false },
+        memory: { enableManagedAutoMemory: false },
+      },
+    }),
+    shell: (command) => ({ name: 'run_shell_command', input: { command } }),
+    write: (file_path, content) => ({ name: 'write_file', input: { file_path, content } }),
+    read: (file_path) => ({ name: 'read_file', input: { file_path } }),
+  },
+  {
+    tool: 'copilot',
+    model: 'open-model',
+    env: (url) => ({ COPILOT_OFFLINE: 'true', COPILOT_AUTO_UPDATE: 'false', COPILOT_PROVIDER_BASE_URL: `${url}/v1` }),
+    files: () => ({}),
+    shell: (command) => ({ name: 'bash', input: { command, description: 'Run it' } }),
+    write: (path, file_text) => ({ name: 'create', input: { path, file_text } }),
+    read: (path) => ({ name: 'view', input: { path } }),
+  },
 ];
+
+export const findCli = (tool: Tool): RealCli => CLIS.find((cli) => cli.tool === tool)!;
 
 /** A whole environment, made from nothing: an empty home, a dummy key and only the pinned CLIs. */
 export function environmentFor(cli: RealCli, url: string): Record<string, string> {

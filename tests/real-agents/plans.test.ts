@@ -1,7 +1,7 @@
 import { afterEach, expect, test } from '@jest/globals';
 import { startModelServer, type ModelServer, type Script } from '../support/model-server.js';
 import { planOf, Project, until } from '../support/project.js';
-import { CLIS, environmentFor, type RealCli } from './clis.js';
+import { CLIS, environmentFor, findCli, type RealCli } from './clis.js';
 
 let server: ModelServer;
 afterEach(() => server.close());
@@ -49,6 +49,16 @@ test('with no credit, Claude Code stops the run at once, and the same command fi
   hasCredit = true;
   expect((await start(project, claude)).exitCode).toBe(0);
   expect((await project.status()).tasks).toMatchObject([{ status: 'done', attempts: 1 }]);
+});
+
+test('with no credit, Copilot ends its turn as usual, and the run stops with nothing landed', async () => {
+  const copilot = findCli('copilot');
+  const broke = { status: 402, message: 'You exceeded your current quota.' };
+  server = await startModelServer((request) => (request.turn === 0 ? worker(copilot)(request) : broke));
+  const project = new Project({ 'prd.json': planOf(1) });
+
+  expect(await start(project, copilot)).toMatchObject({ exitCode: 1, all: expect.stringContaining('Add credit') });
+  expect([project.landed(), server.requests.length]).toEqual([[], 2]);
 });
 
 const limitUntil = (time: number) => ({

@@ -27,10 +27,12 @@ export async function prepareJob(
   const { step, task, record, lane, notes } = assignment;
   const role = ROLES[step];
   const told = await buildPrompt(run, assignment);
+  const { checkout } = lane.paths;
   const invocation = {
     role,
     settings,
     cwd: lane.cwd,
+    lane: checkout ? { root: lane.root, checkout, notes } : undefined,
     attemptId: `${stored.id}-${digest(`${task.key} ${step} ${record.turn - record.interruptions}`)}`,
     readable: [notes, privateFolder(stored.path('logs', task.key))],
   };

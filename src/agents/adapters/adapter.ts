@@ -3,14 +3,30 @@ import type { AgentEvent, Invocation } from '../types.js';
 
 export interface Command {
   argv: [string, ...string[]];
-  /** Additions to the user's environment. */
-  env: Record<string, string>;
+  /** Changes to the user's environment. Undefined removes a variable. */
+  env: Record<string, string | undefined>;
+}
+
+export interface Program {
+  /** As it is found on PATH. */
+  name: string;
+  /** The words that follow "Install it". */
+  howToInstall: string;
+}
+
+/** For an agent that would take an exported API key over the user's subscription. */
+export interface Billing {
+  keyVariable: string;
+  hasSubscription(): boolean;
+  /** Whether the user has told the agent itself to use this key. */
+  isKeyApproved?(key: string): boolean;
 }
 
 /** All that is particular to one agent CLI. Every process supervisor loads the adapters, so keep their imports light. */
 export interface Adapter {
-  /** The npm package that puts the tool's name on PATH. The built-in agent has none. */
-  npmPackage?: string;
+  /** The built-in agent has none, and neither has a command of the user's. */
+  program?: Program;
+  billing?: Billing;
   /** What to do about a missing or refused key, as a sentence. */
   signIn: string;
   reportsCost: boolean;
@@ -32,6 +48,11 @@ export const toParser =
   <Line extends { type: string }>(parse: (line: Line) => AgentEvent[]): Parser =>
   (line) =>
     parse(line as Line);
+
+export const fromNpm = (name: string, npmPackage: string): Program => ({
+  name,
+  howToInstall: `with "npm install -g ${npmPackage}"`,
+});
 
 export const flag = (name: string, value: string | number | undefined): string[] =>
   value === undefined ? [] : [name, String(value)];

@@ -1,5 +1,5 @@
 import { packageFile } from '../../lib/files.js';
-import { flag, type Adapter } from './adapter.js';
+import { flag, fromNpm, type Adapter } from './adapter.js';
 import { createClaudeParser } from './claude-stream.js';
 
 const signIn = 'Run "amp login", or set AMP_API_KEY.';
@@ -8,7 +8,7 @@ const signIn = 'Run "amp login", or set AMP_API_KEY.';
 const readOnly = (): string[] => ['--settings-file', packageFile('assets', 'amp-read-only.json')];
 
 export const amp: Adapter = {
-  npmPackage: '@ampcode/cli',
+  program: fromNpm('amp', '@ampcode/cli'),
   signIn,
   reportsCost: false,
   command: ({ role, model }) => ({

@@ -1,4 +1,5 @@
-import { flag, sum, toParser, type Adapter } from './adapter.js';
+import { flag, fromNpm, sum, toParser, type Adapter } from './adapter.js';
+import { carryTrustOver, codexBilling } from './codex-project.js';
 import { failed } from '../output/classify-error.js';
 import type { AgentEvent } from '../types.js';
 
@@ -51,15 +52,17 @@ function parse(line: Line): AgentEvent[] {
 }
 
 export const codex: Adapter = {
-  npmPackage: '@openai/codex',
+  program: fromNpm('codex', '@openai/codex'),
+  billing: codexBilling,
   signIn,
   reportsCost: false,
-  command: ({ role, model }) => ({
+  command: (invocation) => ({
     argv: [
       'codex',
       ...['exec', '--json', '--ephemeral', '--skip-git-repo-check'],
-      ...(role === 'implement' ? ['--dangerously-bypass-approvals-and-sandbox'] : ['-s', 'read-only']),
-      ...flag('-m', model),
+      ...(invocation.role === 'implement' ? ['--dangerously-bypass-approvals-and-sandbox'] : ['-s', 'read-only']),
+      ...carryTrustOver(invocation),
+      ...flag('-m', invocation.model),
       '-',
     ],
     env: {},

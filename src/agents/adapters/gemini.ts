@@ -1,5 +1,5 @@
 import { packageFile } from '../../lib/files.js';
-import { summarizeInput, flag, toParser, type Adapter } from './adapter.js';
+import { summarizeInput, flag, fromNpm, toParser, type Adapter } from './adapter.js';
 import { failed } from '../output/classify-error.js';
 import type { AgentEvent } from '../types.js';
 
@@ -15,7 +15,7 @@ type Line =
   | { type: 'tool_use'; tool_name: string; parameters?: Record<string, unknown> }
   | Result;
 
-const signIn = 'Run "gemini" and sign in with /auth, or set GEMINI_API_KEY.';
+const signIn = 'Set GEMINI_API_KEY. Signing in with Google now works only with a Code Assist licence of an organisation.';
 
 const readOnly = (): string[] => [
   '--approval-mode',
@@ -45,7 +45,7 @@ function parse(line: Line): AgentEvent[] {
 }
 
 export const gemini: Adapter = {
-  npmPackage: '@google/gemini-cli',
+  program: fromNpm('gemini', '@google/gemini-cli'),
   signIn,
   reportsCost: false,
   command: ({ role, model, readable }) => ({

@@ -1,5 +1,5 @@
 import { parse as parseJsonc } from 'jsonc-parser';
-import { summarizeInput, flag, sum, toParser, type Adapter } from './adapter.js';
+import { summarizeInput, flag, fromNpm, sum, toParser, type Adapter } from './adapter.js';
 import { failed, type ErrorOutput } from '../output/classify-error.js';
 import type { AgentEvent } from '../types.js';
 
@@ -68,7 +68,7 @@ function parse(line: Line): AgentEvent[] {
 }
 
 export const opencode: Adapter = {
-  npmPackage: 'opencode-ai',
+  program: fromNpm('opencode', 'opencode-ai'),
   signIn,
   reportsCost: true,
   command: ({ role, model, cwd, attemptId }) => ({

@@ -1,6 +1,8 @@
-import { summarizeInput, flag, sum, toParser, type Adapter } from './adapter.js';
+import { join } from 'node:path';
+import { summarizeInput, flag, fromNpm, sum, toParser, type Adapter } from './adapter.js';
+import { findCheckoutFolder, findNearestRule, readJsonSettings, settingsFolder } from './checkout.js';
 import { failed } from '../output/classify-error.js';
-import type { AgentEvent } from '../types.js';
+import type { AgentEvent, Invocation } from '../types.js';
 
 interface Message {
   role: string;
@@ -40,16 +42,24 @@ function parse(line: Line): AgentEvent[] {
   ];
 }
 
+/** Pi skips a project's `.pi/` unless it trusts the folder. What the user decided for the checkout holds in the lane. */
+function carryTrustOver(invocation: Invocation): string[] {
+  const decisions = readJsonSettings(join(settingsFolder('PI_CODING_AGENT_DIR', '.pi/agent'), 'trust.json'));
+  const isTrusted = findNearestRule(Object.entries(decisions), findCheckoutFolder(invocation));
+  return isTrusted === undefined ? [] : [isTrusted === true ? '--approve' : '--no-approve'];
+}
+
 export const pi: Adapter = {
-  npmPackage: '@earendil-works/pi-coding-agent',
+  program: fromNpm('pi', '@earendil-works/pi-coding-agent'),
   signIn,
   reportsCost: true,
-  command: ({ role, model }) => ({
+  command: (invocation) => ({
     argv: [
       'pi',
       ...['-p', '--mode', 'json', '--no-session'],
-      ...(role === 'implement' ? [] : ['--tools', 'read,grep,find,ls']),
-      ...flag('--model', model),
+      ...(invocation.role === 'implement' ? [] : ['--tools', 'read,grep,find,ls']),
+      ...carryTrustOver(invocation),
+      ...flag('--model', invocation.model),
     ],
     env: {},
   }),

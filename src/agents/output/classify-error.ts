@@ -12,18 +12,20 @@ export interface ErrorOutput {
   resetsAt?: number;
 }
 
-const STATUS = /(?:^|status:? |API error:? \(?|"code": ?)([45]\d\d)\b/i;
+const STATUS = /(?:^|status:? |API error:? \(?|"code": ?|\(HTTP )([45]\d\d)\b/i;
 const NO_CREDIT = anyOf(
   'i',
   /credit balance|billing_error|insufficient[ _](quota|balance|credits?|funds)|out of credits/,
-  /quota exceeded\. check your plan/,
+  /quota exceeded\. check your plan|(Upgrade your plan|Add a payment method) to continue/,
   // Google uses OpenAI's sentence for an empty account to mean a limit that passes.
   /^(?![^]*(google|gemini|resource_exhausted))[^]*exceeded your current quota/,
 );
+/** These name a setting of the account, and say themselves what to do. */
+const NOT_IN_PLAN = /hit your spend cap|To use Codex with your ChatGPT plan|Check your settings to continue/i;
 const BAD_KEY = anyOf(
   'i',
   /(invalid|incorrect|missing|no) (x-)?api[ _-]key|api key not valid|authentication_(error|failed)|invalid auth method/,
-  /not logged in|login failed|run \/login|(log|sign) in again|token (has )?(expired|been revoked)/,
+  /not logged in|sign in to continue|authentication (failed|required)|login failed|run \/login|(log|sign) in again|token (has )?(expired|been revoked)/,
   /missing environment variable|must specify the \w+ environment variable|set an auth method/,
 );
 const BAD_SETUP = anyOf(
@@ -44,7 +46,8 @@ const TRANSIENT = anyOf(
   'i',
   /overloaded|high demand|at capacity|internal server error|server_error|service unavailable|bad gateway/,
   /timed out|stream disconnected|\bterminated\b|socket hang up|fetch failed|network error|reconnecting/,
-  /connection (error|refused|reset|closed)|(unable to|cannot) connect|ECONN|ENOTFOUND|ETIMEDOUT|EAI_AGAIN/,
+  /error while reading the server response/,
+  /connection (error|failed|refused|reset|closed)|(unable to|cannot) connect|ECONN|ENOTFOUND|ETIMEDOUT|EAI_AGAIN/,
 );
 
 export function classifyError(failure: ErrorOutput, signIn: string): AgentError {
@@ -53,6 +56,7 @@ export function classifyError(failure: ErrorOutput, signIn: string): AgentError 
   const message = oneLine(failure.message, 1000);
   const fatal = (hint: string): AgentError => ({ kind: 'fatal', message: `${message.replace(/\.$/, '')}. ${hint}` });
 
+  if (NOT_IN_PLAN.test(text)) return { kind: 'fatal', message };
   if (status === 402 || NO_CREDIT.test(text)) return fatal('Add credit to the account, or use another key.');
   if (status === 401 || BAD_KEY.test(text)) return fatal(signIn);
   if (status === 429 || LIMIT.test(text))

@@ -7,7 +7,7 @@ import { startSupervisorEarly } from '../../lib/process/job.js';
 import { FLEET_DEFAULTS } from '../../run/run-settings.js';
 import type { StoredRun } from '../../run/store.js';
 import { findTemporal } from '../../temporal/connect.js';
-import { assertRunnable } from '../../worker/assert-runnable.js';
+import { assertRunnable, listBillingNotices } from '../../worker/assert-runnable.js';
 import { Git } from '../../workspace/git/git.js';
 import { refreshRun } from '../find.js';
 import { sendCommand } from '../steer.js';
@@ -47,5 +47,5 @@ export async function resumeRun(run: StoredRun, options: ResumeOptions = {}): Pr
   if (run.journal.state.paused) await sendCommand(run, { type: 'resumed' });
   if (run.hasLiveWorker()) return attachToRun(run);
   if (!fleet && !options.detach) startSupervisorEarly();
-  return dispatchRun(run, await findTemporal(settings, { start: true }), [], options);
+  return dispatchRun(run, await findTemporal(settings, { start: true }), fleet ? [] : listBillingNotices(settings), options);
 }

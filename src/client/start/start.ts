@@ -12,7 +12,7 @@ import { isInGit } from '../../run/manifest.js';
 import { orderOptions } from '../../run/next-step.js';
 import type { StoredRun } from '../../run/store.js';
 import { findTemporal } from '../../temporal/connect.js';
-import { assertRunnable } from '../../worker/assert-runnable.js';
+import { assertRunnable, listBillingNotices } from '../../worker/assert-runnable.js';
 import type { Repository } from '../../workspace/git/repository.js';
 import { Checkout, type CheckoutState } from '../../workspace/git/user-checkout.js';
 import { findRepositoryRoot, refreshRun } from '../find.js';
@@ -79,6 +79,7 @@ async function start(
   refuseFalseFinish(found.plan);
   if (!unfinishedRun && !wantedTasks(found.plan, orderOptions(settings)).length) return undefined;
   found.notices.push(...found.plan.doubts);
+  if (!(unfinishedRun?.manifest.fleet ?? request.fleet)) found.notices.push(...listBillingNotices(settings));
   if (!(unfinishedRun?.manifest.fleet ?? request.fleet)) await assertRunnable(repository.root, settings, found.branch);
   const state = await checkout.state(unfinishedRun && found.planPaths.autoCommitted);
   await assertBranchFits(repository, found.branch, found.plan, found.planPaths, state);

@@ -3,7 +3,8 @@ import ms from 'ms';
 import * as z from 'zod';
 import { PROVIDERS } from './providers.js';
 
-export const TOOLS = ['claude', 'amp', 'codex', 'pi', 'opencode', 'gemini', 'builtin'] as const;
+/** In the order in which an installed one is chosen. */
+export const TOOLS = ['claude', 'amp', 'codex', 'pi', 'opencode', 'gemini', 'qwen', 'copilot', 'cursor', 'kiro', 'goose', 'acp', 'builtin'] as const;
 
 const text = z.string().trim().min(1, 'must not be empty');
 const list = <T extends z.ZodType>(item: T) =>
@@ -29,6 +30,8 @@ export const settingsSchema = z.strictObject({
   tool: tool.optional(),
   model: text.optional(),
   agent_cmd: text.optional(),
+  acp_cmd: text.optional(),
+  billing: z.enum(['subscription', 'api-key']).optional(),
   fallback: tool.optional(),
   reviewer_tool: tool.optional(),
   reviewer_model: text.optional(),

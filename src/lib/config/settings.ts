@@ -43,6 +43,7 @@ function readProjectLayer(path: string): RawSettings {
   const refused = Object.entries({
     'providers.*.base_url': Object.values(settings.providers).some((provider) => provider.base_url),
     search: layer.search,
+    billing: settings.billing,
     sandbox: layer.sandbox,
     temporal_path: settings.temporal_path,
     'defaults.confirm_overwrites': !settings.defaults.confirm_overwrites,
