@@ -56,9 +56,15 @@ export type AgentEvent =
   /** An empty `finalText` stands for the text since the last tool use. `isFinal`: the CLI will not retry after it. */
   | { type: 'outcome'; finalText: string; trouble?: AgentError; isFinal?: boolean };
 
+/** Work that an agent found, and that is no part of its task. */
+export interface Proposal {
+  title: string;
+  description: string;
+}
+
 /** What the agent itself said, in its result file or its last message. */
 export interface SelfReport {
-  outcome: 'finished' | 'unchanged' | 'question' | 'blocked' | 'partly' | 'handoff' | 'unclear';
+  outcome: 'finished' | 'unchanged' | 'question' | 'blocked' | 'needs' | 'partly' | 'handoff' | 'unclear';
   /** The summary of the work, the question, the hand-off note or a reviewer's reasons. */
   summary: string;
   learnings: string[];
@@ -66,6 +72,11 @@ export interface SelfReport {
   patterns: string[];
   /** True only for a reviewer's clear yes; false for a clear no. */
   approves?: boolean;
+  /** For the outcome `needs`: the earlier tasks whose work its files lack, as the agent spelt their ids. */
+  needs?: string[];
+  proposals?: Proposal[];
+  /** The criteria that it says it could not verify. */
+  unverified?: string[];
 }
 
 export interface AgentReport {

@@ -3,7 +3,8 @@ import type { RawSettings } from '../lib/config/schema.js';
 
 /** Each flag is the setting of the same name, with dashes for underscores. */
 const CHOICE_FLAGS = {
-  '--tool <name>': 'claude, amp, codex, pi, opencode, gemini, qwen, copilot, cursor, kiro, goose or builtin (default: the first installed)',
+  '--tool <name>':
+    'claude, amp, codex, pi, opencode, gemini, qwen, copilot, cursor, kiro, goose or builtin (default: the first installed)',
   '--model <name>': "the tool's model",
   '--agent-cmd <command>': 'any agent, run by sh with the prompt on stdin',
   '--acp-cmd <command>': 'any agent that speaks the Agent Client Protocol, such as "cline --acp"',

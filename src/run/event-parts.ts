@@ -12,11 +12,14 @@ export const usageSchema = z.object({
 }) satisfies z.ZodType<Usage>;
 
 export const selfReportSchema = z.object({
-  outcome: z.enum(['finished', 'unchanged', 'question', 'blocked', 'partly', 'handoff', 'unclear']),
+  outcome: z.enum(['finished', 'unchanged', 'question', 'blocked', 'needs', 'partly', 'handoff', 'unclear']),
   summary: text,
   learnings: texts,
   patterns: texts,
   approves: z.boolean().optional(),
+  needs: z.array(text).optional(),
+  proposals: z.array(z.object({ title: text, description: text })).optional(),
+  unverified: z.array(text).optional(),
 }) satisfies z.ZodType<SelfReport>;
 
 /** A task as the views know it, without the plan's file. */

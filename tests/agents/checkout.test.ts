@@ -16,7 +16,8 @@ function commandOf(tool: Tool, home: Files, { role = 'implement' as Role, env = 
   const folders = { root: '/lanes/1', checkout: '/code/app', notes: tempFolder(), ...lane };
   const invocation = { role, settings, cwd: '/lanes/1/web', attemptId: 'a', readable: [], lane: folders };
   const command = buildAgentCommand({ tool }, invocation);
-  const after = (name: string) => (command.argv.includes(name) ? command.argv[command.argv.indexOf(name) + 1] : undefined);
+  const after = (name: string) =>
+    command.argv.includes(name) ? command.argv[command.argv.indexOf(name) + 1] : undefined;
   return { ...command, after, notice: describeBilling({ tool }, settings) };
 }
 
@@ -29,7 +30,10 @@ describe('Claude Code', () => {
     const { after, argv } = commandOf('claude', home);
     expect(JSON.parse(readFileSync(after('--mcp-config')!, 'utf8'))).toEqual({ mcpServers: { db } });
     expect([statSync(after('--mcp-config')!).mode & 0o777, argv.join().includes('hunter2')]).toEqual([0o600, false]);
-    expect(JSON.parse(after('--settings')!)).toEqual({ disabledMcpjsonServers: ['theirs'], permissions: { deny: ['mcp__old'] } });
+    expect(JSON.parse(after('--settings')!)).toEqual({
+      disabledMcpjsonServers: ['theirs'],
+      permissions: { deny: ['mcp__old'] },
+    });
   });
 
   test('gets none as a reviewer', () => {
@@ -64,7 +68,9 @@ test.each([
   [{ '/code': true, '/code/app': null }, ['--approve']],
   [{ '/code/ap': true }, []],
 ])('Pi with %j gets %j', (trust, flags) => {
-  expect(commandOf('pi', { '.pi/agent/trust.json': trust }).argv.filter((word) => word.endsWith('approve'))).toEqual(flags);
+  expect(commandOf('pi', { '.pi/agent/trust.json': trust }).argv.filter((word) => word.endsWith('approve'))).toEqual(
+    flags,
+  );
 });
 
 test.each([
@@ -92,7 +98,14 @@ describe('an exported key', () => {
     ['is used when the user told Claude Code so', approved, {}, {}, false, '--billing subscription'],
     ['is withheld when the user says so', approved, { billing: 'subscription' }, {}, true, 'uses your subscription'],
     ['is used where there is no subscription', {}, {}, {}, false, 'billed per token to ANTHROPIC_API_KEY.'],
-    ['is used for another server', signedIn, {}, { ANTHROPIC_BASE_URL: 'http://127.0.0.1:1' }, false, 'billed per token'],
+    [
+      'is used for another server',
+      signedIn,
+      {},
+      { ANTHROPIC_BASE_URL: 'http://127.0.0.1:1' },
+      false,
+      'billed per token',
+    ],
   ])('%s', (_, home, raw, more, isWithheld, words) => {
     const { env, notice } = commandOf('claude', home, { raw, env: { ANTHROPIC_API_KEY: key, ...more } });
     expect({ ANTHROPIC_API_KEY: key, ...env }.ANTHROPIC_API_KEY).toBe(isWithheld ? undefined : key);

@@ -125,3 +125,38 @@ describe('an echoed prompt', () => {
     expect(approves('<verdict>approve</verdict>')).toBe(true);
   });
 });
+
+describe('needs, proposals and unverified criteria', () => {
+  test.each([
+    [{ outcome: 'needs', needs: ['US-003'] }, 'needs', ['US-003']],
+    [{ needs: 'US-003, US-004' }, 'needs', ['US-003', 'US-004']],
+    [{ outcome: 'needs', needs: [3] }, 'needs', ['3']],
+    [{ outcome: 'finished', needs: 'none' }, 'finished', undefined],
+    [{ outcome: 'needs_input' }, 'question', undefined],
+  ])('%j is %s, of %j', (result, outcome, needs) => {
+    expect(wrote(result)).toMatchObject({ outcome, needs });
+  });
+
+  test('are read from the result file', () => {
+    const proposals = [{ title: 'Add an index', description: 'It is slow.' }, 'Drop the old table', {}, null];
+
+    expect(wrote({ outcome: 'finished', proposals, unverified: 'Looks right in Safari' })).toMatchObject({
+      outcome: 'finished',
+      proposals: [proposals[0], { title: 'Drop the old table', description: '' }],
+      unverified: ['Looks right in Safari'],
+    });
+  });
+
+  test('are read from the tags that close the last message', () => {
+    const tags =
+      '<proposal>Add an index\nIt is slow.</proposal>\n<unverified>In Safari</unverified>\n<needs>T1, T2</needs>';
+
+    expect(said(`No table.\n${tags}\n<outcome>needs</outcome>`)).toMatchObject({
+      outcome: 'needs',
+      summary: 'No table.',
+      needs: ['T1', 'T2'],
+      proposals: [{ title: 'Add an index', description: 'It is slow.' }],
+      unverified: ['In Safari'],
+    });
+  });
+});

@@ -30,7 +30,9 @@ async function sentToModel(tool: Tool, files: Files, setUpHome: (home: string, c
   const project = new Project({ 'prd.json': planOf(1), ...files });
   const env = environmentFor(cli, server.url);
   setUpHome(env.HOME!, project.root);
-  const { exitCode, all } = await project.cli(['start', '--tool', tool, ...(cli.model ? ['--model', cli.model] : [])], { env });
+  const { exitCode, all } = await project.cli(['start', '--tool', tool, ...(cli.model ? ['--model', cli.model] : [])], {
+    env,
+  });
   expect({ exitCode, all }).toMatchObject({ exitCode: 0 });
   return JSON.stringify(server.requests.map(({ body }) => body));
 }
@@ -40,11 +42,15 @@ test("claude has the checkout's instructions, MCP servers and memory", async () 
   const files = { 'CLAUDE.md': 'Indent with seven spaces.', '.mcp.json': { mcpServers: { rejected: mcpServer } } };
   const sent = await sentToModel('claude', files, (home, checkout) =>
     writeFiles(home, {
-      '.claude.json': { projects: { [checkout]: { mcpServers: { db: mcpServer }, disabledMcpjsonServers: ['rejected'] } } },
+      '.claude.json': {
+        projects: { [checkout]: { mcpServers: { db: mcpServer }, disabledMcpjsonServers: ['rejected'] } },
+      },
       [`.claude/projects/${checkout.replace(/[^a-zA-Z0-9]/g, '-')}/memory/MEMORY.md`]: 'The build needs a full moon.',
     }),
   );
-  const found = ['seven spaces', 'mcp__db__count_rows', 'full moon', 'mcp__rejected'].filter((text) => sent.includes(text));
+  const found = ['seven spaces', 'mcp__db__count_rows', 'full moon', 'mcp__rejected'].filter((text) =>
+    sent.includes(text),
+  );
   expect(found).toEqual(['seven spaces', 'mcp__db__count_rows', 'full moon']);
 });
 
@@ -53,9 +59,14 @@ const TRUST: [Tool, Files, (home: string, checkout: string) => unknown][] = [
   [
     'codex',
     { '.codex/config.toml': `developer_instructions = "${WORDS}"\n` },
-    (home, checkout) => appendFileSync(join(home, '.codex/config.toml'), `\n[projects."${checkout}"]\ntrust_level = "trusted"\n`),
+    (home, checkout) =>
+      appendFileSync(join(home, '.codex/config.toml'), `\n[projects."${checkout}"]\ntrust_level = "trusted"\n`),
   ],
-  ['pi', { '.pi/APPEND_SYSTEM.md': WORDS }, (home, checkout) => writeFiles(home, { '.pi/agent/trust.json': { [checkout]: true } })],
+  [
+    'pi',
+    { '.pi/APPEND_SYSTEM.md': WORDS },
+    (home, checkout) => writeFiles(home, { '.pi/agent/trust.json': { [checkout]: true } }),
+  ],
   [
     'copilot',
     { '.mcp.json': { mcpServers: { db: { ...mcpServer, args: ['-e', MCP_SERVER.replace('Counts rows', WORDS)] } } } },

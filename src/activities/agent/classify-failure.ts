@@ -22,10 +22,13 @@ export function classifyProcessFailure(
   const trouble = report?.trouble;
   if (trouble?.kind === 'context')
     return { cause: 'too-large', message: 'The agent ran out of context. Go on from its files.' };
-  return trouble && { cause: 'agent', message: `The agent failed: ${oneLine(trouble.message, 600)}` };
+  return trouble && { cause: 'agent', message: oneLine(trouble.message, 600) };
 }
 
-export function classifyWorkFailure({ outcome, summary }: SelfReport, snapshot: Snapshot): AttemptFailure | undefined {
+export function classifyWorkFailure(
+  { outcome, summary, needs }: SelfReport,
+  snapshot: Snapshot,
+): AttemptFailure | undefined {
   const { changed, conflicts, unfinished, withheld, sideCommits: strays } = snapshot;
   const pathsWith = (wanted: string): string =>
     withheld
@@ -46,6 +49,11 @@ export function classifyWorkFailure({ outcome, summary }: SelfReport, snapshot: 
   if (outcome === 'unclear')
     return { cause: 'unfinished', message: `The agent did not say that it had finished. ${said}` };
   if (outcome === 'blocked') return { cause: 'unfinished', message: `The agent is blocked. ${said}` };
+  if (outcome === 'needs')
+    return {
+      cause: 'unfinished',
+      message: `The agent needs ${oneLine(needs?.join(', ') ?? 'other tasks', 200)} first. ${said}`,
+    };
   if (outcome === 'partly') return { cause: 'unfinished', message: `The agent did only part of the task. ${said}` };
   if (unfinished) return { cause: 'unfinished', message: `The agent left a ${unfinished} half done.` };
   if (conflicts.length) return { cause: 'conflict', message: `Conflict markers remain in ${conflicts.join(', ')}.` };

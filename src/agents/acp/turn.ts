@@ -26,8 +26,12 @@ export function runTurn(stream: acp.Stream, options: TurnOptions): Promise<void>
   /** A request for permission need not repeat the kind that its call was announced with. */
   const toolKinds = new Map<string, acp.ToolKind | undefined>();
 
-  function answerPermission({ toolCall, options: offered }: acp.RequestPermissionRequest): acp.RequestPermissionResponse {
-    const isAllowed = !options.isReadOnly || READING_TOOLS.includes(toolCall.kind ?? toolKinds.get(toolCall.toolCallId));
+  function answerPermission({
+    toolCall,
+    options: offered,
+  }: acp.RequestPermissionRequest): acp.RequestPermissionResponse {
+    const isAllowed =
+      !options.isReadOnly || READING_TOOLS.includes(toolCall.kind ?? toolKinds.get(toolCall.toolCallId));
     // Never "always" where "once" will do: the agent may save that in the user's settings.
     const wanted = isAllowed ? ['allow_once', 'allow_always'] : ['reject_once'];
     const [option] = wanted.flatMap((kind) => offered.filter((each) => each.kind === kind));
@@ -57,7 +61,10 @@ async function selectModel(
 ): Promise<AgentError | undefined> {
   const setting = newSessionResponse.configOptions?.find(({ category }) => category === 'model');
   if (setting?.type !== 'select')
-    return { kind: 'fatal', message: 'The agent offers no choice of model. Leave out --model, and set it in the agent.' };
+    return {
+      kind: 'fatal',
+      message: 'The agent offers no choice of model. Leave out --model, and set it in the agent.',
+    };
   const offered = setting.options.flatMap((option) => ('options' in option ? option.options : [option]));
   const value = offered.find((option) => option.value === model || option.name === model)?.value;
   if (value === undefined) {

@@ -9,7 +9,10 @@ import { findCheckoutFolder, isInside, readJsonSettings, settingsFolder } from '
 
 function throughClient(argv: ClientOptions['argv'], { role, model }: Pick<Invocation, 'role' | 'model'>): Command {
   const options: ClientOptions = { argv, isReadOnly: role !== 'implement', model };
-  return { argv: [process.execPath, packageFile('dist', 'agents', 'acp', 'main.js'), JSON.stringify(options)], env: {} };
+  return {
+    argv: [process.execPath, packageFile('dist', 'agents', 'acp', 'main.js'), JSON.stringify(options)],
+    env: {},
+  };
 }
 
 const createAcpParser = (signIn: string): Parser =>
@@ -33,7 +36,11 @@ const plainAgent = (program: string, site: string, signIn: string): Adapter =>
     command: (invocation) => throughClient([program, 'acp'], invocation),
   });
 
-export const cursor = plainAgent('cursor-agent', 'https://cursor.com/cli', 'Run "cursor-agent login", or set CURSOR_API_KEY.');
+export const cursor = plainAgent(
+  'cursor-agent',
+  'https://cursor.com/cli',
+  'Run "cursor-agent login", or set CURSOR_API_KEY.',
+);
 export const goose = plainAgent('goose', 'https://github.com/block/goose', 'Run "goose configure".');
 export const kiro = plainAgent('kiro-cli', 'https://kiro.dev/cli', 'Run "kiro-cli login".');
 
@@ -64,6 +71,8 @@ export const copilot = acpAdapter({
 export const acp = acpAdapter({
   signIn: 'Start the agent yourself, and sign in there.',
   whyUnusable: (settings) =>
-    settings.acp_cmd ? undefined : 'The tool "acp" needs the command that starts the agent, as in --acp-cmd "cline --acp".',
+    settings.acp_cmd
+      ? undefined
+      : 'The tool "acp" needs the command that starts the agent, as in --acp-cmd "cline --acp".',
   command: (invocation) => throughClient(['sh', '-c', invocation.settings.acp_cmd ?? ''], invocation),
 });

@@ -27,7 +27,8 @@ export const settingsFolder = (variable: string, inHome: string): string =>
 export const asObject = (value: unknown): PlainObject => (isPlainObject(value) ? value : {});
 
 /** A missing or broken file gives no settings. The agent itself will say what is wrong with it. */
-export const readJsonSettings = (path: string): PlainObject => asObject(parseJsonc(readIfThere(path)?.toString() ?? ''));
+export const readJsonSettings = (path: string): PlainObject =>
+  asObject(parseJsonc(readIfThere(path)?.toString() ?? ''));
 
 /** A free path beside the lane. An earlier agent may have left a link there, which must not be followed. */
 export function clearNote({ notes }: LaneFolders, name: string): string {
@@ -44,4 +45,6 @@ export function writeNote(lane: LaneFolders, name: string, settings: object): st
 
 /** Of rules for folders, that of the innermost one which holds `path`. */
 export const findNearestRule = (rules: [folder: string, rule: unknown][], path: string): unknown =>
-  rules.filter(([folder, rule]) => rule !== null && isInside(folder, path)).sort(([a], [b]) => b.length - a.length)[0]?.[1];
+  rules
+    .filter(([folder, rule]) => rule !== null && isInside(folder, path))
+    .sort(([a], [b]) => b.length - a.length)[0]?.[1];

@@ -18,7 +18,8 @@ import {
 const KEY_ENDING = 20;
 
 const claudeFolder = (): string => settingsFolder('CLAUDE_CONFIG_DIR', '.claude');
-const readUserState = (): PlainObject => readJsonSettings(join(settingsFolder('CLAUDE_CONFIG_DIR', ''), '.claude.json'));
+const readUserState = (): PlainObject =>
+  readJsonSettings(join(settingsFolder('CLAUDE_CONFIG_DIR', ''), '.claude.json'));
 const asNames = (value: unknown): string[] => (Array.isArray(value) ? value.map(String) : []);
 
 export const claudeBilling: Billing = {

@@ -91,11 +91,11 @@ export function createClaudeParser(signIn: string): Parser {
   }
 
   function classifyResult(line: Result): AgentError {
-    const message = line.result || line.error || line.errors?.join('; ') || line.subtype || 'The agent failed.';
+    const message = line.result || line.error || line.errors?.join('; ') || line.subtype || 'The agent gave no reason.';
     if (line.subtype === 'error_max_budget_usd') return { kind: 'budget', message };
     // The text is then the model's own, and may mention any error.
     if (line.terminal_reason === 'completed' && !category)
-      return { kind: 'error', message: oneLine(`The agent failed after saying: ${message}`, 1000) };
+      return { kind: 'error', message: oneLine(`The agent reported an error after saying: ${message}`, 1000) };
     return classifyError({ message, status: line.api_error_status ?? undefined, evidence: category, resetsAt }, signIn);
   }
 

@@ -15,7 +15,8 @@ type Line =
   | { type: 'tool_use'; tool_name: string; parameters?: Record<string, unknown> }
   | Result;
 
-const signIn = 'Set GEMINI_API_KEY. Signing in with Google now works only with a Code Assist licence of an organisation.';
+const signIn =
+  'Set GEMINI_API_KEY. Signing in with Google now works only with a Code Assist licence of an organisation.';
 
 const readOnly = (): string[] => [
   '--approval-mode',

@@ -10,7 +10,21 @@ import { opencode } from './opencode.js';
 import { pi } from './pi.js';
 import { qwen } from './qwen.js';
 
-const ADAPTERS: Record<Tool, Adapter> = { claude, amp, codex, pi, opencode, gemini, qwen, copilot, cursor, kiro, goose, acp, builtin };
+const ADAPTERS: Record<Tool, Adapter> = {
+  claude,
+  amp,
+  codex,
+  pi,
+  opencode,
+  gemini,
+  qwen,
+  copilot,
+  cursor,
+  kiro,
+  goose,
+  acp,
+  builtin,
+};
 
 export function getAdapter(tool: string): Adapter {
   if (!Object.hasOwn(ADAPTERS, tool)) throw new Error(`There is no adapter for the agent "${tool}".`);

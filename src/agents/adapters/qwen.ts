@@ -50,7 +50,8 @@ function createParser(): Parser {
 /** With folder trust turned on, the rules about the checkout have to hold for the lane. */
 function carryTrustOver(invocation: Invocation): Command['env'] {
   const { lane } = invocation;
-  const file = process.env.QWEN_CODE_TRUSTED_FOLDERS_PATH ?? join(settingsFolder('QWEN_HOME', '.qwen'), 'trustedFolders.json');
+  const file =
+    process.env.QWEN_CODE_TRUSTED_FOLDERS_PATH ?? join(settingsFolder('QWEN_HOME', '.qwen'), 'trustedFolders.json');
   const rules = Object.entries(readJsonSettings(file)).map(([path, level]): [string, unknown] =>
     level === 'TRUST_PARENT' ? [join(path, '..'), 'TRUST_FOLDER'] : [path, level],
   );

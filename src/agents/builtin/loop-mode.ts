@@ -58,8 +58,8 @@ export function findNewPromptText(prompt: string, entries: ConversationEntry[]):
 export function writeSelfReport(file: string, end: SessionEnding | Pause): void {
   const outcome = outcomeOf(end);
   if (!outcome) return;
-  const { summary, learnings, patterns, approves } = end as SessionEnding;
-  writeRecord(file, { outcome, summary, learnings, patterns, approves });
+  const { summary, learnings, patterns, approves, needs, proposals, unverified } = end as SessionEnding;
+  writeRecord(file, { outcome, summary, learnings, patterns, approves, needs, proposals, unverified });
 }
 
 function outcomeOf(end: SessionEnding | Pause): SelfReport['outcome'] | undefined {
@@ -67,7 +67,7 @@ function outcomeOf(end: SessionEnding | Pause): SelfReport['outcome'] | undefine
     case 'done':
       return end.unchanged ? 'unchanged' : 'finished';
     case 'failed':
-      return end.handoff ? 'handoff' : 'blocked';
+      return end.needs?.length ? 'needs' : end.handoff ? 'handoff' : 'blocked';
     case 'question':
       return 'question';
     case 'turns':

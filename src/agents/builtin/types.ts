@@ -43,7 +43,9 @@ export interface Turn {
 }
 
 /** How a task ended. `answered`: the model replied in words and declared nothing. */
-export interface SessionEnding extends Partial<Pick<SelfReport, 'learnings' | 'patterns' | 'approves'>> {
+export interface SessionEnding extends Partial<
+  Pick<SelfReport, 'learnings' | 'patterns' | 'approves' | 'needs' | 'proposals' | 'unverified'>
+> {
   outcome: 'done' | 'failed' | 'question' | 'answered' | 'cancelled';
   summary: string;
   /** Done, because nothing needed changing. */

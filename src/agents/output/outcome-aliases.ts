@@ -5,6 +5,7 @@ export type Outcome = SelfReport['outcome'];
 /** From the most doubtful, which wins when an agent says several things at once. */
 const OUTCOMES: [Outcome, RegExp][] = [
   ['question', /^(question|ask|needs?(input|clarification|info))$/],
+  ['needs', /^(needs?|needstasks?|dependson)$/],
   ['blocked', /^(blocked|stuck|fail|failed|failure|error|impossible)$/],
   ['handoff', /^(handoff|handover|toolarge|toobig|split)$/],
   [

@@ -29,7 +29,10 @@ export function resetTime(message: string, now = Date.now()): number | undefined
 const lengthOf = ([, count, unit = '']: RegExpMatchArray): number =>
   Math.ceil(Number(count) * (UNITS[unit.charAt(0).toLowerCase()] ?? 0));
 
-function nextTime({ weekday, month, day, year, hour, minute, half, zone }: Partial<Record<string, string>>, now: number) {
+function nextTime(
+  { weekday, month, day, year, hour, minute, half, zone }: Partial<Record<string, string>>,
+  now: number,
+) {
   try {
     const wall = new Date(now + offsetOf(zone, now));
     const today = wall.getTime();
@@ -38,7 +41,8 @@ function nextTime({ weekday, month, day, year, hour, minute, half, zone }: Parti
     // The seconds are not shown, so the limit may last until that minute is over.
     wall.setUTCHours((Number(hour) % 12) + (half?.toLowerCase() === 'p' ? 12 : 0), Number(minute ?? 0) + 1, 0, 0);
     const isWeekly = weekday && !month;
-    if (isWeekly) wall.setUTCDate(wall.getUTCDate() + ((WEEKDAYS.indexOf(weekday.toLowerCase()) - wall.getUTCDay() + 7) % 7));
+    if (isWeekly)
+      wall.setUTCDate(wall.getUTCDate() + ((WEEKDAYS.indexOf(weekday.toLowerCase()) - wall.getUTCDay() + 7) % 7));
     // A time that has only just passed does not mean tomorrow, nor such a date next year.
     if (!month && wall.getTime() < today - HOUR) wall.setUTCDate(wall.getUTCDate() + (isWeekly ? 7 : 1));
     if (!year && wall.getTime() < today - 180 * DAY) wall.setUTCFullYear(wall.getUTCFullYear() + 1);

@@ -1,5 +1,6 @@
+import { isPlainObject } from '../../lib/is-object.js';
 import { parseApproval, bare, isVerdict, parseOutcome } from './outcome-aliases.js';
-import type { SelfReport, Usage } from '../types.js';
+import type { Proposal, SelfReport, Usage } from '../types.js';
 
 export interface ResultFile extends Partial<SelfReport> {
   usage: Usage;
@@ -15,6 +16,9 @@ const KEYS = {
   summary: ['summary', 'reason', 'reasons', 'message', 'note', 'notes', 'feedback'],
   learnings: ['learnings', 'learning', 'lessons'],
   patterns: ['patterns', 'pattern', 'codebasepatterns'],
+  needs: ['needs', 'need'],
+  proposals: ['proposals', 'proposal'],
+  unverified: ['unverified', 'notverified'],
   costUsd: ['costusd', 'cost', 'totalcostusd'],
   tokens: ['tokens', 'totaltokens'],
 };
@@ -40,8 +44,15 @@ export function readResultFile(content: string | undefined): ResultFile | undefi
   const named = KEYS.named.filter((key) => fields.get(key) === true || texts([key]).length > 0);
   const outcomes = [...stated.filter((word) => !isVerdict(word)), ...named.map((key) => key.replace(/s$/, ''))];
   const verdicts = [...all(KEYS.verdict), ...stated.filter(isVerdict)];
+  // A plan may number its tasks.
+  const needs = all(KEYS.needs).flatMap((id) =>
+    typeof id === 'string' || typeof id === 'number' ? splitIds(String(id)) : [],
+  );
   return {
     outcome: outcomes.length > 0 ? parseOutcome(outcomes) : undefined,
+    needs,
+    proposals: all(KEYS.proposals).flatMap((value) => toProposal(value) ?? []),
+    unverified: texts(KEYS.unverified),
     summary: texts([...KEYS.named, ...KEYS.summary]).join('\n'),
     learnings: texts(KEYS.learnings),
     patterns: texts(KEYS.patterns),
@@ -49,6 +60,23 @@ export function readResultFile(content: string | undefined): ResultFile | undefi
     hasVerdict: verdicts.length > 0,
     usage: { tokens: amount(KEYS.tokens), costUsd: amount(KEYS.costUsd) },
   };
+}
+
+export const splitIds = (ids: string): string[] =>
+  ids
+    .split(',')
+    .map((id) => id.trim())
+    .filter((id) => !NOTHING.test(bare(id)));
+
+/** In a text, the first line is the title and the rest the description. */
+export function toProposal(value: unknown): Proposal | undefined {
+  const parts = isPlainObject(value) ? [value.title, value.description] : [value];
+  const [title = '', ...rest] = parts
+    .filter((part) => typeof part === 'string')
+    .join('\n')
+    .trim()
+    .split('\n');
+  return NOTHING.test(bare(title)) ? undefined : { title: title.trim(), description: rest.join('\n').trim() };
 }
 
 function fieldsOf(content: string): Map<string, unknown> | undefined {

@@ -1,12 +1,15 @@
-import type { ResultFile } from './result-file.js';
+import { oneLine } from '../../lib/text.js';
+import { splitIds, toProposal, type ResultFile } from './result-file.js';
 import { parseApproval, parseOutcome, type Outcome } from './outcome-aliases.js';
 import type { SelfReport } from '../types.js';
 
 const LONGEST_SUMMARY = 4000;
 const LONGEST_NOTE = 1000;
 const MOST_NOTES = 20;
+const MOST_ITEMS = 100;
+const LONGEST_TITLE = 200;
 
-const TAG = /<(outcome|verdict|promise)>([^<>]{1,40})<\/\1>/gi;
+const TAG = /<(outcome|verdict|promise|needs|proposal|unverified)>([^<>]{1,2000})<\/\1>/gi;
 const CLOSING_TAGS = new RegExp(`(?:${TAG.source}[\\s*_\`.]*)+$`, 'i');
 const OPENING_TAGS = new RegExp(`^(?:[\\s*_]*${TAG.source})+[*_]*\\n`, 'i');
 /** What comes before a tag that is being talked about, as in a prompt, and not used. */
@@ -20,14 +23,28 @@ export function readSelfReport(
 ): SelfReport {
   const message = withoutMiddle(lastMessage);
   const outcomes = tagValues(message, 'outcome');
+  const needs = firstFilled(file?.needs, tagValues(message, 'needs').flatMap(splitIds));
+  const proposals = firstFilled(
+    file?.proposals,
+    tagValues(message, 'proposal').flatMap((text) => toProposal(text) ?? []),
+  );
+  const unverified = firstFilled(file?.unverified, tagValues(message, 'unverified'));
   return {
-    outcome: file?.outcome ?? (outcomes.length > 0 ? parseOutcome(outcomes) : otherwise(message)),
+    outcome: file?.outcome ?? (outcomes.length > 0 ? parseOutcome(outcomes) : needs ? 'needs' : otherwise(message)),
     summary: withoutMiddle(file?.summary ?? '') || message.replace(TAG, '').trim(),
     learnings: bounded(file?.learnings),
     patterns: bounded(file?.patterns),
     approves: file?.hasVerdict ? file.approves : parseApproval(tagValues(message, 'verdict')),
+    needs: needs && bounded(needs, MOST_ITEMS),
+    proposals: proposals?.slice(0, MOST_ITEMS).map(({ title, description }) => ({
+      title: oneLine(title, LONGEST_TITLE),
+      description: withoutMiddle(description),
+    })),
+    unverified: unverified && bounded(unverified, MOST_ITEMS),
   };
 }
+
+const firstFilled = <T>(...lists: (T[] | undefined)[]): T[] | undefined => lists.find((list) => list?.length);
 
 /** A tag counts where it closes the message, or has its first line to itself. Elsewhere it is a quotation. */
 function tagValues(message: string, name: string): string[] {
@@ -40,8 +57,8 @@ function tagValues(message: string, name: string): string[] {
 export const promisesCompletion = (message: string): boolean =>
   tagValues(message, 'promise').some((value) => value.trim() === 'COMPLETE');
 
-const bounded = (notes: string[] = []): string[] =>
-  notes.slice(0, MOST_NOTES).map((note) => note.slice(0, LONGEST_NOTE));
+const bounded = (notes: string[] = [], most = MOST_NOTES): string[] =>
+  notes.slice(0, most).map((note) => note.slice(0, LONGEST_NOTE));
 
 const withoutMiddle = (text: string): string =>
   text.length > LONGEST_SUMMARY

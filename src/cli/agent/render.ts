@@ -1,7 +1,7 @@
 import yoctoSpinner from 'yocto-spinner';
 import { cap } from '../../agents/builtin/truncate.js';
 import { describeUsage } from '../../agents/builtin/transcript.js';
-import type { Emit, Phase, SessionEvent } from '../../agents/builtin/types.js';
+import type { Emit, Phase, SessionEnding, SessionEvent } from '../../agents/builtin/types.js';
 import { oneLine } from '../../lib/text.js';
 import { colors, isTerminal, print, safe, safeJson, write } from '../render/output.js';
 import { lengthOfWholeBlocks, renderMarkdown } from './markdown.js';
@@ -41,6 +41,12 @@ const indented = (text: string, paint: (line: string) => string): string[] =>
 const NARROWEST_TEXT = 20;
 const layOut = (markdown: string): string[] =>
   renderMarkdown(markdown, Math.max(NARROWEST_TEXT, (process.stdout.columns || 80) - INDENT.length));
+
+const describeRemarks = ({ unverified = [], proposals = [] }: SessionEnding): string[] =>
+  [
+    ...unverified.map((criterion) => `Not verified: ${criterion}`),
+    ...proposals.map(({ title, description }) => `Proposed: ${title}. ${description}`),
+  ].map(safe);
 
 export function terminalView(): View {
   const spinner = isTerminal ? yoctoSpinner({ stream: process.stdout, handleSignals: false }) : undefined;
@@ -111,7 +117,8 @@ export function terminalView(): View {
           : '';
         const summary = isTerminal && event.outcome === 'done' ? layOut(event.summary).join('\n') : safe(event.summary);
         const says = heading.includes(':') ? `${heading} ${summary}` : heading;
-        return [says, colors.dim(`Session so far: ${describeUsage(event.usage)}${resume}`)];
+        const remarks = event.outcome === 'done' ? describeRemarks(event) : [];
+        return [says, ...remarks, colors.dim(`Session so far: ${describeUsage(event.usage)}${resume}`)];
       }
       default:
         return [];

@@ -47,5 +47,10 @@ export async function resumeRun(run: StoredRun, options: ResumeOptions = {}): Pr
   if (run.journal.state.paused) await sendCommand(run, { type: 'resumed' });
   if (run.hasLiveWorker()) return attachToRun(run);
   if (!fleet && !options.detach) startSupervisorEarly();
-  return dispatchRun(run, await findTemporal(settings, { start: true }), fleet ? [] : listBillingNotices(settings), options);
+  return dispatchRun(
+    run,
+    await findTemporal(settings, { start: true }),
+    fleet ? [] : listBillingNotices(settings),
+    options,
+  );
 }

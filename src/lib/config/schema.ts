@@ -4,7 +4,21 @@ import * as z from 'zod';
 import { PROVIDERS } from './providers.js';
 
 /** In the order in which an installed one is chosen. */
-export const TOOLS = ['claude', 'amp', 'codex', 'pi', 'opencode', 'gemini', 'qwen', 'copilot', 'cursor', 'kiro', 'goose', 'acp', 'builtin'] as const;
+export const TOOLS = [
+  'claude',
+  'amp',
+  'codex',
+  'pi',
+  'opencode',
+  'gemini',
+  'qwen',
+  'copilot',
+  'cursor',
+  'kiro',
+  'goose',
+  'acp',
+  'builtin',
+] as const;
 
 const text = z.string().trim().min(1, 'must not be empty');
 const list = <T extends z.ZodType>(item: T) =>

@@ -14,7 +14,14 @@ const FINISHED = '{"outcome": "finished"}';
 
 async function run(script: object, given: Partial<Invocation> = {}, command = SCRIPTED) {
   const settings = settingsSchema.parse({ acp_cmd: command });
-  const invocation: Invocation = { role: 'implement', settings, cwd: tempFolder(), attemptId: 'a', readable: [], ...given };
+  const invocation: Invocation = {
+    role: 'implement',
+    settings,
+    cwd: tempFolder(),
+    attemptId: 'a',
+    readable: [],
+    ...given,
+  };
   const { argv } = buildAgentCommand({ tool: 'acp' }, invocation);
   const env = { PATH: '/usr/bin:/bin', STEPS: JSON.stringify(script) };
   const { stdout } = await execa(argv[0], argv.slice(1), { cwd: invocation.cwd, env, extendEnv: false, input: 'Go.' });
@@ -22,7 +29,12 @@ async function run(script: object, given: Partial<Invocation> = {}, command = SC
 }
 
 test('an agent that implements is allowed each call, and its words, tokens and cost are read', async () => {
-  const cost = (amount: number) => ({ sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount, currency: 'USD' } });
+  const cost = (amount: number) => ({
+    sessionUpdate: 'usage_update',
+    used: 1,
+    size: 9,
+    cost: { amount, currency: 'USD' },
+  });
   const steps = [cost(0.25), { tool: 'edit' }, 'Added. <outcome>fin', 'ished</outcome>', cost(0.75)];
   const usage = { inputTokens: 100, outputTokens: 20, totalTokens: 120 };
 
@@ -42,7 +54,12 @@ test('a reviewer is allowed only to read', async () => {
 
 test.each([
   ['an error as the last text', { steps: ['Done.', 'Error: 402 No credit'] }, 'fatal', 'Add credit'],
-  ['a failed request', { end: { error: { code: -32603, message: 'Internal error', data: 'Rate limit' } } }, 'limit', 'Rate'],
+  [
+    'a failed request',
+    { end: { error: { code: -32603, message: 'Internal error', data: 'Rate limit' } } },
+    'limit',
+    'Rate',
+  ],
   ['no sign-in', { session: { error: { code: -32000, message: 'Who?' } } }, 'fatal', 'sign in'],
   ['a full context', { steps: ['Done.'], end: { result: { stopReason: 'max_tokens' } } }, 'context', 'tokens'],
   ['an exit in mid-turn', { steps: ['Done.', { exit: 0 }] }, 'error', 'exited with code 0 in the middle'],
@@ -60,7 +77,9 @@ test('a command that does not speak the protocol stops the run, with what it pri
 
 const options = ['small', 'large'].map((value) => ({ value, name: value }));
 const withModels = {
-  session: { configOptions: [{ id: 'm', name: 'Model', category: 'model', type: 'select', currentValue: 'small', options }] },
+  session: {
+    configOptions: [{ id: 'm', name: 'Model', category: 'model', type: 'select', currentValue: 'small', options }],
+  },
 };
 
 test('the model is chosen among those that the agent offers', async () => {

@@ -12,7 +12,11 @@ let onAnswer;
 async function useTool(kind) {
   update({ sessionUpdate: 'tool_call', toolCallId: kind, title: `A call`, kind });
   const options = ['allow_always', 'allow_once', 'reject_once'].map((id) => ({ optionId: id, kind: id, name: id }));
-  send({ id: kind, method: 'session/request_permission', params: { sessionId, toolCall: { toolCallId: kind }, options } });
+  send({
+    id: kind,
+    method: 'session/request_permission',
+    params: { sessionId, toolCall: { toolCallId: kind }, options },
+  });
   const { outcome } = await new Promise((resolve) => (onAnswer = resolve));
   say(`${outcome.optionId}\n`);
 }
@@ -30,7 +34,8 @@ async function play(id) {
 createInterface({ input: process.stdin }).on('line', (line) => {
   const { id, method, params, result } = JSON.parse(line);
   if (method === 'initialize') send({ id, result: { protocolVersion: 1 } });
-  else if (method === 'session/new') send(session.error ? { id, ...session } : { id, result: { sessionId, ...session } });
+  else if (method === 'session/new')
+    send(session.error ? { id, ...session } : { id, result: { sessionId, ...session } });
   else if (method === 'session/prompt') void play(id);
   else if (method === 'session/set_config_option') {
     steps.push(`The model is ${params.value}.`);

@@ -24,10 +24,11 @@ export const declareFailed = defineTool({
   input: z.object({
     reason: z.string().min(1),
     handoff: z.boolean().optional().describe('True if it is only too large. Say what is done and what comes next'),
+    needs: z.array(z.string()).optional().describe("The ids of the plan's other tasks whose work must come first"),
   }),
-  plan: ({ reason, handoff }) => ({
+  plan: ({ reason, handoff, needs }) => ({
     output: 'The task has ended.',
-    ending: { outcome: 'failed', summary: reason, handoff },
+    ending: { outcome: 'failed', summary: reason, handoff, needs },
   }),
 });
 
@@ -40,6 +41,11 @@ const declareWorkDone = defineTool({
     unchanged: z.boolean().optional().describe('True if nothing needed changing'),
     learnings: z.array(z.string()).optional().describe('What the next task should know'),
     patterns: z.array(z.string()).optional().describe('Lasting conventions of this codebase'),
+    unverified: z.array(z.string()).optional().describe('Criteria of the task that you could not verify'),
+    proposals: z
+      .array(z.object({ title: z.string(), description: z.string() }))
+      .optional()
+      .describe('Work that you found and that is no part of this task'),
   }),
   async plan(declared, context) {
     const [vanished] = await context.vanishedChecks();
