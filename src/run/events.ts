@@ -41,6 +41,8 @@ const taskEventSchema = z.discriminatedUnion('type', [
     final: z.boolean(),
     /** Queued work that the attempt was built on. Once that has landed, the failure is recorded again and charged. */
     awaits: z.array(text).optional(),
+    /** What an agent that fell short said of its work. */
+    statement: selfReportSchema.optional(),
   }),
   event('asked', { question: text }),
   event('approach-written', { text }),

@@ -17,12 +17,14 @@ export class Journal {
   /** As of the last `refresh` or `append`. */
   state: RunState = EMPTY_RUN;
   readonly entries: JournalEntry[] = [];
-  /** The lines, from 1, that are whole but hold no entry. A line that a crash tore is passed over without a word. */
+  /** The lines, from 1, that hold no entry. A line that a crash tore is passed over without a word. */
   readonly damagedLines: number[] = [];
   private offset = 0;
   private lineCount = 0;
 
   constructor(readonly path: string) {
+    // The file is made with its first entry, so an empty one has lost what it held.
+    if (statSync(path, { throwIfNoEntry: false })?.size === 0) this.damagedLines.push(1);
     this.refresh();
   }
 
@@ -67,6 +69,8 @@ export class Journal {
     try {
       value = line && JSON.parse(line);
     } catch {
+      // A torn line is the beginning of an entry.
+      if (!line.startsWith('{')) this.damagedLines.push(this.lineCount);
       return undefined;
     }
     const entry = value ? entrySchema.safeParse(value) : undefined;

@@ -47,8 +47,9 @@ function applyTaskEvent(run: RunFields, event: TaskEvent): void {
 
 function countAgent(run: RunFields, record: TaskRecord, { interrupted }: EventOfType<'agent-ended'>): void {
   const agent = getRunningAgent(record);
+  // A crash spends none of the task's attempts, but its process may have cost as much as any other.
+  if (agent?.step === 'implement' && (!interrupted || interrupted === 'crash')) run.iterations++;
   if (!agent || interrupted) return;
-  if (agent.step === 'implement') run.iterations++;
   const cooldown = run.cooldowns.get(agent.tool);
   if (cooldown) run.cooldowns.set(agent.tool, { ...cooldown, streak: 0 });
 }

@@ -100,7 +100,11 @@ function changedDetails(record: TaskRecord, event: TaskEvent): Partial<TaskRecor
     case 'attempt-finished':
       return { reports: [...record.reports, event.statement] };
     case 'attempt-failed':
-      return { lastFailure: event.failure, failures: record.failures + Number(event.charged) };
+      return {
+        lastFailure: event.failure,
+        failures: record.failures + Number(event.charged),
+        reports: record.reports.concat(event.statement ?? []),
+      };
     case 'asked':
       return { question: event.question };
     case 'approach-written':

@@ -42,3 +42,9 @@ test('a journal passes over a torn line silently, and notes one that is no entry
   expect(journal.damagedLines).toEqual([1, 2]);
   expect(journal.state).toMatchObject({ paused: false, stopRequested: true, commandCount: 1 });
 });
+
+test.each(['', '\0\0\0\n', 'not a journal\n'])('a journal of %j is noted as damaged', (content) => {
+  const path = join(tempFolder(), 'journal.jsonl');
+  writeFileSync(path, content);
+  expect(new Journal(path).damagedLines).toEqual([1]);
+});

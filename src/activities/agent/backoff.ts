@@ -9,6 +9,9 @@ import type { TaskRecord } from '../../run/task-state.js';
 /** An agent that dies this often in a row is taken to bring it on itself. */
 const FREE_CRASHES = 10;
 
+/** The first crash is taken for an accident, and only those after it are waited out. */
+const CRASH_BACK_OFF = { firstMs: 500, longestMs: 15_000 };
+
 const BACK_OFF = {
   transient: { firstMs: 2_000, longestMs: 300_000, most: 12 },
   limit: { firstMs: 60_000, longestMs: 3_600_000, most: 48 },
@@ -28,7 +31,7 @@ export function classifyInterruption(
 ): Interruption | undefined {
   if (end === 'stopped') return { cause: 'stop', events: [] };
   if (end === 'killed' || end === 'lost')
-    return record.crashes < FREE_CRASHES ? { cause: 'crash', events: [] } : undefined;
+    return record.crashes < FREE_CRASHES ? { cause: 'crash', events: waitAfterCrash(tool, record.crashes) } : undefined;
   // Some agents wait out a limit by themselves until we end them. One that got over a hiccup and then hung has failed.
   const trouble = end === 'exited' || report?.trouble?.kind !== 'transient' ? report?.trouble : undefined;
   switch (trouble?.kind) {
@@ -50,6 +53,13 @@ export function classifyInterruption(
     default:
       return undefined;
   }
+}
+
+function waitAfterCrash(tool: string, earlierCrashes: number): EventBody[] {
+  if (!earlierCrashes) return [];
+  const until = Date.now() + Math.min(CRASH_BACK_OFF.longestMs, CRASH_BACK_OFF.firstMs * 2 ** (earlierCrashes - 1));
+  const message = `It was killed ${earlierCrashes + 1} times in a row, perhaps for want of memory.`;
+  return [{ type: 'held', tool, cause: 'transient', message, until }];
 }
 
 function startCooldown(

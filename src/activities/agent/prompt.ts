@@ -129,6 +129,7 @@ function forImplementer(run: PromptNeeds, { task, record, conflicts, lane }: Ass
       work &&
         work.commit !== work.base &&
         'The files of the last attempt are here, and `git diff HEAD` shows them. Go on from them.',
+      work && 'Your summary goes into the one commit of this task, so let it tell of all that the task has changed.',
       work && work.wording !== task.wording && 'The task has been reworded since then. Read it again.',
       Boolean(work?.ignored.length) &&
         `Git ignores these, so they are not committed and the checks do not see them: ${work?.ignored.join(', ')}`,

@@ -89,7 +89,7 @@ async function classifyWork(
   if (statement.outcome === 'question') return [about({ type: 'asked', question: statement.summary })];
   const fellShort = classifyWorkFailure(statement, snapshot);
   return fellShort
-    ? fail(fellShort)
+    ? fail(fellShort).map((event) => (event.type === 'attempt-failed' ? { ...event, statement } : event))
     : [about({ type: 'attempt-finished', statement, doubts: await findReviewFlags(run, snapshot) })];
 }
 

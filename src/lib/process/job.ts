@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readIfThere } from '../files.js';
 import { isLocked, tryLock, type Unlock } from '../lock.js';
@@ -12,6 +13,7 @@ import {
   readJob,
   readResult,
   requestStop,
+  requestStopIn,
   type JobRecord,
 } from './records.js';
 import type { JobResult, JobSpec } from './types.js';
@@ -57,7 +59,7 @@ export async function awaitJob<Report = unknown>(folder: string, signal?: AbortS
     const result = readResult<Report>(folder);
     if (result) return result;
     const job = readJob(folder);
-    if (!job) return { end: 'lost', elapsedMs: 0, tail: '' };
+    if (!job) return awaitUnrecordedJob(folder, signal);
 
     if (signal?.aborted) {
       requestStop(job);
@@ -67,6 +69,19 @@ export async function awaitJob<Report = unknown>(folder: string, signal?: AbortS
     const unlock = !isLocked(callerLock(folder)) && tryLock(supervisorLock(folder));
     if (unlock) return closeForSupervisor<Report>(job, signal?.aborted ? 'stopped' : 'lost').finally(unlock);
   }
+}
+
+/** A job whose record is damaged may still be running, and its supervisor will still tell how it ended. */
+async function awaitUnrecordedJob<Report>(folder: string, signal?: AbortSignal): Promise<JobResult<Report>> {
+  let deadline = Infinity;
+  while (existsSync(supervisorLock(folder)) && isLocked(supervisorLock(folder)) && performance.now() < deadline) {
+    if (signal?.aborted && deadline === Infinity) {
+      requestStopIn(folder);
+      deadline = performance.now() + STOP_WAIT_MS;
+    }
+    await sleep(POLL_MS);
+  }
+  return readResult<Report>(folder) ?? { end: 'lost', elapsedMs: 0, tail: '' };
 }
 
 /** When this returns, the job's processes are gone and its result is recorded. */

@@ -79,6 +79,11 @@ export function openJob({ folder, owner, log, agent }: JobSpec): JobRecord {
 export const isWanted = (job: JobRecord): boolean => existsSync(job.runFlagFile);
 export const requestStop = (job: JobRecord): void => rmSync(job.runFlagFile, { force: true });
 
+/** For a job whose record cannot be read. */
+export function requestStopIn(folder: string): void {
+  for (const name of readdirSync(folder)) if (name.endsWith('.ticket')) rmSync(join(folder, name), { force: true });
+}
+
 export function closeJob(job: JobRecord, result: JobResult): void {
   requestStop(job);
   if (job.resultFile) rmSync(job.resultFile, { force: true, recursive: true });

@@ -42,6 +42,23 @@ describe('when the caller goes', () => {
     await until(() => !isRunning(supervisor));
   });
 
+  test('a later process gets the report although the record is damaged', async () => {
+    const spec = agentJob(WAITING);
+    await orphan(spec);
+    writeFiles(spec.folder, { 'job.json': '{"folder":' });
+    const result = awaitJob(spec.folder);
+    writeFiles(spec.cwd, { go: '' });
+    expect(await result).toMatchObject({ end: 'exited', report: { statement: { outcome: 'finished' } } });
+  });
+
+  test('a later process can stop its job although the record is empty', async () => {
+    const spec = shellJob(WAITING);
+    const { pid } = await orphan(spec);
+    writeFiles(spec.folder, { 'job.json': '' });
+    await stopJob(spec.folder);
+    expect(isRunning(pid)).toBe(false);
+  });
+
   test('its job keeps its time limit', async () => {
     const spec = shellJob(WAITING, { timeoutMs: 1000 });
     const { pid } = await orphan(spec);
