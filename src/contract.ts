@@ -1,10 +1,27 @@
 // What the client, the workflows and the activities share. History is open to anyone who can reach the server,
-// so payloads hold names, counts and commits, and never a command, a prompt or a key.
+// so payloads hold names, counts, commits and shortened causes, and never a prompt, a key or anything that a worker runs.
 
-export const RUN_WORKFLOW = 'run';
+/** A change that open executions cannot replay takes a new name here. Workers replace an execution of any other. */
+export const RUN_WORKFLOW = 'runPlan';
 
 /** Only wakes the scheduler. What changed is in the run's journal. */
-export const WAKE_SIGNAL = 'lookAgain';
+export const WAKE_SIGNAL = 'wake';
+/** Carries the `RunSummary` of a run that was ended outside the workflow, which then only has to close. */
+export const ENDED_SIGNAL = 'runEnded';
+
+/** How Temporal spaces the tries of an activity. With `FAULTS_ALLOWED`, a fault is retried for about five minutes. */
+export const RETRY_POLICY = { initialInterval: 250, backoffCoefficient: 2, maximumInterval: 30_000 };
+export const FAULTS_ALLOWED = 16;
+
+/** The failures that are the work's and no fault. Each is red in the Web UI, and has the activity's result as details. */
+export const WORK_FAILURES = [
+  'AttemptFailed',
+  'AgentInterrupted',
+  'ReviewRejected',
+  'CommitRefused',
+  'CheckFailed',
+] as const;
+export type WorkFailure = (typeof WORK_FAILURES)[number];
 
 export const SEARCH_ATTRIBUTES = { repository: 'RalphRepository', branch: 'RalphBranch', state: 'RalphState' } as const;
 
@@ -17,6 +34,8 @@ export interface RunInput {
   fleet: boolean;
   /** Whether the namespace knows our search attributes. */
   searchable: boolean;
+  /** Continues as new at this many events, if Temporal has not suggested it sooner. */
+  maxHistoryEvents?: number;
 }
 
 export type AgentStep = 'approach' | 'approach-review' | 'implement' | 'second-opinion';
@@ -68,12 +87,25 @@ export interface Schedule {
   halted: boolean;
   /** What runs now has to end, too. */
   stopping: boolean;
-  /** How much guidance there has been, so that a task which waits for some can tell when to ask again. */
-  guidance: number;
+  /** How many commands the user has given, so that a task which waits for one can tell when to ask again. */
+  commandCount: number;
   done: number;
   total: number;
-  /** A few tasks for the Web UI: the latest to land, those that need a person, and the next. */
-  table: (TaskLabel & { status: string })[];
+  table: TaskTable;
+}
+
+/** The plan's tasks, for the Web UI. `omitted` counts those that did not fit. */
+export interface TaskTable {
+  rows: (TaskLabel & { status: string })[];
+  omitted: number;
+}
+
+/** A short activity is told what will be in flight if it succeeds, and then gives the next schedule with its result. */
+export interface ScheduleRequest {
+  thenInFlight?: InFlight;
+}
+export interface ScheduleReply {
+  schedule?: Schedule;
 }
 
 export interface RunOutcome {
@@ -81,6 +113,15 @@ export interface RunOutcome {
   kind: 'complete' | 'incomplete' | 'halted' | 'stopped';
   done: number;
   total: number;
+}
+
+export interface RunSummary extends RunOutcome {
+  /** Why it ended, and which tasks need a person. */
+  message: string;
+  tokens?: number;
+  costUsd?: number;
+  /** A line for each task. */
+  tasks: string[];
 }
 
 export interface TaskRef {
@@ -92,6 +133,27 @@ export interface AgentInput extends TaskRef {
   turn: number;
   base: string;
   needs: string[];
+}
+
+/** Why something failed, in one line that is safe to show as Markdown. */
+export interface Explained {
+  cause?: string;
+}
+
+export interface AgentResult extends Explained {
+  outcome: 'finished' | 'approved' | 'asked' | 'failed' | 'rejected' | 'interrupted' | 'stopped' | 'not-started';
+  seconds?: number;
+  tokens?: number;
+  costUsd?: number;
+  filesChanged?: string[];
+  /** Relative to the run's folder. */
+  log?: string;
+  progress: TaskProgress;
+}
+
+export interface CheckReport extends Explained {
+  outcome: CheckVerdict;
+  checks: { name: string; outcome: string; seconds: number; failing?: string[]; log: string }[];
 }
 
 export interface CandidateRef extends TaskRef {

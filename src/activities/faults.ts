@@ -1,5 +1,6 @@
 import { statfsSync } from 'node:fs';
-import { hasCode, messageOf } from '../lib/errors.js';
+import { hasCode, messageOf, UsageError } from '../lib/errors.js';
+import { SigningError } from '../workspace/git/errors.js';
 
 /** Enough to save an agent's files and to record why the run stopped. */
 const RESERVE_BYTES = 16_000_000;
@@ -9,6 +10,10 @@ export const DISK_FULL =
 
 export const isDiskFull = (error: unknown): boolean =>
   hasCode(error, 'ENOSPC', 'EDQUOT') || /no space left on device|disk is full/i.test(messageOf(error));
+
+/** Whether a fault is of a kind that no retry mends. */
+export const needsPerson = (error: unknown): boolean =>
+  isDiskFull(error) || error instanceof UsageError || error instanceof SigningError;
 
 export function isLowOnSpace(folder: string): boolean {
   const { bavail, bsize, blocks } = statfsSync(folder);

@@ -1,128 +1,123 @@
-import { ApplicationFailure, Context } from '@temporalio/activity';
+import { Context } from '@temporalio/activity';
 import type {
   AgentInput,
+  AgentResult,
   AgentStep,
   CandidateRef,
-  CheckVerdict,
+  CheckReport,
   CommitResult,
+  Explained,
   InFlight,
   LandResult,
-  RunOutcome,
+  RunSummary,
   Schedule,
-  TaskProgress,
+  ScheduleReply,
+  ScheduleRequest,
   TaskRef,
 } from '../contract.js';
-import { Unreachable } from '../run/fleet/remote.js';
-import { withGitStopSignal } from '../workspace/git/deadline.js';
 import { runAgent } from './agent/run-agent.js';
 import { checkCandidate } from './checks/run-checks.js';
 import { commitCandidate } from './commit/build-candidate.js';
 import { land } from './commit/land.js';
-import { describeFault, isDiskFull } from './faults.js';
-import { heartbeating } from './heartbeat.js';
 import { orIfInterrupted } from './lane-commands.js';
-import type { Needs, RunServices } from './services.js';
+import { reportAgent, reportCheck, reportCommit } from './results.js';
+import { defineActivity, type RunSource } from './run-activity.js';
+import type { RunServices } from './services.js';
+import { SharedWork, type Waiter } from './shared-work.js';
 import { rejectCandidate } from './state/charge-attempt.js';
 import { finishRun } from './state/finish.js';
 import { syncAndPick } from './state/sync-and-pick.js';
+import { buildRunSummary } from './state/ui-labels.js';
 
 export interface RunActivities {
-  look(input: { run: string } & InFlight): Promise<Schedule>;
-  writeApproach(input: AgentInput): Promise<TaskProgress>;
-  reviewApproach(input: AgentInput): Promise<TaskProgress>;
-  implement(input: AgentInput): Promise<TaskProgress>;
-  askSecondOpinion(input: AgentInput): Promise<TaskProgress>;
-  commit(input: TaskRef & { onto: string }): Promise<CommitResult>;
-  check(input: CandidateRef & { alone: boolean }): Promise<CheckVerdict>;
-  land(input: CandidateRef): Promise<LandResult>;
-  sendBack(input: TaskRef): Promise<void>;
-  finish(input: { run: string; cancelled: boolean }): Promise<RunOutcome>;
+  syncAndPick(input: { run: string } & InFlight): Promise<Schedule>;
+  writeApproach(input: AgentInput): Promise<AgentResult>;
+  reviewApproach(input: AgentInput): Promise<AgentResult>;
+  implement(input: AgentInput): Promise<AgentResult>;
+  askSecondOpinion(input: AgentInput): Promise<AgentResult>;
+  commit(input: TaskRef & { onto: string } & ScheduleRequest): Promise<CommitResult & Explained & ScheduleReply>;
+  check(input: CandidateRef & { alone: boolean }): Promise<CheckReport>;
+  land(input: CandidateRef & ScheduleRequest): Promise<LandResult & ScheduleReply>;
+  rejectCandidate(input: TaskRef & ScheduleRequest): Promise<ScheduleReply>;
+  finish(input: { run: string; cancelled: boolean }): Promise<RunSummary>;
 }
 
-/** Gives the run with that id if this worker serves it. */
-export type RunSource = (id: string) => Promise<RunServices | undefined>;
-
-const TRIES_PER_FAULT = 5;
-
 export function createRunActivities(open: RunSource): RunActivities {
-  const faults = new Map<string, number>();
+  const shared = new SharedWork();
+  /** The signal aborts when the run stops or the work is no longer wanted. */
+  const join = <Result>(
+    run: RunServices,
+    task: string,
+    name: string,
+    waiter: Waiter,
+    begin: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> =>
+    shared.join(`${run.stored.id} ${task}`, name, waiter, (signal) =>
+      begin(AbortSignal.any([signal, run.stop.signal])),
+    );
 
   const agent = (step: AgentStep): RunActivities['implement'] =>
-    activity((run, input: AgentInput) => {
-      const context = Context.current();
-      run.backend.saveTaskToken(input.task, context.info.base64TaskToken);
-      // On one machine, an agent works on through a timeout (the laptop slept), and the retry joins it.
-      const isIntended = (): boolean =>
-        !run.backend.isOnlyWorker || context.cancellationDetails?.cancelRequested === true;
-      return runAgent(run, step, input, createStopSignal(run, isIntended));
+    defineActivity(open, async (run, input: AgentInput, waiter) => {
+      run.backend.saveTaskToken(input.task, Context.current().info.base64TaskToken);
+      const progress = await join(run, input.task, `agent ${input.turn}`, waiter, (signal) =>
+        runAgent(run, step, input, signal),
+      );
+      return reportAgent(run, input, progress);
     });
 
   return {
-    look: activity((run, inFlight) => syncAndPick(run, inFlight)),
+    syncAndPick: defineActivity(open, (run, inFlight) => syncAndPick(run, inFlight)),
     writeApproach: agent('approach'),
     reviewApproach: agent('approach-review'),
     implement: agent('implement'),
     askSecondOpinion: agent('second-opinion'),
-    commit: activity((run, { task, onto }) =>
-      orIfInterrupted({ outcome: 'withdrawn' }, commitCandidate(run, task, onto, createStopSignal(run))),
-    ),
-    check: activity((run, { task, commit, alone }) =>
-      orIfInterrupted('stale', checkCandidate(run, task, commit, alone, createStopSignal(run))),
-    ),
-    land: activity((run, { task, commit }) => land(run, task, commit)),
-    sendBack: activity(async (run, { task }) => rejectCandidate(run, task)),
-    finish: activity(async (run, input) => {
-      const { kind, done, total } = await finishRun(run, input);
-      return { kind, done, total };
+
+    commit: defineActivity(open, async (run, { task, onto, thenInFlight }, waiter) => {
+      const before = run.recorder.state;
+      const result = await join(run, task, `commit ${onto}`, waiter, (signal) =>
+        orIfInterrupted({ outcome: 'withdrawn' }, commitCandidate(run, task, onto, signal)),
+      );
+      // A landing may be under way, and only on one machine does a lock keep that apart from syncing.
+      const picks = result.outcome === 'stacked' && run.backend.isOnlyWorker;
+      return {
+        ...reportCommit(before, run.recorder.state, task, result),
+        ...(picks && (await pickNext(run, thenInFlight))),
+      };
+    }),
+
+    check: defineActivity(open, async (run, input, waiter) => {
+      const { task, commit, alone } = input;
+      const verdict = await join(run, task, `check ${commit} ${alone}`, waiter, (signal) =>
+        orIfInterrupted('stale', checkCandidate(run, task, commit, alone, signal)),
+      );
+      return reportCheck(run, input, verdict);
+    }),
+
+    land: defineActivity(open, async (run, { task, commit, thenInFlight }) => {
+      const result = await land(run, task, commit);
+      return { ...result, ...(result.outcome === 'landed' && (await pickNext(run, thenInFlight))) };
+    }),
+
+    rejectCandidate: defineActivity(open, (run, { task, thenInFlight }) => {
+      rejectCandidate(run, task);
+      return pickNext(run, thenInFlight);
+    }),
+
+    finish: defineActivity(open, async (run, input) => {
+      const ending = await finishRun(run, input);
+      if (ending.kind === 'stopped' && !input.cancelled) await cancelOwnWorkflow();
+      return buildRunSummary(run.recorder.state, run.readSettings(), ending);
     }),
   };
-
-  function activity<Input extends { run: string; task?: string }, Result>(
-    step: (run: RunServices, input: Input) => Promise<Result>,
-  ): (input: Input) => Promise<Result> {
-    return heartbeating(async (input: Input) => {
-      const run = await open(input.run);
-      if (!run || run.stored.manifest.workflowId !== Context.current().info.workflowExecution?.workflowId)
-        throw refusal('run');
-      try {
-        await withGitStopSignal(run.stop.signal, () => run.backend.pull());
-        if (
-          'task' in input &&
-          !run.recorder.state.tasks.has(input.task ?? '') &&
-          !run.recorder.state.records.has(input.task ?? '')
-        )
-          throw refusal('task');
-        const result = await withGitStopSignal(run.stop.signal, () => step(run, input));
-        await withGitStopSignal(run.stop.signal, () => run.backend.push());
-        void run.notifier.sendNews();
-        return result;
-      } catch (error) {
-        throw error instanceof ApplicationFailure ? error : toActivityFailure(run, error);
-      }
-    });
-  }
-
-  /** Counts faults here, because Temporal's own count of tries also goes up when a worker dies. */
-  function toActivityFailure(run: Needs<'redactor' | 'stop'>, error: unknown): ApplicationFailure {
-    const { info, cancellationSignal } = Context.current();
-    const name = `${info.workflowExecution?.runId} ${info.activityId}`;
-    // Like a lost machine, a remote that is out of reach is waited for.
-    if (!(error instanceof Unreachable)) faults.set(name, (faults.get(name) ?? 0) + 1);
-    const nonRetryable =
-      !cancellationSignal.aborted && (isDiskFull(error) || (faults.get(name) ?? 0) >= TRIES_PER_FAULT);
-    const message = run.redactor.redact(describeFault(error));
-    if (nonRetryable) run.stop.halt(message);
-    return ApplicationFailure.create({ message, nonRetryable });
-  }
 }
 
-const refusal = (what: string): ApplicationFailure =>
-  ApplicationFailure.nonRetryable(`This worker serves no such ${what}.`);
+const pickNext = async (run: RunServices, inFlight: InFlight | undefined): Promise<ScheduleReply> => ({
+  schedule: inFlight && (await syncAndPick(run, inFlight)),
+});
 
-/** Aborts when the run stops or the activity is cancelled. */
-function createStopSignal(run: Needs<'stop'>, isIntended = (): boolean => true): AbortSignal {
-  const { cancellationSignal } = Context.current();
-  const cancelled = new AbortController();
-  cancellationSignal.addEventListener('abort', () => isIntended() && cancelled.abort());
-  return AbortSignal.any([cancelled.signal, run.stop.signal]);
+/** A workflow can end as Cancelled only if that was asked for, and it cannot ask for that itself. */
+async function cancelOwnWorkflow(): Promise<void> {
+  const { client, info } = Context.current();
+  const { workflowId = '', runId } = info.workflowExecution ?? {};
+  await client.workflow.getHandle(workflowId, runId).cancel();
 }

@@ -60,11 +60,8 @@ async function stopFleet(run: StoredRun): Promise<void> {
 
 /** The next `resume` copes with a workflow that is still open. */
 async function closeIfReachable(run: StoredRun): Promise<void> {
-  const [{ withClient }, { closeWorkflow }] = await Promise.all([
-    import('./fleet/remote-runs.js'),
-    import('../temporal/run-workflow.js'),
-  ]);
-  await withClient(run, (client) => closeWorkflow(client, run.manifest)).catch(() => undefined);
+  const { closeWorkflow } = await import('../worker/close-workflow.js');
+  await closeWorkflow(run).catch(() => undefined);
 }
 
 async function shutDownWithoutWorker(run: StoredRun): Promise<void> {

@@ -14,7 +14,7 @@ import { killOwned } from '../lib/process/kill-owned.js';
 import { Remote } from '../run/fleet/remote.js';
 import { listRunningAgents } from '../run/run-state.js';
 import { isRunId, StoredRun } from '../run/store.js';
-import { wakeWorkflow } from '../temporal/run-workflow.js';
+import { replaceOutdatedWorkflow, wakeWorkflow } from '../temporal/run-workflow.js';
 import { withGitStopSignal } from '../workspace/git/deadline.js';
 import { assertRunnable } from './assert-runnable.js';
 
@@ -150,7 +150,7 @@ export class FleetRuns {
       const { commandCount, ending } = run.recorder.state;
       if (commandCount !== (this.relayed.get(run) ?? 0)) await wakeWorkflow(this.config.client, run.stored.manifest);
       this.relayed.set(run, commandCount);
-      if (!ending) return;
+      if (!ending) return replaceOutdatedWorkflow(this.config.client, run.stored.manifest);
       await run.singleFlight.drain();
       if (!run.recorder.state.ending) return;
       await removeLanes(run);

@@ -8,19 +8,26 @@ import type { RunServices } from '../activities/services.js';
 import { shutDown } from '../activities/state/shutdown.js';
 import { recordAdvice, recordStart } from '../activities/state/start.js';
 import { keepAwake } from '../lib/process/keep-awake.js';
+import { buildRunSummary } from '../activities/state/ui-labels.js';
 import { killOwned } from '../lib/process/kill-owned.js';
 import type { Ending } from '../run/event-parts.js';
 import { firstChoice } from '../run/pick-agent.js';
 import type { StoredRun } from '../run/store.js';
-import { connectClient, reattachWorkflow } from '../temporal/client.js';
+import { connectClient } from '../temporal/client.js';
 import { keepServerAlive, workflowUrl, type Temporal } from '../temporal/connect.js';
-import { closeWorkflow, startWorkflow, waitForWorkflow, wakeWorkflow } from '../temporal/run-workflow.js';
+import {
+  continueOrStartWorkflow,
+  reportEnding,
+  startWorkflow,
+  waitForWorkflow,
+  wakeWorkflow,
+} from '../temporal/run-workflow.js';
 import { hostWorker } from '../worker.js';
 import { withGitStopSignal } from '../workspace/git/deadline.js';
 
 const WATCH_MS = 100;
 /** How long a workflow gets to end by itself once the run has. */
-const CLOSING_MS = 600;
+const CLOSING_MS = 1000;
 
 /** The caller holds the run's lock. Resolves once the start is recorded; `ended` when no process of the run is left. */
 export async function hostRun(
@@ -32,6 +39,7 @@ export async function hostRun(
   const run = await openLocalServices(stored);
   // The start may bring the user's branch up to date, which can hang like any git command.
   const watch = setInterval(() => stored.journal.refresh().stopRequested && run.stop.stopWorker(), WATCH_MS);
+  const { ending, halt, stopRequested } = stored.journal.state;
   try {
     const isNew = !stored.journal.state.started;
     const agent = firstChoice(run.readSettings(), 'implement').tool;
@@ -46,13 +54,13 @@ export async function hostRun(
   } finally {
     clearInterval(watch);
   }
-  return { ended: host(run, temporal), stop: () => run.stop.stopWorker() };
+  return { ended: host(run, temporal, Boolean(ending ?? halt) || stopRequested), stop: () => run.stop.stopWorker() };
 }
 
-async function host(run: RunServices, temporal: Temporal): Promise<Ending> {
+async function host(run: RunServices, temporal: Temporal, hadEnded: boolean): Promise<Ending> {
   const client = connectClient(temporal);
   const cleanUps = [keepAwake(), keepServerAlive(run.readSettings()), relayCommands(run, client)];
-  const served = serve(run, temporal, client).catch((error: unknown) => {
+  const served = serve(run, temporal, client, hadEnded).catch((error: unknown) => {
     if (!run.stop.isRunStopping) run.stop.halt(describeFault(error));
   });
   await Promise.race([served, aborted(run.stop.signal)]);
@@ -62,7 +70,12 @@ async function host(run: RunServices, temporal: Temporal): Promise<Ending> {
   const atMost = (step: Promise<unknown>): Promise<unknown> =>
     Promise.race([step.catch(() => undefined), sleep(CLOSING_MS, undefined, { ref: false })]);
   await atMost(served);
-  await atMost(closeWorkflow(client, run.stored.manifest));
+  // An activity may be waiting for its next try, which the workflow need not wait for.
+  const closeNow = async (): Promise<void> => {
+    const summary = buildRunSummary(run.recorder.state, run.readSettings(), ending);
+    if (await reportEnding(client, run.stored.manifest, summary)) await served;
+  };
+  await atMost(closeNow());
   for (const cleanUp of cleanUps) cleanUp();
   await atMost(client.connection.close());
   run.repository.close();
@@ -70,11 +83,10 @@ async function host(run: RunServices, temporal: Temporal): Promise<Ending> {
 }
 
 /** Returns when the workflow has closed. */
-async function serve(run: RunServices, temporal: Temporal, client: Client): Promise<void> {
+async function serve(run: RunServices, temporal: Temporal, client: Client, hadEnded: boolean): Promise<void> {
   const { manifest } = run.stored;
-  const isReattached = await reattachWorkflow(client, manifest.workflowId).catch(() => false);
-  if (isReattached) await wakeWorkflow(client, run.stored.manifest);
-  else await startWorkflow(client, manifest, 'TERMINATE_EXISTING');
+  // An execution that is still open after the run ended is on its way to closing.
+  await (hadEnded ? startWorkflow(client, manifest, 'TERMINATE_EXISTING') : continueOrStartWorkflow(client, manifest));
 
   const activities = createRunActivities(async (id) => (id === manifest.id ? run : undefined));
   const worker = await hostWorker({ temporal, taskQueue: manifest.taskQueue, activities });

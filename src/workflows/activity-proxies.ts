@@ -1,68 +1,61 @@
 import {
   ActivityCancellationType,
+  ActivityFailure,
+  ApplicationFailure,
   CancellationScope,
   proxyActivities,
+  sleep,
   workflowInfo,
   type ActivityOptions,
 } from '@temporalio/workflow';
 import type { RunActivities } from '../activities/index.js';
-import { agentQueue, checkQueue } from '../contract.js';
-import type {
-  InFlight,
-  LandResult,
-  Schedule,
-  ReadyTask,
-  RunInput,
-  RunOutcome,
-  CommitResult,
-  CheckVerdict,
+import {
+  agentQueue,
+  checkQueue,
+  RETRY_POLICY,
+  WORK_FAILURES,
+  type InFlight,
+  type ReadyTask,
+  type RunInput,
+  type RunSummary,
+  type Schedule,
 } from '../contract.js';
 import type { UiStatus } from './ui-status.js';
 
 type AgentActivity = 'writeApproach' | 'reviewApproach' | 'implement' | 'askSecondOpinion';
+type ResultOf<Name extends keyof RunActivities> = ReturnType<RunActivities[Name]>;
 
-// Temporal retries without end, since a dead worker spends a try too. An activity ends its own faults, and the
-// worker bounds each process by the user's settings, so these timeouts are only a backstop.
-const AGENT: ActivityOptions = {
-  startToCloseTimeout: '8 days',
-  heartbeatTimeout: '10s',
-  retry: { initialInterval: '250ms', maximumInterval: '5s' },
-  cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
-};
-const CHECK: ActivityOptions = {
-  startToCloseTimeout: '8 days',
-  heartbeatTimeout: '10s',
-  retry: { initialInterval: '250ms', maximumInterval: '10s' },
-};
-const COMMIT: ActivityOptions = {
-  startToCloseTimeout: '1 day',
-  heartbeatTimeout: '10s',
-  retry: { initialInterval: '100ms', maximumInterval: '5s' },
-};
-const STATE: ActivityOptions = {
-  startToCloseTimeout: '30m',
-  heartbeatTimeout: '5s',
-  retry: { initialInterval: '100ms', maximumInterval: '2s' },
-};
+// The policy sets no number of tries, since a dead worker would spend them too: an activity counts its own faults.
+// Heartbeats end when a worker dies and when an activity hangs, so that timeout is the one that matters. The other
+// has to outlast a laptop's sleep.
+const LONG: ActivityOptions = { startToCloseTimeout: '8 days', heartbeatTimeout: '10s', retry: RETRY_POLICY };
+const SHORT: ActivityOptions = { startToCloseTimeout: '30m', heartbeatTimeout: '5s', retry: RETRY_POLICY };
+
+/** Temporal documents 200 bytes for a summary, and its timeline shows 120 characters. */
+const LONGEST_SUMMARY = 120;
 
 /** The run's activities, each with its policy and its label for the Web UI. */
 export class ActivityProxies {
   private readonly run: string;
   private readonly agents: ActivityOptions;
   private readonly checks: ActivityOptions;
+  /** A bar's label is fixed before its outcome is known, so a failure is named in the label of the next schedule. */
+  private readonly failures: string[] = [];
 
   constructor(
     { run, fleet }: RunInput,
     private readonly ui: UiStatus,
   ) {
     const { taskQueue } = workflowInfo();
+    const cancellationType = ActivityCancellationType.WAIT_CANCELLATION_COMPLETED;
     this.run = run;
-    this.agents = { ...AGENT, taskQueue: fleet ? agentQueue(taskQueue) : taskQueue };
-    this.checks = { ...CHECK, taskQueue: fleet ? checkQueue(taskQueue) : taskQueue };
+    this.agents = { ...LONG, cancellationType, taskQueue: fleet ? agentQueue(taskQueue) : taskQueue };
+    this.checks = { ...LONG, taskQueue: fleet ? checkQueue(taskQueue) : taskQueue };
   }
 
   syncAndPick(inFlight: InFlight): Promise<Schedule> {
-    return activities(STATE, 'Publish and pick').look({ run: this.run, ...inFlight });
+    const summary = this.failures.splice(0).join(' ') || 'Pick the next tasks';
+    return label(SHORT, summary).syncAndPick({ run: this.run, ...inFlight });
   }
 
   writeApproach = this.agent('writeApproach', 'Write the approach');
@@ -70,47 +63,69 @@ export class ActivityProxies {
   implement = this.agent('implement', 'Agent');
   askSecondOpinion = this.agent('askSecondOpinion', 'Second opinion');
 
-  stack(task: ReadyTask, onto: string): Promise<CommitResult> {
-    return this.on(task, COMMIT, 'Commit').commit({ run: this.run, task: task.key, onto });
+  async commit(task: ReadyTask, onto: string, thenInFlight?: InFlight): ResultOf<'commit'> {
+    const input = { run: this.run, task: task.key, onto, thenInFlight };
+    const result = await orWorkFailure(this.about(task, LONG, 'Commit').commit(input));
+    if (result.outcome === 'withdrawn' && result.cause) this.failures.push(describeFailure(task, result.cause));
+    return result;
   }
 
-  check(task: ReadyTask, commit: string, alone: boolean): Promise<CheckVerdict> {
-    return this.on(task, this.checks, alone ? 'Check alone' : 'Check').check({
-      run: this.run,
-      task: task.key,
-      commit,
-      alone,
-    });
+  check(task: ReadyTask, commit: string, alone: boolean): ResultOf<'check'> {
+    const input = { run: this.run, task: task.key, commit, alone };
+    return orWorkFailure(this.about(task, this.checks, alone ? 'Check alone' : 'Check').check(input));
   }
 
-  land(task: ReadyTask, commit: string): Promise<LandResult> {
-    return this.on(task, STATE, 'Land').land({ run: this.run, task: task.key, commit });
+  land(task: ReadyTask, commit: string, thenInFlight: InFlight): ResultOf<'land'> {
+    return this.about(task, SHORT, 'Land').land({ run: this.run, task: task.key, commit, thenInFlight });
   }
 
-  rejectCandidate(task: ReadyTask): Promise<void> {
-    return this.on(task, STATE, 'Send back').sendBack({ run: this.run, task: task.key });
+  rejectCandidate(task: ReadyTask, cause = '', thenInFlight: InFlight): ResultOf<'rejectCandidate'> {
+    return label(SHORT, describeFailure(task, cause)).rejectCandidate({ run: this.run, task: task.key, thenInFlight });
   }
 
-  finish(): Promise<RunOutcome> {
-    const cancelled = CancellationScope.current().consideredCancelled;
-    return CancellationScope.nonCancellable(() =>
-      activities(COMMIT, 'Sum up the run').finish({ run: this.run, cancelled }),
-    );
+  async finish(): Promise<RunSummary> {
+    const input = { run: this.run, cancelled: CancellationScope.current().consideredCancelled };
+    try {
+      return await CancellationScope.nonCancellable(() => label(LONG, 'Sum up the run').finish(input));
+    } catch (error) {
+      if (!(error instanceof ActivityFailure)) throw error;
+      return { kind: 'halted', ...this.ui.counts, message: error.cause?.message ?? error.message, tasks: [] };
+    }
   }
 
   private agent(name: AgentActivity, doing: string): (task: ReadyTask, base: string) => Promise<ReadyTask> {
     return async (task, base) => {
       const { key, turn, needs } = task;
-      const progress = await this.on(task, this.agents, doing)[name]({ run: this.run, task: key, turn, base, needs });
+      const input = { run: this.run, task: key, turn, base, needs };
+      const { outcome, cause, progress } = await orWorkFailure(this.about(task, this.agents, doing)[name](input));
+      if (cause) this.failures.push(describeFailure(task, cause));
+      // Should the scheduler and the activity go on disagreeing, this keeps them from spinning.
+      else if (outcome === 'not-started') await sleep('500ms', { summary: `${task.id} was not due` });
       return { ...task, next: undefined, ...progress };
     };
   }
 
-  private on({ key, id, title, attempt }: ReadyTask, options: ActivityOptions, doing: string): RunActivities {
+  private about({ key, id, title, attempt }: ReadyTask, options: ActivityOptions, doing: string): RunActivities {
     this.ui.setTaskPhase(key, `${doing}, attempt ${attempt}`);
-    return activities(options, `${id}, attempt ${attempt}: ${title}`);
+    return label(options, `${id}, attempt ${attempt}: ${title}`);
   }
 }
 
-const activities = (options: ActivityOptions, summary: string): RunActivities =>
-  proxyActivities<RunActivities>({ ...options, summary });
+const describeFailure = ({ id, attempt }: ReadyTask, cause: string): string => `${id}, attempt ${attempt}: ${cause}`;
+
+function label(options: ActivityOptions, text: string): RunActivities {
+  const letters = Array.from(text);
+  const summary = letters.length > LONGEST_SUMMARY ? `${letters.slice(0, LONGEST_SUMMARY - 1).join('')}…` : text;
+  return proxyActivities<RunActivities>({ ...options, summary });
+}
+
+/** Failed work fails its activity, so that it is red in the Web UI. To the loop it is a result like any other. */
+async function orWorkFailure<Result>(activity: Promise<Result>): Promise<Result> {
+  try {
+    return await activity;
+  } catch (error) {
+    const cause = error instanceof ActivityFailure ? error.cause : undefined;
+    if (!(cause instanceof ApplicationFailure) || !WORK_FAILURES.some((type) => type === cause.type)) throw error;
+    return cause.details?.[0] as Result;
+  }
+}

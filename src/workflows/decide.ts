@@ -9,12 +9,14 @@ export interface Situation {
   /** Nothing was under way when the schedule was asked for, so it has seen every outcome. */
   wasIdle: boolean;
   isHistoryLong: boolean;
+  /** Whether the next execution can join this one's agents. In a fleet it might ask another machine. */
+  canRejoinAgents: boolean;
   now: number;
 }
 
 export interface Decision {
   start: ReadyTask[];
-  then: 'wait' | 'finish' | 'renew';
+  then: 'wait' | 'finish' | 'continue-as-new';
   /** When a usage limit that holds a task back ends. */
   wakeAt?: number;
 }
@@ -22,7 +24,8 @@ export interface Decision {
 export function decide(schedule: Schedule, situation: Situation): Decision {
   const { wasIdle, now } = situation;
   if (schedule.stopping) return { start: [], then: wasIdle ? 'finish' : 'wait' };
-  if (situation.isHistoryLong) return { start: [], then: wasIdle ? 'renew' : 'wait' };
+  if (situation.isHistoryLong)
+    return { start: [], then: situation.canRejoinAgents || !situation.working ? 'continue-as-new' : 'wait' };
 
   const allowed = withinLimits(schedule, situation);
   const due = allowed.filter((task) => !needsNewAgent(task) || (!schedule.paused && (task.notBefore ?? now) <= now));

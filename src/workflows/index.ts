@@ -1,2 +1,2 @@
-export { run } from './run.js';
+export { runPlan } from './run-plan.js';
 export { session } from './agent-session.js';

@@ -8,6 +8,8 @@ export interface QueueEntry {
   parent?: string;
   commit?: string;
   verdict?: Exclude<CheckVerdict, 'stale'>;
+  /** Why a hook or a check failed it. */
+  cause?: string;
 }
 
 export interface Queue {
@@ -19,7 +21,7 @@ export interface Queue {
 }
 
 export type Move =
-  | { kind: 'wait' | 'leave' | 'blame' }
+  | { kind: 'wait' | 'leave' | 'reject' }
   | { kind: 'stack'; onto: string }
   | { kind: 'check' | 'check-alone' | 'land'; commit: string };
 
@@ -42,7 +44,7 @@ export function findSoundStack(queue: Queue): Stacked[] {
   return firstRed < 0 ? stack : stack.slice(0, firstRed);
 }
 
-/** Only the head lands or takes blame: behind it, a failure may be the fault of a candidate ahead. */
+/** Only the head lands or is rejected: behind it, a failure may be the fault of a candidate ahead. */
 export function nextMove(queue: Queue, entry: QueueEntry): Move {
   const place = queue.entries.indexOf(entry);
   const isAhead = (task: string): boolean => queue.entries.some((other, at) => other.task === task && at < place);
@@ -55,11 +57,11 @@ export function nextMove(queue: Queue, entry: QueueEntry): Move {
   if (!commit) {
     const onto = stack.at(-1)?.commit ?? queue.tip;
     if (entry.parent !== onto) return { kind: 'stack', onto };
-    return { kind: isHead ? 'blame' : 'wait' };
+    return { kind: isHead ? 'reject' : 'wait' };
   }
 
   if (!entry.verdict) return stack[0]?.verdict === 'crowded' ? { kind: 'wait' } : { kind: 'check', commit };
   if (!isHead) return { kind: 'wait' };
-  if (entry.verdict === 'failed') return { kind: 'blame' };
+  if (entry.verdict === 'failed') return { kind: 'reject' };
   return { kind: entry.verdict === 'passed' ? 'land' : 'check-alone', commit };
 }

@@ -1,18 +1,20 @@
 import { CancellationScope, condition, isCancellation } from '@temporalio/workflow';
 import { Mutex } from 'async-mutex';
-import type { Schedule, ReadyTask } from '../contract.js';
+import type { InFlight, ReadyTask, Schedule } from '../contract.js';
 import type { RunningTasks } from './running-tasks.js';
 import { nextMove, findSoundStack, type QueueEntry, type Move, type Queue } from './merge-queue-rules.js';
 import type { ActivityProxies } from './activity-proxies.js';
+import { ScheduleCache } from './schedule-cache.js';
 import type { UiStatus } from './ui-status.js';
 
 const DEPTH_PER_LANE = 2;
 
-/** Stacks candidates, checks them side by side and lands them in order. `queue-rules.ts` decides; this acts. */
+/** Stacks candidates, checks them side by side and lands them in order. `merge-queue-rules.ts` decides; this acts. */
 export class MergeQueue {
   private readonly queue: Queue = { tip: '', entries: [], landed: new Set(), depth: 1 };
   /** Syncing and landing can both move the tip, so they take turns. */
-  private readonly tipTurn = new Mutex();
+  private readonly tipLock = new Mutex();
+  private readonly schedules: ScheduleCache;
   private parallel = 1;
   private commandCount = 0;
 
@@ -20,7 +22,9 @@ export class MergeQueue {
     private readonly activities: ActivityProxies,
     private readonly tasks: RunningTasks,
     private readonly ui: UiStatus,
-  ) {}
+  ) {
+    this.schedules = new ScheduleCache(tasks);
+  }
 
   top(): string {
     return findSoundStack(this.queue).at(-1)?.commit ?? this.queue.tip;
@@ -31,16 +35,19 @@ export class MergeQueue {
   }
 
   syncAndPick(): Promise<Schedule> {
-    return this.tipTurn.runExclusive(async () => {
-      const schedule = await this.activities.syncAndPick({
-        working: [...this.tasks.byKey.keys()],
-        stacked: this.stacked(),
-      });
+    return this.tipLock.runExclusive(async () => {
+      const inFlight = this.listInFlight();
+      const schedule = this.schedules.take(inFlight) ?? (await this.activities.syncAndPick(inFlight));
       this.parallel = schedule.limits.parallel;
-      this.commandCount = schedule.guidance;
+      this.commandCount = schedule.commandCount;
       Object.assign(this.queue, { tip: schedule.tip, depth: this.parallel * DEPTH_PER_LANE });
       return schedule;
     });
+  }
+
+  /** Waits for a landing that is under way, and lets no other begin. */
+  async close(): Promise<void> {
+    await this.tipLock.acquire();
   }
 
   /** Returns when the task has landed, or has left the queue. */
@@ -53,7 +60,7 @@ export class MergeQueue {
     try {
       for (let stays = true; stays;) {
         await condition(() => nextMove(this.queue, entry).kind !== 'wait');
-        stays = await this.make(nextMove(this.queue, entry), task, entry);
+        stays = await this.makeMove(nextMove(this.queue, entry), task, entry);
       }
     } finally {
       this.remove(entry);
@@ -61,7 +68,7 @@ export class MergeQueue {
   }
 
   /** Gives whether the entry stays in the queue. */
-  private async make(move: Move, task: ReadyTask, entry: QueueEntry): Promise<boolean> {
+  private async makeMove(move: Move, task: ReadyTask, entry: QueueEntry): Promise<boolean> {
     switch (move.kind) {
       case 'stack':
         return this.stack(task, entry, move.onto);
@@ -71,8 +78,8 @@ export class MergeQueue {
         return true;
       case 'land':
         return this.land(task, entry, move.commit);
-      case 'blame':
-        await this.activities.rejectCandidate(task);
+      case 'reject':
+        await this.reject(task, entry);
         return false;
       default:
         return move.kind === 'wait';
@@ -80,12 +87,15 @@ export class MergeQueue {
   }
 
   private async stack(task: ReadyTask, entry: QueueEntry, onto: string): Promise<boolean> {
-    const stacking = await this.activities.stack(task, onto);
+    // Only with several lanes can a task start on the new candidate.
+    const then = this.parallel > 1 ? { ...this.listInFlight(), stacked: [...this.stacked(), task.key] } : undefined;
+    const stacking = await this.schedules.fill(then, this.activities.commit(task, onto, then));
     if (stacking.outcome === 'withdrawn') return false;
     Object.assign(entry, {
       parent: onto,
       commit: 'commit' in stacking ? stacking.commit : undefined,
       verdict: undefined,
+      cause: stacking.cause,
     });
     this.freeLane(task);
     return true;
@@ -100,9 +110,9 @@ export class MergeQueue {
     await condition(() => isOver || nextMove(this.queue, entry).kind !== move.kind);
     if (!isOver) scope.cancel();
     try {
-      const verdict = await checking;
+      const { outcome: verdict, cause } = await checking;
       if (verdict === 'stale') entry.parent = undefined;
-      else entry.verdict = verdict;
+      else Object.assign(entry, { verdict, cause });
       this.ui.setTaskPhase(task.key, `Queued, checks ${verdict === 'passed' ? 'passed' : 'not passed'}`);
       if (move.kind === 'check-alone') this.wakeScheduler();
     } catch (error) {
@@ -112,8 +122,9 @@ export class MergeQueue {
 
   private async land(task: ReadyTask, entry: QueueEntry, commit: string): Promise<boolean> {
     const commandCount = this.commandCount;
-    const outcome = await this.tipTurn.runExclusive(async () => {
-      const landing = await this.activities.land(task, commit);
+    const outcome = await this.tipLock.runExclusive(async () => {
+      const then = this.listInFlight(task.key);
+      const landing = await this.schedules.fill(then, this.activities.land(task, commit, then));
       this.queue.tip = landing.tip;
       if (landing.outcome === 'stale') entry.parent = undefined;
       if (landing.outcome === 'landed') {
@@ -128,6 +139,19 @@ export class MergeQueue {
       await condition(() => this.commandCount !== commandCount || entry.parent !== this.queue.tip);
     }
     return outcome === 'unapproved' || outcome === 'stale';
+  }
+
+  private async reject(task: ReadyTask, { cause }: QueueEntry): Promise<void> {
+    await this.tipLock.runExclusive(() => {
+      // The candidates behind it were stacked on it.
+      const then = { ...this.listInFlight(task.key), stacked: [] };
+      return this.schedules.fill(then, this.activities.rejectCandidate(task, cause, then));
+    });
+  }
+
+  private listInFlight(without?: string): InFlight {
+    const isOther = (key: string): boolean => key !== without;
+    return { working: [...this.tasks.byKey.keys()].filter(isOther), stacked: this.stacked().filter(isOther) };
   }
 
   private freeLane({ key }: ReadyTask): void {

@@ -12,20 +12,25 @@ export interface RunningTask {
 export class RunningTasks {
   readonly byKey = new Map<string, RunningTask>();
   isWoken = false;
+  wakeCount = 0;
   private readonly scope = new CancellationScope();
   private fault?: unknown;
 
   launch(task: ReadyTask, attempt: () => Promise<void>): void {
     this.byKey.set(task.key, { task, doing: 'Starting', isQueued: false });
-    void this.scope
-      .run(attempt)
-      .catch((error: unknown) => {
-        if (!isCancellation(error)) this.fault ??= error;
-      })
-      .finally(() => {
-        this.byKey.delete(task.key);
-        this.wake();
-      });
+    void this.runInBackground(attempt).then(() => {
+      this.byKey.delete(task.key);
+      this.wake();
+    });
+  }
+
+  /** The action is cancelled with the tasks, and a fault in it ends the run as one in a task does. */
+  runInBackground(action: () => Promise<void>): Promise<void> {
+    return this.scope.run(action).catch((error: unknown) => {
+      if (isCancellation(error)) return;
+      this.fault ??= error;
+      this.wake();
+    });
   }
 
   markQueued(key: string): void {
@@ -46,6 +51,7 @@ export class RunningTasks {
 
   wake(): void {
     this.isWoken = true;
+    this.wakeCount++;
   }
 
   cancel(): void {

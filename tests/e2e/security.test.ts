@@ -66,11 +66,11 @@ test('a forged workflow or signal starts no agent, feeds it no text and approves
   await withTemporal(async (client) => {
     const args = [{ run, fleet: false, agentCmd: 'touch "$NOTES/forged"' }];
     await expect(
-      client.workflow.execute('run', { workflowId: `forged-${run}`, taskQueue: workflowId, args }),
+      client.workflow.execute('runPlan', { workflowId: `forged-${run}`, taskQueue: workflowId, args }),
     ).rejects.toThrow();
     project.leaveNote('go');
     await until(async () => (await project.status()).state === 'waiting');
-    for (const name of ['lookAgain', 'approve', 'steer'])
+    for (const name of ['wake', 'approve', 'steer'])
       await client.workflow.getHandle(workflowId).signal(name, { task: 'T1', text: 'Forged' });
     await client.workflow.getHandle(workflowId).cancel();
   });

@@ -14,6 +14,7 @@ const task = (key: string, more = {}) => ({
 });
 const [a, b] = [task('a'), task('b')];
 const BUSY = { wasIdle: false };
+const LONG = { ...BUSY, isHistoryLong: true };
 
 test.each([
   [
@@ -25,7 +26,7 @@ test.each([
   ],
   ['never speculates with one lane', { ready: [a] }, { ...BUSY, queued: 1 }, [], 'wait'],
   ['finishes when nothing is left', {}, {}, [], 'finish'],
-  ['does not finish on a look that may have missed an outcome', {}, BUSY, [], 'wait'],
+  ['does not finish on a schedule that may have missed an outcome', {}, BUSY, [], 'wait'],
   ['waits while paused', { ready: [a], paused: true }, {}, [], 'wait'],
   [
     'counts running agents against the iterations',
@@ -56,8 +57,15 @@ test.each([
     [],
     'wait',
   ],
-  ['drains before it renews', { ready: [a] }, { ...BUSY, isHistoryLong: true }, [], 'wait'],
-  ['renews once drained', { ready: [a] }, { isHistoryLong: true }, [], 'renew'],
+  [
+    'continues as new while agents work',
+    { ready: [a] },
+    { ...LONG, working: 2, canRejoinAgents: true },
+    [],
+    'continue-as-new',
+  ],
+  ['first waits for agents that it could not rejoin', { ready: [a] }, { ...LONG, working: 1 }, [], 'wait'],
+  ['never waits for the queue to continue as new', { ready: [a] }, { ...LONG, queued: 1 }, [], 'continue-as-new'],
 ])('%s', (_, schedule, situation, started, then) => {
   const decision = decide(
     { ready: [], ...schedule, limits: { parallel: 1, budgetSpent: false, ...schedule.limits } },

@@ -48,7 +48,7 @@ test('over random graphs, failures and timings, only green stacks land, in order
           queue.tip = move.commit;
           queue.landed.add(entry.task);
         }
-        if (move.kind === 'blame') {
+        if (move.kind === 'reject') {
           expect(isBad(version)).toBe(true);
           blamed[task]!++;
         }

@@ -39,7 +39,7 @@ export async function syncAndPick(run: SyncNeeds & Needs<'stop'>, { working, sta
     paused: state.paused,
     halted: Boolean(state.halt),
     stopping: run.stop.isRunStopping,
-    guidance: state.commandCount,
+    commandCount: state.commandCount,
     ...countTasks(state),
     table: buildTaskTable(state, settings),
   };

@@ -1,28 +1,75 @@
 // The text that a run hands to Temporal's Web UI.
-import type { Schedule, TaskLabel } from '../../contract.js';
+import type { RunSummary, TaskLabel, TaskTable } from '../../contract.js';
 import type { Settings } from '../../lib/config/schema.js';
 import { asMarkdown, oneLine } from '../../lib/text.js';
 import { getTaskName } from '../../reporting/task-names.js';
-import { listTaskStatuses, type TaskStatus, type TaskStatusName } from '../../reporting/task-status.js';
+import { listTaskStatuses, type TaskStatus } from '../../reporting/task-status.js';
+import type { Ending } from '../../run/event-parts.js';
 import type { RunState } from '../../run/run-state.js';
 
-/** Rows of each kind in the Web UI's table. Every schedule adds them to history, so they are few. */
-const TABLE_ROWS = 8;
+/** Every schedule adds the live table to history, so it is the shorter. */
+const MOST_ROWS = { live: 30, final: 300 };
+const MOST_NAMED = 10;
+const LONGEST_COMMAND = 40;
+const LONGEST_CAUSE = 400;
 
-export function buildTaskTable(state: RunState, settings: Settings): Schedule['table'] {
-  const tasks = new Map(listTaskStatuses(state, settings, true).map((task) => [task.key, task]));
-  const first = (...statuses: TaskStatusName[]): TaskStatus[] =>
-    [...tasks.values()].filter(({ status }) => statuses.includes(status)).slice(0, TABLE_ROWS);
-  const landed = state.landings.slice(-TABLE_ROWS).flatMap(({ task }) => tasks.get(task) ?? []);
-  return [...first('failed', 'waiting', 'skipped'), ...first('pending', 'queued', 'blocked'), ...landed].map(
-    (task) => ({
-      ...buildTaskLabel(state, task.key),
-      status: task.commit ? `landed as ${task.commit.slice(0, 7)}${task.unchecked ? ', unchecked' : ''}` : task.status,
-    }),
-  );
+const isStuck = ({ status }: TaskStatus): boolean => ['failed', 'waiting', 'skipped'].includes(status);
+
+export function buildTaskTable(state: RunState, settings: Settings): TaskTable {
+  const tasks = listTaskStatuses(state, settings, true);
+  const rows = chooseRows(tasks, MOST_ROWS.live).map((task) => ({
+    ...buildTaskLabel(state, task.key),
+    status: describeStatus(task),
+  }));
+  return { rows, omitted: tasks.length - rows.length };
+}
+
+export function buildRunSummary(state: RunState, settings: Settings, ending: Ending): RunSummary {
+  const all = listTaskStatuses(state, settings, false);
+  const describe = (task: TaskStatus): string => {
+    const { id, title } = buildTaskLabel(state, task.key);
+    const cause = task.status === 'failed' && task.failure ? `. ${shortenCause(task.failure.message)}` : '';
+    return `${id} (${title}): ${describeStatus(task)}${cause}`;
+  };
+  const list = (shown: TaskStatus[], count: number): string[] => [
+    ...shown.map(describe),
+    ...(count > shown.length ? [`${count - shown.length} more, which \`ralph-temporal status\` lists.`] : []),
+  ];
+  const stuck = all.filter(isStuck);
+  const needed = stuck.length ? ['These need a person:', ...list(stuck.slice(0, MOST_NAMED), stuck.length)] : [];
+  const { kind, done, total } = ending;
+  const { tokens, costUsd } = state.spent;
+  const message = [shortenCause(ending.message), ...needed].join('\n');
+  return { kind, done, total, message, tokens, costUsd, tasks: list(chooseRows(all, MOST_ROWS.final), all.length) };
 }
 
 export function buildTaskLabel(state: RunState, key: string): TaskLabel {
   const { id, title } = getTaskName(state, key);
   return { key, id: asMarkdown(oneLine(id, 24)), title: asMarkdown(oneLine(title, 48)) };
 }
+
+/** Enough of a command to know it by. The rest of a user's script is nobody else's to read. */
+export function shortenCommand(command: string): string {
+  const [first = ''] = command.split(/[;&|<>`\n]|\$\(/);
+  return oneLine(first === command ? command : `${first.trim()}…`, LONGEST_COMMAND);
+}
+
+/** A message as history may hold it. It quotes commands in backticks, and `commands` may hold backticks themselves. */
+export function shortenCause(message: string, commands: string[] = []): string {
+  const known = commands.reduce(
+    (text, command) => text.replaceAll(`\`${command}\``, () => `\`${shortenCommand(command)}\``),
+    message,
+  );
+  const quoted = known.replace(/`([^`]*)`/g, (_, command: string) => `“${shortenCommand(command)}”`);
+  return asMarkdown(oneLine(quoted, LONGEST_CAUSE));
+}
+
+/** In the plan's order. Where not all fit, those that need a person are kept first, and then the open ones. */
+function chooseRows(tasks: TaskStatus[], most: number): TaskStatus[] {
+  const open = tasks.filter(({ status }) => status !== 'done');
+  const kept = new Set([...new Set([...tasks.filter(isStuck), ...open, ...tasks.toReversed()])].slice(0, most));
+  return tasks.filter((task) => kept.has(task));
+}
+
+const describeStatus = ({ commit, unchecked, status }: TaskStatus): string =>
+  commit ? `landed as ${commit.slice(0, 7)}${unchecked ? ', unchecked' : ''}` : status;
