@@ -3,6 +3,7 @@ import { ApplicationFailure, Context } from '@temporalio/activity';
 import { FAULTS_ALLOWED } from '../contract.js';
 import { oneLine } from '../lib/text.js';
 import { Unreachable } from '../run/fleet/remote.js';
+import { withGitStopSignal } from '../workspace/git/deadline.js';
 import { describeFault, needsPerson } from './faults.js';
 import { whileBeating } from './heartbeat.js';
 import { readProgress, watchForHang } from './progress.js';
@@ -38,13 +39,11 @@ export function defineActivity<Input extends { run: string; task?: string }, Res
           throw refusal('run');
         try {
           const waiter = activity.begin(run);
-          await run.backend.pull();
-          const { tasks, records } = run.recorder.state;
-          if ('task' in input && !tasks.has(input.task ?? '') && !records.has(input.task ?? '')) throw refusal('task');
-          return await work(run, input, waiter).finally(async () => {
-            await run.backend.push();
-            void run.notifier.sendNews();
-          });
+          const result = await withGitStopSignal(run.stop.signal, () =>
+            withRecords(run, input, () => work(run, input, waiter)),
+          );
+          if (activity.isSilent) throw new Error('It made no progress, and was ended.');
+          return result;
         } catch (error) {
           throw error instanceof ApplicationFailure ? error : await activity.reportFault(run, error);
         }
@@ -53,16 +52,33 @@ export function defineActivity<Input extends { run: string; task?: string }, Res
   };
 }
 
+/** Reads what other machines have recorded before the work, and hands on what this one has after it. */
+async function withRecords<Result>(
+  run: RunServices,
+  input: { task?: string },
+  work: () => Promise<Result>,
+): Promise<Result> {
+  await run.backend.pull();
+  const { tasks, records } = run.recorder.state;
+  if ('task' in input && !tasks.has(input.task ?? '') && !records.has(input.task ?? '')) throw refusal('task');
+  try {
+    return await work();
+  } finally {
+    await run.backend.push();
+    void run.notifier.sendNews();
+  }
+}
+
 const refusal = (what: string): ApplicationFailure =>
   withoutStack(ApplicationFailure.nonRetryable(`This worker serves no such ${what}.`));
 
 /** One of Temporal's tries of an activity. */
 class ActivityTry {
+  isSilent = false;
   private readonly context = Context.current();
   private readonly setbacks: Setbacks;
   private readonly cancelled = new AbortController();
   private watched?: { run: RunServices; isHung: () => boolean };
-  private isSilent = false;
 
   constructor(private readonly task: string | undefined) {
     const { faults, hangs } = (this.context.info.heartbeatDetails ?? {}) as Setbacks;

@@ -1,4 +1,5 @@
-// Records what the upgrade tests open: `npx tsx tests/replay/record.ts VERSION`. A release's are never replaced.
+// Records what the upgrade tests open: `npx tsx tests/replay/record.ts VERSION`. A release's are never replaced, but
+// its histories go when the workflow takes a new name. The version `next` records only the run's histories.
 import { readdirSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -88,9 +89,10 @@ async function recordSession(): Promise<void> {
 
 const stopTemporal = await ownTemporal();
 try {
-  saveRecords(await recordRun('1'));
+  const project = await recordRun('1');
+  if (version !== 'next') saveRecords(project);
   await recordRun('4');
-  await recordSession();
+  if (version !== 'next') await recordSession();
 } finally {
   await stopTemporal();
 }

@@ -1,0 +1,144 @@
+import { describe, expect, test } from '@jest/globals';
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { ENDED_SIGNAL } from '../../src/contract.js';
+import { until } from '../support/project.js';
+import { historyText, withTemporal } from '../support/temporal.js';
+import { StubRun, untilCancelled, workFailure } from './stub-run.js';
+
+const checkFailure = (outcome = 'failed') => workFailure('CheckFailed', { outcome, cause: 'A test failed.' });
+const called = (run: StubRun, call: string) => until(() => run.calls.includes(call));
+const callsOf = (run: StubRun, name: string) => run.calls.filter((call) => call.startsWith(name));
+const details = async (run: StubRun) => (await run.handle.query('__temporal_workflow_metadata')).currentDetails;
+
+/** Two tasks side by side, of which `a` enters the queue first. */
+function twoLanes(): StubRun {
+  const run = new StubRun(['a', 'b'], 2);
+  run.before.implement = ({ task }) => task === 'b' && called(run, 'check base+a');
+  return run;
+}
+
+describe('the queue', () => {
+  test('with one lane, each landing brings the next schedule', async () => {
+    const run = new StubRun(['a', 'b']);
+    expect(await run.run()).toMatchObject({ kind: 'complete', done: 2 });
+    expect(run.calls).toEqual([
+      'syncAndPick',
+      ...['implement a', 'commit a', 'check base+a', 'land base+a'],
+      ...['implement b', 'commit b', 'check base+a+b', 'land base+a+b'],
+      'finish',
+    ]);
+    expect(await run.describe()).toBe('COMPLETED complete');
+  });
+
+  test('a schedule that may have missed a command is made again', async () => {
+    const run = new StubRun(['a']);
+    run.before.land = () => run.wake();
+    await run.run();
+    expect(run.calls.slice(-3)).toEqual(['land base+a', 'syncAndPick', 'finish']);
+  });
+
+  test('candidates are checked side by side, and land in order', async () => {
+    const run = twoLanes();
+    run.before.check = ({ task }) => task === 'a' && called(run, 'check base+a+b');
+    await run.run();
+    expect(callsOf(run, 'land')).toEqual(['land base+a', 'land base+a+b']);
+  });
+
+  test('when the head fails, the check behind it is cancelled and that task lands without it', async () => {
+    const run = twoLanes();
+    let reason;
+    run.before.check = async ({ commit }) => {
+      if (commit === 'base+a') throw await called(run, 'check base+a+b').then(() => checkFailure());
+      if (commit === 'base+b') return until(() => reason);
+      await untilCancelled().finally(() => (reason = Context.current().cancellationDetails));
+    };
+    await expect(run.run()).rejects.toThrow();
+    expect(reason).toMatchObject({ cancelRequested: true });
+    expect([run.tip, callsOf(run, 'reject')]).toEqual(['base+b', ['rejectCandidate a']]);
+  });
+
+  test('a check that failed beside others is run alone before the task is blamed', async () => {
+    const run = new StubRun(['a']);
+    run.before.check = ({ alone }) => alone || Promise.reject(checkFailure('crowded'));
+    await run.run();
+    expect(callsOf(run, 'check')).toEqual(['check base+a', 'check base+a alone']);
+  });
+
+  test('a candidate is made again when the tip has moved under it', async () => {
+    const run = new StubRun(['a']);
+    run.before.land = () => (run.tip = 'theirs');
+    await run.run();
+    expect(callsOf(run, 'check')).toEqual(['check base+a', 'check theirs+a']);
+  });
+
+  test("a hook's refusal sends the candidate back unchecked, under a label that says why", async () => {
+    const run = new StubRun(['a']);
+    run.before.commit = () =>
+      Promise.reject(workFailure('CommitRefused', { outcome: 'refused', cause: 'A hook said no.' }));
+    await expect(run.run()).rejects.toThrow();
+    expect(run.calls.slice(2)).toEqual(['commit a', 'rejectCandidate a', 'finish']);
+    expect(await withTemporal((client) => historyText(client, run.id))).toContain('a, attempt 1: A hook said no.');
+  });
+});
+
+describe('endings', () => {
+  test('an incomplete run fails with its message and no stack trace, and keeps its tasks in the memo', async () => {
+    const run = new StubRun(['a']);
+    run.before.check = () => Promise.reject(checkFailure());
+    await expect(run.run()).rejects.toMatchObject({ cause: { message: 'Failed: a', failure: { stackTrace: '' } } });
+    expect(await run.describe()).toBe('FAILED incomplete');
+    expect((await run.handle.describe()).memo).toEqual({ tasks: ['a'] });
+  });
+
+  test('a cancelled run waits for its agent to end before it sums up', async () => {
+    const run = new StubRun(['a']);
+    run.before.implement = () => untilCancelled().finally(() => run.calls.push('agent ended'));
+    const handle = await run.start();
+    await called(run, 'implement a');
+    await handle.cancel();
+    await expect(handle.result()).rejects.toThrow();
+    expect(run.calls.slice(-2)).toEqual(['agent ended', 'finish']);
+    expect(await run.describe()).toBe('CANCELLED stopped');
+  });
+
+  test('a run that was ended elsewhere closes without waiting for any activity', async () => {
+    const run = new StubRun(['a']);
+    run.before.implement = untilCancelled;
+    const handle = await run.start();
+    await called(run, 'implement a');
+    await handle.signal(ENDED_SIGNAL, { kind: 'halted', done: 0, total: 1, message: 'No space.', tasks: [] });
+    await expect(handle.result()).rejects.toMatchObject({ cause: { message: 'No space.' } });
+    expect([await run.describe(), run.calls.at(-1)]).toEqual(['FAILED halted', 'implement a']);
+  });
+
+  test('a fault in summing up still leaves a state', async () => {
+    const run = new StubRun([]);
+    run.before.finish = () => Promise.reject(ApplicationFailure.nonRetryable('The disk is full.'));
+    await expect(run.run()).rejects.toMatchObject({ cause: { message: 'The disk is full.' } });
+    expect(await run.describe()).toBe('FAILED halted');
+  });
+});
+
+test('the task table says what it leaves out', async () => {
+  const run = new StubRun(['a', 'b', 'c']);
+  run.before.implement = untilCancelled;
+  await run.start();
+  await called(run, 'implement a');
+  expect(await details(run)).toMatch(/\| Agent, attempt 1 \|\n\n2 more are not shown/);
+  await run.handle.terminate();
+});
+
+test('a long run continues as new while an agent works, and the next execution joins that agent', async () => {
+  const run = new StubRun(['a', 'b'], 2);
+  const executions = new Set<string>();
+  run.before.implement = async ({ task }) => {
+    if (task !== 'a') return;
+    executions.add(Context.current().info.workflowExecution!.runId);
+    if (executions.size === 1) await untilCancelled();
+  };
+  const handle = await run.start({ maxHistoryEvents: 15 });
+  await handle.result();
+  const [first] = executions;
+  expect(await run.describe(first)).toBe('CONTINUED_AS_NEW continued');
+  expect(run.tip.split('+').sort()).toEqual(['a', 'b', 'base']);
+});
