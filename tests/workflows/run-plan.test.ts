@@ -34,7 +34,7 @@ describe('the queue', () => {
     const run = new StubRun(['a']);
     run.before.land = () => run.wake();
     await run.run();
-    expect(run.calls.slice(-3)).toEqual(['land base+a', 'syncAndPick', 'finish']);
+    expect(run.calls.slice(-2)).toEqual(['syncAndPick', 'finish']);
   });
 
   test('candidates are checked side by side, and land in order', async () => {
@@ -85,7 +85,8 @@ describe('endings', () => {
   test('an incomplete run fails with its message and no stack trace, and keeps its tasks in the memo', async () => {
     const run = new StubRun(['a']);
     run.before.check = () => Promise.reject(checkFailure());
-    await expect(run.run()).rejects.toMatchObject({ cause: { message: 'Failed: a', failure: { stackTrace: '' } } });
+    const { cause } = await run.run().catch((error) => error);
+    expect([cause.message, cause.stack]).toEqual(['Failed: a', '']);
     expect(await run.describe()).toBe('FAILED incomplete');
     expect((await run.handle.describe()).memo).toEqual({ tasks: ['a'] });
   });
@@ -128,17 +129,39 @@ test('the task table says what it leaves out', async () => {
   await run.handle.terminate();
 });
 
-test('a long run continues as new while an agent works, and the next execution joins that agent', async () => {
-  const run = new StubRun(['a', 'b'], 2);
-  const executions = new Set<string>();
+async function startLongRun(fleet: boolean) {
+  const run = new StubRun(['a', 'b']);
+  const askedBy: string[] = [];
+  const agent = { isDone: false };
   run.before.implement = async ({ task }) => {
     if (task !== 'a') return;
-    executions.add(Context.current().info.workflowExecution!.runId);
-    if (executions.size === 1) await untilCancelled();
+    askedBy.push(Context.current().info.workflowExecution!.runId);
+    await until(() => agent.isDone);
   };
-  const handle = await run.start({ maxHistoryEvents: 15 });
-  await handle.result();
-  const [first] = executions;
+  const handle = await run.start({ fleet, maxHistoryEvents: 40 });
+  await called(run, 'implement a');
+  const first = (await handle.describe()).runId;
+  await until(async () => {
+    await run.wake();
+    const { runId, historyLength } = await handle.describe();
+    return runId !== first || historyLength > 80;
+  });
+  return { run, askedBy, agent, first };
+}
+
+test('a long run continues as new while an agent works, and the next execution asks for that agent', async () => {
+  const { run, askedBy, agent, first } = await startLongRun(false);
   expect(await run.describe(first)).toBe('CONTINUED_AS_NEW continued');
-  expect(run.tip.split('+').sort()).toEqual(['a', 'b', 'base']);
+  await until(() => askedBy.some((runId) => runId !== first));
+  agent.isDone = true;
+  await run.handle.result();
+  expect(run.tip).toBe('base+a+b');
+});
+
+test('in a fleet it continues as new once its agents have ended', async () => {
+  const { run, askedBy, agent, first } = await startLongRun(true);
+  expect(await run.describe(first)).toBe('RUNNING running');
+  agent.isDone = true;
+  await run.handle.result();
+  expect([await run.describe(first), askedBy, run.tip]).toEqual(['CONTINUED_AS_NEW continued', [first], 'base+a+b']);
 });

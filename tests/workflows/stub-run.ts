@@ -3,30 +3,31 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll } from '@jest/globals';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { Client, Connection, type WorkflowHandle } from '@temporalio/client';
-import { RUN_WORKFLOW, WAKE_SIGNAL } from '../../src/contract.js';
+import { agentQueue, checkQueue, RUN_WORKFLOW, WAKE_SIGNAL } from '../../src/contract.js';
 import { hostWorker, type HostedWorker } from '../../src/worker.js';
 
 const NAMES = ['syncAndPick', 'implement', 'commit', 'check', 'land', 'rejectCandidate', 'finish'] as const;
 const taskQueue = `stubs-${randomUUID()}`;
 const runs = new Map<string, StubRun>();
 let client: Client;
-let worker: HostedWorker;
+let workers: HostedWorker[];
 
 beforeAll(async () => {
   const connectionOptions = { address: process.env.RALPH_TEST_TEMPORAL_ADDRESS! };
   client = new Client({ connection: await Connection.connect(connectionOptions) });
   const activities = Object.fromEntries(NAMES.map((name) => [name, (input) => runs.get(input.run)!.call(name, input)]));
-  const options = { maxHeartbeatThrottleInterval: 50 };
-  worker = await hostWorker({
-    temporal: { connectionOptions, namespace: 'default', local: true },
-    taskQueue,
-    activities,
-    options,
-  });
+  const temporal = { connectionOptions, namespace: 'default', local: true };
+  const host = (queue: string, options = {}) =>
+    hostWorker({ temporal, taskQueue: queue, activities, options: { maxHeartbeatThrottleInterval: 50, ...options } });
+  const fleetQueues = [agentQueue(taskQueue), checkQueue(taskQueue)];
+  workers = await Promise.all([
+    host(taskQueue),
+    ...fleetQueues.map((queue) => host(queue, { workflowBundle: undefined })),
+  ]);
 });
 
 afterAll(async () => {
-  await worker.stop();
+  await Promise.all(workers.map((worker) => worker.stop()));
   await client.connection.close();
 });
 
@@ -48,7 +49,6 @@ export class StubRun {
   readonly finished = new Set<string>();
   readonly failed = new Set<string>();
   tip = 'base';
-  paused = false;
   handle!: WorkflowHandle;
 
   constructor(
@@ -96,12 +96,11 @@ export class StubRun {
       next: this.finished.has(key) ? 'queue' : 'implement',
       underWay: this.running.has(key),
     }));
-    const { tip, paused, parallel } = this;
+    const { tip, parallel } = this;
     const counts = { done: this.landed.length, total: this.keys.length };
     return {
       tip,
       ready,
-      paused,
       limits: { parallel },
       commandCount: 0,
       ...counts,
