@@ -1,6 +1,6 @@
 // The loop's own cost, with an instant agent and a trivial check.
 import { execa } from 'execa';
-import { writeFiles } from '../tests/support/folders.js';
+import { tempFolder, writeFiles } from '../tests/support/folders.js';
 import { HONEST, planOf, Project } from '../tests/support/project.js';
 import { withTemporal } from '../tests/support/temporal.js';
 import { atMost, median, peakMemory, succeed, timesOf } from './measure.js';
@@ -38,23 +38,31 @@ export async function benchScale(): Promise<Row[]> {
 }
 
 export async function benchLargeRepository(): Promise<Row[]> {
+  const packages = writeFiles(tempFolder(), { 'package/package.json': { name: 'large', version: '1.0.0' } });
+  for (let file = 0; file < 20_000; file++)
+    writeFiles(packages, { [`package/p${file % 1000}/${file}.js`]: Buffer.alloc(25_000, `// ${file}\n`) });
+  await execa('tar', ['cf', 'large.tar', 'package'], { cwd: packages });
+  const manifest = { name: 'app', dependencies: { large: `file:${packages}/large.tar` } };
   const project = new Project(
-    { 'prd.json': planOf(6), '.gitignore': 'node_modules\n', 'package.json': { name: 'large' } },
+    { 'prd.json': planOf(6), '.gitignore': 'node_modules\n', 'package.json': manifest },
     { commit: false },
   );
   for (let file = 0; file < 50_000; file++)
     project.write({ [`src/${file % 500}/${file}.js`]: `export const value = ${file};\n` });
   project.commit('Begin');
-  for (let file = 0; file < 20_000; file++)
-    writeFiles(project.root, { [`node_modules/p${file % 1000}/${file}.js`]: Buffer.alloc(25_000, file) });
   await execa('sync');
 
   const begun = Date.now();
-  await succeed(project.start(`test -e node_modules/p1/1.js && ${HONEST}`, '--check', 'true'));
+  // The check leaves what real ones do: build output, and a cache among the packages.
+  const check = 'test ! -e dist && mkdir dist node_modules/.cache';
+  await succeed(project.start(`test -e node_modules/large/p1/1.js && ${HONEST}`, '--check', check));
+  const stacked = timesOf(project, 'stacked');
+  const cleaning = timesOf(project, 'check-started').map((at, task) => at - (stacked[task] ?? NaN));
   const starts = timesOf(project, 'agent-started');
   const gaps = (from: number[]): number[] => starts.slice(1).map((at, task) => at - (from[task] ?? NaN));
   const name = '50,000 files and 500 MB of dependencies';
   return [
+    atMost(`${name}: a clean lane for the next check`, median(cleaning) / 1000, 1, ' s', 2),
     atMost(`${name}: from a landing to the next agent`, median(gaps(timesOf(project, 'landed'))) / 1000, 1, ' s', 2),
     { name: `${name}: own time per task`, value: `${(median(gaps(starts)) / 1000).toFixed(2)} s` },
     {

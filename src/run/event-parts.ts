@@ -48,6 +48,8 @@ export const workSchema = z.object({
   files: texts,
   /** Paths that agents made and git ignores, which the checks do not see. */
   ignored: texts,
+  /** Files that are kept out of the commit for what they hold or for their size, each with the reason. */
+  withheld: texts.optional(),
   /** The task's wording when the work was done. */
   wording: text,
   /** The tasks that it depends on and that were only queued when it began. */

@@ -57,6 +57,8 @@ export const settingsSchema = z.strictObject({
   serial_checks: z.boolean().default(false),
   /** An empty string means no set-up at all. */
   setup: z.string().optional(),
+  /** Ignored paths that lanes get from the checkout. */
+  copy: list(text).optional(),
   protect: list(text).default([]),
   review: list(z.enum(['plan', 'result'])).default([]),
   approve_each: z.boolean().default(false),
