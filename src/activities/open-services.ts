@@ -30,7 +30,7 @@ export async function openServices(
   const repository = await Repository.open(root, ownerEnv(stored.owners.commands));
   const redactor = new Redactor(process.env, checkout ? envFiles(checkout, folder) : []);
   const recorder = new Recorder(journal, redactor);
-  const plans = openPlanStore(manifest.planPaths.plan, repository, recorder);
+  const plans = openPlanStore(manifest, repository, recorder);
   const backend = createBackend({ stored, repository, recorder, redactor, plans });
 
   const template = await readGitDirTemplate(repository, branch);

@@ -82,6 +82,8 @@ export interface SelfReport {
 export interface AgentReport {
   usage: Usage;
   finalText: string;
+  /** The start of its result file, for an answer that is no statement about a task. */
+  resultText?: string;
   trouble?: AgentError;
   statement: SelfReport;
 }

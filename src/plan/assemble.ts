@@ -3,25 +3,40 @@ import { resolveDependencies, validateOrder } from './dependencies.js';
 import { describeWarnings, type PlanWarning } from './unread-tasks.js';
 import { stageByPhase } from './phases.js';
 import type { Ticks } from './ticks.js';
-import type { Plan, Task } from './types.js';
+import type { Plan, Reading, Records, Task } from './types.js';
 
 /** A task as its file gives it: `dependsOn` holds names as they were written, and `wording` the text itself. */
 export type Draft = Pick<Task, 'title' | 'line' | 'file' | 'done' | 'wording'> & Partial<Omit<Task, 'key' | 'size'>>;
 
 /** What each format's reader makes of a plan. */
-export interface Reading extends Pick<Plan, 'format' | 'name' | 'branchName' | 'context' | 'prompt'> {
+export interface ParsedPlan extends Pick<Plan, 'format' | 'name' | 'branchName' | 'context' | 'prompt'> {
   drafts: Draft[];
   doubts?: PlanWarning[];
-  recordPath: string;
+  /** What the reader had to choose. */
+  chosen?: Omit<Reading, 'version'>;
   ticks: Ticks;
+  /** As `Plan.withDependencies`, with tasks named by their places in `drafts`. */
+  writeDependencies?: (needs: Needs) => Records;
 }
 
-export function assemble(path: string, { drafts, doubts = [], recordPath, ticks, ...about }: Reading): Plan {
+export type Needs = [task: number, needed: number[]][];
+
+export function assemble(path: string, parsed: ParsedPlan, { version }: Reading): Plan {
+  const { drafts, doubts = [], chosen, ticks, writeDependencies, ...about } = parsed;
   const resolved = resolveDependencies(toTasks(drafts));
   const declaresOrder = resolved.some((task) => task.dependsOn.length > 0 || task.stage !== undefined);
   const tasks = declaresOrder ? stageByPhase(resolved) : resolved;
   if (declaresOrder) validateOrder(tasks);
   const doubted = describeWarnings(path, doubts);
+
+  const placeOf = (key: string): number => {
+    const index = tasks.findIndex((task) => task.key === key);
+    if (index < 0) throw new Error(`${path} has no task with the key ${key}.`);
+    return index;
+  };
+  const withDependencies: Plan['withDependencies'] =
+    writeDependencies &&
+    ((needs) => writeDependencies([...needs].map(([key, needed]) => [placeOf(key), needed.map(placeOf)])));
 
   const planOf = (tasks: Task[], ticks: Ticks): Plan => ({
     ...about,
@@ -29,18 +44,18 @@ export function assemble(path: string, { drafts, doubts = [], recordPath, ticks,
     path,
     declaresOrder,
     tasks,
-    record: { path: recordPath, content: ticks.content },
+    reading: { version, ...chosen },
+    records: ticks.records,
     tick(key) {
-      const index = tasks.findIndex((task) => task.key === key);
-      const task = tasks[index];
-      if (!task) throw new Error(`${path} has no task with the key ${key}.`);
+      const index = placeOf(key);
+      const task = tasks[index] as Task;
       if (task.done) return planOf(tasks, ticks);
       const ticked = tasks.with(index, { ...task, done: true });
       const added = ticks.add(index, ticked);
       return planOf(pushDown(ticked, index, added.addedLines), added.ticks);
     },
   });
-  return planOf(tasks, ticks);
+  return { ...planOf(tasks, ticks), withDependencies };
 }
 
 const pushDown = (tasks: Task[], after: number, lines: number): Task[] =>
@@ -58,6 +73,7 @@ function toTasks(drafts: Draft[]): Task[] {
     done: draft.done,
     priority: draft.priority ?? unranked,
     dependsOn: draft.dependsOn ?? [],
+    isOrderImplied: draft.isOrderImplied,
     phase: draft.phase,
     stage: draft.stage,
     optional: draft.optional ?? false,

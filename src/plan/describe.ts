@@ -42,7 +42,7 @@ export async function checkPlan(cwd: string, file?: string): Promise<PlanCheck> 
 }
 
 export function describeCheck(check: PlanCheck): string {
-  const { name, total, done, tasks, order, width, declaresOrder, warnings, doubts } = check;
+  const { name, total, done, tasks, order, warnings, doubts } = check;
   const byKey = new Map(tasks.map((task) => [task.key, task]));
   const first = (keys: string[], count: number): Task[] => keys.slice(0, count).flatMap((key) => byKey.get(key) ?? []);
   const rest = (keys: string[], count: number): string[] =>
@@ -56,13 +56,10 @@ export function describeCheck(check: PlanCheck): string {
     ...listed.map((task) => `${idOf(task).padEnd(idWidth)}  ${oneLine(task.title, 90)}`),
     ...rest(order, MOST_LISTED),
   ];
-  const pace = declaresOrder
-    ? `Up to ${plural(width, 'task')} can run at once.`
-    : 'The plan declares no dependencies, so its tasks run one at a time. --independent lifts that.';
 
   const paragraphs = [
     `${oneLine(name, 90)}: ${done} of ${plural(total, 'task')} done${optional ? `, ${optional} optional left out` : ''}`,
-    ...(order.length ? [['Order:', ...rows].join('\n  '), pace] : []),
+    ...(order.length ? [['Order:', ...rows].join('\n  '), describeWidth(check)] : []),
     ...(doubts.length ? [doubts.map((doubt) => `warning: ${doubt}`).join('\n')] : []),
     ...warnings.map(
       ({ message, tasks: keys }) =>
@@ -71,3 +68,8 @@ export function describeCheck(check: PlanCheck): string {
   ];
   return paragraphs.join('\n\n');
 }
+
+export const describeWidth = ({ declaresOrder, width }: PlanCheck): string =>
+  declaresOrder
+    ? `Up to ${plural(width, 'task')} can run at once.`
+    : 'The plan declares no dependencies, so its tasks run one at a time. --independent lifts that.';

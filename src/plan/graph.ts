@@ -51,3 +51,33 @@ export function widestWave(order: Task[]): number {
   }
   return Math.max(0, ...Array.from(groupBy([...waves.values()], (wave) => [wave]).values(), (wave) => wave.length));
 }
+
+/** A task of an issue tracker, which names others by their ids. */
+export interface Linked {
+  id: string;
+  dependsOn: string[];
+  parent?: string;
+}
+
+/**
+ * The dependencies of each id, once a parent waits for its subtasks, and subtasks for what their parent waits for.
+ * A link that would close a cycle is not made, as when a subtask is said to need its parent.
+ */
+export function linkSubtasks(items: Linked[]): Map<string, string[]> {
+  const needs = new Map(items.map(({ id, dependsOn }) => [id, [...dependsOn]]));
+  const byId = new Map(items.map((item) => [item.id, item]));
+  const link = (id: string, needed: string): void => {
+    const reached = new Set([needed]);
+    for (const each of reached) needs.get(each)?.forEach((next) => reached.add(next));
+    if (!reached.has(id) && !needs.get(id)?.includes(needed)) needs.get(id)?.push(needed);
+  };
+  for (const { id, parent } of items) if (parent) link(parent, id);
+  for (const item of items) {
+    const line = new Set([item]);
+    for (const { parent = '' } of line) if (byId.has(parent)) line.add(byId.get(parent) as Linked);
+    const inherited = [...line].slice(1).flatMap(({ dependsOn }) => dependsOn);
+    for (const needed of inherited)
+      if (!line.has(byId.get(byId.get(needed)?.parent ?? '') as Linked)) link(item.id, needed);
+  }
+  return needs;
+}

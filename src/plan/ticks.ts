@@ -1,9 +1,9 @@
 import type { Source } from './source.js';
-import type { Task } from './types.js';
+import type { Plan, Records, Task } from './types.js';
 
 /** The bytes that say which tasks are done. Immutable. */
 export interface Ticks {
-  content: Buffer;
+  records: Records;
   /** `tasks` has the one at `index` done already. Lines that are added push the later tasks down. */
   add(index: number, tasks: Task[]): { ticks: Ticks; addedLines: number };
 }
@@ -18,7 +18,7 @@ export interface Edit {
 /** Ticks that are edits to the plan's own text. */
 export function ticksInPlace(source: Source, editsFor: (index: number, tasks: Task[]) => Edit[]): Ticks {
   const after = (text: string, content: Buffer, made: Edit[]): Ticks => ({
-    content,
+    records: new Map([[source.path, content]]),
     add(index, tasks) {
       const edits = editsFor(index, tasks).sort((a, b) => b.start - a.start);
       const edited = edits.reduce((current, edit) => {
@@ -30,9 +30,21 @@ export function ticksInPlace(source: Source, editsFor: (index: number, tasks: Ta
       }, text);
       return {
         ticks: after(edited, source.encode(edited), made.concat(edits)),
-        addedLines: edits.filter((edit) => edit.text.includes(source.eol)).length,
+        addedLines: edits.reduce((sum, edit) => sum + edit.text.split(source.eol).length - 1, 0),
       };
     },
   });
   return after(source.text, source.content, []);
 }
+
+/** The file's bytes after edits that do not overlap. */
+export const applyEdits = (source: Source, edits: Edit[]): Buffer =>
+  source.encode(
+    edits
+      .toSorted((a, b) => b.start - a.start)
+      .reduce((text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end), source.text),
+  );
+
+/** The files whose bytes differ in `ticked` from what they are in `plan`. */
+export const changedRecords = (plan: Plan, ticked: Plan): Map<string, Buffer> =>
+  new Map([...ticked.records].filter(([path, content]) => !plan.records.get(path)?.equals(content)));

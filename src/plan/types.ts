@@ -6,13 +6,15 @@ export interface Task {
   title: string;
   /** Where the task begins in `file`, from 1. */
   line: number;
-  /** The file that describes the task: the plan, or a spec. */
+  /** The file that describes the task: the plan, or a file in its folder. */
   file: string;
   done: boolean;
   /** Lower goes first. */
   priority: number;
   /** Keys of the tasks that the plan says come first. */
   dependsOn: string[];
+  /** The plan names no dependencies for it, so `dependsOn` stands for all the tasks before it. */
+  isOrderImplied?: boolean;
   /** The place of its phase, from 0. An earlier phase goes first, whatever the priorities. */
   phase?: number;
   /** From `[P]`, `parallel_group`, or phases in a plan that is no chain: tasks of one stage may run together, once those of all lower stages are done. */
@@ -41,7 +43,7 @@ export interface Task {
 }
 
 export interface Plan {
-  format: 'json' | 'yaml' | 'markdown' | 'specs';
+  format: 'json' | 'yaml' | 'markdown' | 'specs' | 'backlog';
   /** The plan's file or folder, as given to `loadPlan`. */
   path: string;
   name: string;
@@ -58,10 +60,29 @@ export interface Plan {
   doubts: string[];
   /** The first doubt is about tasks that are surely meant. See `refuseFalseFinish`. */
   hasUnreadTasks: boolean;
-  /** The file that holds the ticks, and its bytes: the plan itself, or a spec folder's record. */
-  record: { path: string; content: Buffer };
+  /** Given to `loadPlan`, it reads any version of this plan in the same way. */
+  reading: Reading;
+  /** The bytes of each file that holds ticks, by path: the plan itself, a spec folder's record, or each task's file. */
+  records: Records;
   /** This plan with one more task done. Only the tick's bytes change, and nothing is parsed again. */
   tick(key: string): Plan;
+  /**
+   * The files that change when tasks with no dependencies are given these, by key.
+   * Absent where the format has no place for them.
+   */
+  withDependencies?(needs: ReadonlyMap<string, string[]>): Records;
+}
+
+export type Records = ReadonlyMap<string, Buffer>;
+
+/** What decides a plan's tasks, beside its own text. A run stores this, so that its tasks stay the same to its end. */
+export interface Reading {
+  /** 1 takes every box for a task, and knows no optional section, no OpenSpec change and no Task Master tag. */
+  version: 1 | 2;
+  /** Task Master's tag. */
+  tag?: string;
+  /** The statuses that mean done in a Backlog.md project. A tick writes the first. */
+  doneStatuses?: string[];
 }
 
 /** Where a plan is read from: the disk, or a commit. Both give undefined for what is not there. */

@@ -6,6 +6,8 @@ const MOST_SHOWN = 10;
 
 /** Something that looks like an open task, and is not read as one. */
 export interface PlanWarning {
+  /** Where it is not the plan's own path. */
+  file?: string;
   line: number;
   /** The cause and the cure. */
   message: string;
@@ -18,7 +20,7 @@ export function describeWarnings(path: string, found: PlanWarning[]): Pick<Plan,
   const doubts = found
     .toSorted((a, b) => Number(b.isLost ?? false) - Number(a.isLost ?? false) || a.line - b.line)
     .slice(0, MOST_SHOWN)
-    .map(({ line, message }) => `${path}:${line}: ${message}`);
+    .map(({ file = path, line, message }) => `${file}:${line}: ${message}`);
   if (found.length > MOST_SHOWN) doubts.push(`${path}: and ${found.length - MOST_SHOWN} more like these.`);
   return { doubts, hasUnreadTasks: found.some((doubt) => doubt.isLost) };
 }

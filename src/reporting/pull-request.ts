@@ -1,35 +1,35 @@
-import { execa } from 'execa';
-import which from 'which';
 import { UsageError } from '../lib/errors.js';
 import { runJob } from '../lib/process/job.js';
-import { redact } from '../lib/secrets/discover.js';
 import { oneLine } from '../lib/text.js';
 import type { StoredRun } from '../run/store.js';
 import { Git } from '../workspace/git/git.js';
+import { GitHub, GitHubError } from '../workspace/github.js';
 import { markdownSummary } from './report/markdown.js';
 import { gatherReport, type Report } from './report/report.js';
 
 interface PullRequest {
-  url: string;
-  body: string;
-  isDraft: boolean;
-  isCrossRepository: boolean;
+  number: number;
+  node_id: string;
+  html_url: string;
+  body: string | null;
+  draft: boolean;
 }
 
 const LONGEST_BODY = 65_000;
 const PUSH_TIMEOUT_MS = 600_000;
-const GH_TIMEOUT_MS = 60_000;
 const [BEGIN, END] = ['<!-- ralph-temporal -->', '<!-- /ralph-temporal -->'];
 
 /** With `branch`, also asks origin whether that is its default branch, where a push would bypass review. */
 export async function assertCanOpenPullRequest(root: string, branch?: string): Promise<void> {
-  const git = new Git(root);
-  if (!(await which('gh', { nothrow: true })))
-    throw new UsageError("--pr needs GitHub's `gh` on PATH. Install it, then run `gh auth login`.");
-  if (!(await git.try(['remote', 'get-url', 'origin'])).ok)
-    throw new UsageError('--pr needs a remote named origin. Add it with `git remote add origin URL`.');
-  if (branch === undefined) return;
-  const { stdout } = await git.try(['ls-remote', '--symref', 'origin', 'HEAD']);
+  // A GitHub that does not answer now may well answer when the run ends.
+  await GitHub.open(root, '--pr').catch((error: unknown) => {
+    if (!(error instanceof GitHubError)) throw error;
+  });
+  if (branch !== undefined) await refuseDefaultBranch(root, branch);
+}
+
+async function refuseDefaultBranch(root: string, branch: string): Promise<void> {
+  const { stdout } = await new Git(root).try(['ls-remote', '--symref', 'origin', 'HEAD']);
   if (stdout.startsWith(`ref: refs/heads/${branch}\t`))
     throw new UsageError(`--pr would push straight to ${branch}, origin's default branch. Name another with --branch.`);
 }
@@ -37,30 +37,48 @@ export async function assertCanOpenPullRequest(root: string, branch?: string): P
 /** Pushes the run's tip, and opens or updates the branch's one pull request. Gives its URL, or throws the cause. */
 export async function openPullRequest(run: StoredRun, secrets: string[], isComplete = true): Promise<string> {
   const { root, branch, forkedFrom } = run.manifest;
-  await assertCanOpenPullRequest(root, branch);
+  const github = await GitHub.open(root, '--pr', secrets);
+  await refuseDefaultBranch(root, branch);
   await push(run, secrets);
   run.journal.refresh();
   const report = await gatherReport(run, secrets);
-  const isDraft = !isComplete || report.done < report.total;
-  const gh = await ghIn(new Git(root), secrets);
+  const draft = !isComplete || report.done < report.total;
 
-  const found = await gh(['list', `--head=${branch}`, '--state=open', '--json=url,body,isDraft,isCrossRepository']);
-  // A stranger's fork may have a branch of the same name.
-  const open = (JSON.parse(found || '[]') as PullRequest[]).find(({ isCrossRepository }) => !isCrossRepository);
+  // With the owner's name, since a stranger's fork may have a branch of the same name.
+  const [open] = await github.list<PullRequest>('pulls', {
+    state: 'open',
+    head: `${github.name.split('/')[0]}:${branch}`,
+  });
+  const body = bodyWith(report, await listClosedIssues(run), open?.body ?? '');
   if (!open) {
     const hasBase =
       forkedFrom && (await new Git(root).try(['ls-remote', '--exit-code', 'origin', `refs/heads/${forkedFrom}`])).ok;
-    const flags = [
-      `--head=${branch}`,
-      ...(hasBase ? [`--base=${forkedFrom}`] : []),
-      `--title=${oneLine(report.name, 200) || branch}`,
-      ...(isDraft ? ['--draft'] : []),
-    ];
-    return gh(['create', ...flags, '--body-file=-'], bodyWith(report, ''));
+    const base = hasBase ? forkedFrom : github.defaultBranch;
+    const title = oneLine(report.name, 200) || branch;
+    return (await github.request<PullRequest>('POST', 'pulls', { head: branch, base, title, body, draft })).html_url;
   }
-  await gh(['edit', open.url, '--body-file=-'], bodyWith(report, open.body));
-  if (open.isDraft !== isDraft) await gh(['ready', open.url, ...(isDraft ? ['--undo'] : [])]);
-  return open.url;
+  await github.request('PATCH', `pulls/${open.number}`, { body });
+  if (open.draft !== draft) {
+    const change = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
+    await github.graphql(`mutation($id: ID!) { ${change}(input: {pullRequestId: $id}) { clientMutationId } }`, {
+      id: open.node_id,
+    });
+  }
+  return open.html_url;
+}
+
+/** From the trailers of the run's commits, so that only work which landed closes an issue. */
+async function listClosedIssues(run: StoredRun): Promise<string[]> {
+  const { root, base } = run.manifest;
+  const format = '--format=%(trailers:key=Closes,valueonly)';
+  const { stdout } = await new Git(root).try([
+    'log',
+    '--first-parent',
+    '--reverse',
+    format,
+    `${base}..${run.ref('tip')}`,
+  ]);
+  return stdout.match(/^\S*#\d+$/gm) ?? [];
 }
 
 /** As the user would push: the pre-push hook runs, which is also how Git LFS uploads. */
@@ -79,30 +97,15 @@ async function push(run: StoredRun, secrets: string[]): Promise<void> {
   if (exitCode !== 0) throw new Error(`Could not push ${branch} to origin:\n${tail}`);
 }
 
-async function ghIn(git: Git, secrets: string[]): Promise<(args: string[], input?: string) => Promise<string>> {
-  // Among several remotes gh prefers `upstream`, where the branch is not.
-  const isAlone = (await git.run(['remote'])) === 'origin';
-  const env = {
-    GH_PROMPT_DISABLED: '1',
-    GH_REPO: isAlone ? undefined : await git.run(['remote', 'get-url', 'origin']),
-  };
-  return async (args, input = '') => {
-    const result = await execa('gh', ['pr', ...args], {
-      cwd: git.cwd,
-      env,
-      input,
-      timeout: GH_TIMEOUT_MS,
-      reject: false,
-    });
-    if (!result.failed) return result.stdout.trim();
-    throw new Error(`gh pr ${args[0]} failed: ${redact(result.stderr || (result.shortMessage ?? ''), secrets)}`);
-  };
-}
-
-/** What people wrote around our part of the description stays. */
-function bodyWith(report: Report, body: string): string {
+/** What people wrote around our part of the description stays, and so do the issues that an earlier run closed. */
+function bodyWith(report: Report, issues: string[], body: string): string {
   const [begin, end] = [body.indexOf(BEGIN), body.lastIndexOf(END)];
-  const [before, after] =
-    begin >= 0 && end > begin ? [body.slice(0, begin), body.slice(end + END.length)] : [body && `${body}\n\n`, ''];
-  return `${before}${BEGIN}\n\n${markdownSummary(report, LONGEST_BODY - before.length - after.length)}\n\n${END}${after}`;
+  const hasOurs = begin >= 0 && end > begin;
+  const [before, after] = hasOurs ? [body.slice(0, begin), body.slice(end + END.length)] : [body && `${body}\n\n`, ''];
+  const earlier = hasOurs
+    ? /^\s*((?:Closes \S+\s+)*)/.exec(body.slice(begin + BEGIN.length))?.[1]?.match(/\S*#\d+/g)
+    : [];
+  const closing = [...new Set([...(earlier ?? []), ...issues])].map((issue) => `Closes ${issue}\n`).join('');
+  const summary = markdownSummary(report, LONGEST_BODY - before.length - closing.length - after.length);
+  return `${before}${BEGIN}\n\n${closing && `${closing}\n`}${summary}\n\n${END}${after}`;
 }

@@ -23,6 +23,10 @@ const storedSchema = z.object({
   /** The plan's own name, and the branch that it asks for. */
   name: text,
   planBranch: text.optional(),
+  /** How the plan was read when the run began. */
+  reading: z
+    .object({ version: z.literal([1, 2]), tag: text.optional(), doneStatuses: z.array(text).optional() })
+    .default({ version: 1 }),
   /** The repository on this machine: the user's checkout, or a fleet worker's clone. */
   root: text,
   repositoryName: text,

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { ScriptedGitHub } from '../support/github/scripted-github.js';
 import { HONEST, planOf, Project, until } from '../support/project.js';
 import { agentThat, pauseAt, say } from '../support/scripts.js';
 
@@ -60,13 +61,12 @@ test('--approve-each holds a checked candidate until approve or retry', async ()
 
 test('a pull request that fails is reported and tried again, and clean keeps work whose branch is gone', async () => {
   const project = new Project({ 'prd.json': planOf(1) });
-  project.git('clone', '-q', '--bare', '.', join(project.notes, 'origin'));
-  project.git('remote', 'add', 'origin', join(project.notes, 'origin'));
-  project.leaveNote('bin/gh', '#!/bin/sh\ntest -e "$NOTES/go" && echo "$@" >> "$NOTES/gh"\n');
+  const github = await ScriptedGitHub.serve(project);
+  github.isDown = true;
   expect((await project.start(HONEST, '--pr')).stdout).toContain('The pull request failed');
-  project.leaveNote('go');
+  github.isDown = false;
   await project.start(HONEST, '--pr');
-  expect(project.note('gh')).toMatch(/^pr create .*--base=main/m);
+  expect(github.pulls).toMatchObject([{ base: 'main' }]);
 
   project.git('switch', '-q', 'main');
   project.git('branch', '-D', 'ralph/sample');

@@ -20,8 +20,11 @@ export function inMemory(files: Files): PlanFiles {
 export const load = (content: Files[string], path = 'prd.json'): Promise<Plan> =>
   loadPlan(path, inMemory({ [path]: content }));
 
+/** The bytes of a plan that keeps its ticks in one file. */
+export const recordOf = (plan: Plan): Buffer => [...plan.records.values()][0]!;
+
 /** The plan's text after ticking the tasks at these positions, from 0. */
 export async function ticked(content: string, path: string, ...positions: number[]): Promise<string> {
   const plan = await load(content, path);
-  return positions.reduce((current, at) => current.tick(plan.tasks[at]!.key), plan).record.content.toString();
+  return recordOf(positions.reduce((current, at) => current.tick(plan.tasks[at]!.key), plan)).toString();
 }

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { loadPlan } from '../../src/plan/load.js';
-import { inMemory } from './helpers.js';
+import { inMemory, recordOf } from './helpers.js';
 
 const files = {
   'specs/10-pay.spec.md':
@@ -11,12 +11,16 @@ const files = {
   'specs/program.md': 'Be brief.',
 };
 const load = (more = {}) => loadPlan('specs', inMemory({ ...files, ...more }));
-const withRecord = ({ record }, more = {}) => load({ [record.path]: record.content, ...more });
+const withRecord = ({ records }, more = {}) => load({ ...Object.fromEntries(records), ...more });
 const tickAll = (plan, tasks = plan.tasks) => tasks.reduce((current, task) => current.tick(task.key), plan);
 
 test('each spec is a task, in name order', async () => {
   const plan = await load();
-  expect(plan).toMatchObject({ format: 'specs', prompt: 'specs/program.md', record: { content: Buffer.alloc(0) } });
+  expect(plan).toMatchObject({
+    format: 'specs',
+    prompt: 'specs/program.md',
+    records: new Map([['specs/ralph-done.txt', Buffer.alloc(0)]]),
+  });
   expect(plan.tasks).toMatchObject([
     { id: '2-log in', title: '2-log in', file: 'specs/2-log in.spec.md', ambiguous: false },
     { id: '10-pay', title: 'Pay', ambiguous: true, criteria: ['Charged'], dependsOn: [plan.tasks[0].key] },
@@ -30,9 +34,9 @@ test.each(['\n', '\ufeff \r\n\r\n'])('front matter is read after %j', async (lea
 
 test('the record is the same whatever the order of ticks', async () => {
   const plan = await load();
-  const { content } = tickAll(plan).record;
+  const content = recordOf(tickAll(plan));
   expect(content.toString()).toMatch(/^10-pay\.spec\.md \w+\n2-log%20in\.spec\.md \w+\n$/);
-  expect(tickAll(plan, plan.tasks.toReversed()).record.content).toEqual(content);
+  expect(recordOf(tickAll(plan, plan.tasks.toReversed()))).toEqual(content);
 });
 
 test('a spec is open again when its text changes, and not when its line endings do', async () => {
@@ -42,7 +46,7 @@ test('a spec is open again when its text changes, and not when its line endings 
 
   const changed = await withRecord(finished, { 'specs/2-log in.spec.md': 'Log in twice.' });
   expect(changed.tasks.map((task) => task.done)).toEqual([false, true]);
-  expect(tickAll(changed).record.content.toString().trim().split('\n')).toHaveLength(2);
+  expect(recordOf(tickAll(changed)).toString().trim().split('\n')).toHaveLength(2);
 });
 
 test.each([

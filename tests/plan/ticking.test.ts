@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import iconv from 'iconv-lite';
 import { dump } from 'js-yaml';
 import { decode } from '../../src/lib/encoding.js';
-import { load } from './helpers.js';
+import { load, recordOf } from './helpers.js';
 
 const title = fc
   .oneof(fc.string({ unit: 'grapheme' }), fc.constantFrom('"passes": false', '[ ] é', 'two\nlines'))
@@ -47,7 +47,7 @@ test.each(Object.entries(formats))(
           const expected = plan.tasks.map((each) => ({ ...each, done: each.done || each.key === key, line: 0 }));
           plan = plan.tick(key);
           expect(plan.tasks.map((each) => ({ ...each, line: 0 }))).toEqual(expected);
-          expect((await load(plan.record.content, path)).tasks).toEqual(plan.tasks);
+          expect((await load(recordOf(plan), path)).tasks).toEqual(plan.tasks);
         }
       }),
       { seed: 1, numRuns: 150 },
@@ -65,8 +65,8 @@ test.each([
   const save = (passes) => iconv.encode(`[{"title": "${name}",\r\n "passes": ${passes}}]`, encoding, { addBOM });
   const plan = await load(save(false));
   expect(plan.tasks[0].title).toBe(name);
-  expect(plan.tick(plan.tasks[0].key).record.content).toEqual(save(true));
-  expect(plan.record.content).toEqual(save(false));
+  expect(recordOf(plan.tick(plan.tasks[0].key))).toEqual(save(true));
+  expect(recordOf(plan)).toEqual(save(false));
 });
 
 test('any bytes come back from their text', () => {

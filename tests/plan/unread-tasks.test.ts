@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { refuseFalseFinish } from '../../src/plan/unread-tasks.js';
-import { load } from './helpers.js';
+import { load, recordOf } from './helpers.js';
 
 describe('a checklist', () => {
   test.each([
@@ -17,7 +17,7 @@ describe('a checklist', () => {
     const plan = await load(`- [ ] A\n${rest}`, 'TASK.md');
     expect(plan).toMatchObject({ tasks: [{ title: 'A' }], doubts: [expect.stringMatching(message)] });
     expect(() => refuseFalseFinish(plan)).not.toThrow();
-    const finished = await load(plan.tick(plan.tasks[0].key).record.content, 'TASK.md');
+    const finished = await load(recordOf(plan.tick(plan.tasks[0].key)), 'TASK.md');
     expect(() => refuseFalseFinish(finished)).toThrow(message);
   });
 

@@ -36,6 +36,7 @@ export class Recording {
       ...{ id, createdAt: Date.now() + made, workflowId: `ralph/${id}`, taskQueue: id, name: 'Sample', fleet: false },
       ...{ root: this.project.root, repositoryName: 'app', folder: '', branch: 'ralph/sample', base: NOWHERE },
       planPaths: { plan: 'prd.json', progress: 'progress.txt', autoCommitted: [] },
+      reading: { version: 2 },
       ...manifest,
     });
     this.run.save();

@@ -1,6 +1,7 @@
 // Saves what an agent left in its lane, and names to the user whatever is not in its commit.
 import { basename, posix } from 'node:path';
 import { PROJECT_SETTINGS } from '../../lib/config/settings.js';
+import { isPlanFile } from '../../plan/formats/file-names.js';
 import type { AgentStart, Work } from '../../run/event-parts.js';
 import type { StoredRun } from '../../run/store.js';
 import { summarizePaths } from '../../workspace/lanes/ignored-files.js';
@@ -66,15 +67,8 @@ export async function saveDoubtfulWork(run: SaveNeeds, agent: AgentInLane): Prom
 
 async function snapshotTo(run: SaveNeeds, { key, job, start, lane }: AgentInLane, ref: string): Promise<Snapshot> {
   const { planPaths, folder } = run.stored.manifest;
-  const { record } = await run.plans.readAt(start.base);
-  const ours = [
-    record.path,
-    planPaths.progress,
-    planPaths.prompt,
-    PROJECT_SETTINGS,
-    posix.join(folder, PROJECT_SETTINGS),
-  ];
-  const isSpec = (path: string): boolean => path.endsWith('.spec.md') && posix.dirname(path) === planPaths.plan;
+  const plan = await run.plans.readAt(start.base);
+  const ours = [planPaths.progress, planPaths.prompt, PROJECT_SETTINGS, posix.join(folder, PROJECT_SETTINGS)];
   const snapshot = await takeSnapshot(run.repository, lane, {
     ...start,
     keep: run.stored.path('kept', key, job),
@@ -82,7 +76,7 @@ async function snapshotTo(run: SaveNeeds, { key, job, start, lane }: AgentInLane
     message: `wip: ${key}, attempt ${start.attempt}`,
     sideCommitsRef: run.stored.ref('strays', key, job),
     secrets: run.redactor.certainValues,
-    isLoopOwned: (path) => ours.some((own) => own && isWithin(own, path)) || isSpec(path),
+    isLoopOwned: (path) => ours.some((own) => own && isWithin(own, path)) || isPlanFile(plan, path),
     isProtected: protectedPaths(run.readSettings().protect, folder),
   });
   await run.backend.saveRef(ref, snapshot.commit);

@@ -2,7 +2,7 @@
 import { oneLine } from '../../lib/text.js';
 import type { Task } from '../../plan/types.js';
 
-export type NamedTask = Pick<Task, 'key' | 'id' | 'title'>;
+export type NamedTask = Pick<Task, 'key' | 'id' | 'title'> & Partial<Pick<Task, 'closes'>>;
 
 export interface CommitMessages {
   /** Best first. The commit gets the first that the repository's hooks accept. */
@@ -27,7 +27,11 @@ const TYPED_TITLE = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|t
 export function listCommitMessages({ task, summaries, run, template }: MessageInput): CommitMessages {
   const [id, title] = [oneLine(task.id, 100), oneLine(task.title, 200)];
   const subjects = template ? listOwnSubjects(template, id, title) : listSubjects(id, title);
-  const trailers = [`Ralph-Task: ${task.key}`, `Ralph-Run: ${run}`];
+  const trailers = [
+    ...(task.closes ?? []).map((issue) => `Closes: ${issue}`),
+    `Ralph-Task: ${task.key}`,
+    `Ralph-Run: ${run}`,
+  ];
   const format = (subject: string, paragraphs: string[]): string =>
     [subject, ...paragraphs.map(wrap), trailers.join('\n')].filter(Boolean).join('\n\n');
   const withBody = (subject: string): string =>

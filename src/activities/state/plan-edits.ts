@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { privateFolder, readIfThere } from '../../lib/files.js';
 import { findSecret } from '../../lib/secrets/discover.js';
 import { loadPlan } from '../../plan/load.js';
+import { changedRecords } from '../../plan/ticks.js';
 import type { Plan } from '../../plan/types.js';
 import { filesOnDisk } from '../../workspace/checks/discover.js';
 import { holdsCredentials, scannedContent, scannedText } from '../../workspace/lanes/secret-files.js';
@@ -26,7 +27,9 @@ export async function commitEdits(run: EditsNeeds, dirty: string[], head: string
   if (editedPaths.length) {
     const plan = await mergePlan(run, head, tip);
     if (!plan) for (const path of editedPaths) taken.delete(path);
-    else if (plan.record.content.length) merged.set(plan.record.path, plan.record.content);
+    // Of a folder with ticks in every file, those that the user left alone are right as the tip has them.
+    for (const [path, content] of plan?.records ?? [])
+      if (content.length && (taken.has(path) || plan?.records.size === 1)) merged.set(path, content);
   }
   const progress = taken.get(planPaths.progress);
   if (progress) merged.set(planPaths.progress, await mergeProgress(run, progress, head, tip));
@@ -56,8 +59,8 @@ function isWithheld(run: EditsNeeds, path: string): boolean {
 
 /** The user's plan, with the ticks that they had not seen yet. */
 async function mergePlan(run: EditsNeeds, head: string, tip: string): Promise<Plan | undefined> {
-  const { planPaths, root } = run.stored.manifest;
-  const edited = await ifReadable(loadPlan(planPaths.plan, filesOnDisk(root)), run.recorder);
+  const { planPaths, root, reading } = run.stored.manifest;
+  const edited = await ifReadable(loadPlan(planPaths.plan, filesOnDisk(root), reading), run.recorder);
   const [seen, landed] = await Promise.all(
     [head, tip].map((commit) => run.plans.readAt(commit).catch(() => undefined)),
   );
@@ -96,7 +99,7 @@ function isSavedOverTicks(run: EditsNeeds, seen: Plan, edited: Plan, unticked: s
     plan.tasks.find((task) => task.key === key)?.wording;
   const isAsItLanded = (key: string): boolean =>
     latest.includes(key) && wordingIn(seen, key) === wordingIn(edited, key);
-  return unticked.every(isAsItLanded) && !tickAll(edited, unticked).record.content.equals(seen.record.content);
+  return unticked.every(isAsItLanded) && changedRecords(seen, tickAll(edited, unticked)).size > 0;
 }
 
 const tickAll = (plan: Plan, keys: string[]): Plan => keys.reduce((ticked, key) => ticked.tick(key), plan);

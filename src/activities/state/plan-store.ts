@@ -3,9 +3,10 @@ import { LRUCache } from 'lru-cache';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, UsageError } from '../../lib/errors.js';
 import { readIfThere } from '../../lib/files.js';
-import { loadPlan } from '../../plan/load.js';
-import type { Plan, Task } from '../../plan/types.js';
-import { isInGit } from '../../run/manifest.js';
+import { diskFiles, loadPlan } from '../../plan/load.js';
+import { changedRecords } from '../../plan/ticks.js';
+import type { Plan, Reading, Task } from '../../plan/types.js';
+import { isInGit, type Manifest } from '../../run/manifest.js';
 import type { Recorder } from '../../run/recorder.js';
 import { filesOnDisk } from '../../workspace/checks/discover.js';
 import type { Repository } from '../../workspace/git/repository.js';
@@ -27,8 +28,11 @@ export interface PlanStore {
   noteRequeued(keys: string[]): void;
 }
 
-export const openPlanStore = (path: string, repository: Repository, recorder: Recorder): PlanStore =>
-  isInGit(path) ? new PlanInGit(path, repository) : new PlanInPlace(path, recorder);
+export const openPlanStore = (
+  { planPaths: { plan: path }, reading }: Manifest,
+  repository: Repository,
+  recorder: Recorder,
+): PlanStore => (isInGit(path) ? new PlanInGit(path, reading, repository) : new PlanInPlace(path, reading, recorder));
 
 export const findTask = (plan: Plan, key: string): Task | undefined => plan.tasks.find((task) => task.key === key);
 
@@ -48,11 +52,12 @@ class PlanInGit implements PlanStore {
 
   constructor(
     private readonly path: string,
+    private readonly reading: Reading,
     private readonly repository: Repository,
   ) {}
 
   async readAt(commit: string): Promise<Plan> {
-    const plan = this.byCommit.get(commit) ?? (await loadPlan(this.path, this.repository.files(commit)));
+    const plan = this.byCommit.get(commit) ?? (await loadPlan(this.path, this.repository.files(commit), this.reading));
     this.remember(commit, plan);
     return plan;
   }
@@ -63,7 +68,7 @@ class PlanInGit implements PlanStore {
 
   tickInCommit(before: Plan, key: string): { plan: Plan; files: Map<string, Buffer> } {
     const plan = before.tick(key);
-    return { plan, files: new Map([[plan.record.path, plan.record.content]]) };
+    return { plan, files: changedRecords(before, plan) };
   }
 
   async hasTicks(commit: string, expected: Plan): Promise<boolean> {
@@ -82,7 +87,7 @@ class PlanInGit implements PlanStore {
     // Comparing bytes is much cheaper than reading a long plan.
     const committed = await this.repository.files(commit).read(task.file);
     if (committed && readIfThere(join(checkout, task.file))?.equals(committed)) return false;
-    const edited = await loadPlan(this.path, filesOnDisk(checkout)).catch(() => plan);
+    const edited = await loadPlan(this.path, filesOnDisk(checkout), this.reading).catch(() => plan);
     return findTask(edited, key)?.wording !== task.wording;
   }
 
@@ -95,11 +100,12 @@ class PlanInPlace implements PlanStore {
 
   constructor(
     private readonly path: string,
+    private readonly reading: Reading,
     private readonly recorder: Recorder,
   ) {}
 
   async readAt(): Promise<Plan> {
-    return (await this.readFromDisk()) ?? this.lastGood ?? loadPlan(this.path);
+    return (await this.readFromDisk()) ?? this.lastGood ?? loadPlan(this.path, diskFiles, this.reading);
   }
 
   remember(): void {}
@@ -117,8 +123,7 @@ class PlanInPlace implements PlanStore {
     if (!plan) throw new Error(`${this.path} cannot be read, so a task that landed cannot be ticked. Mend it.`);
     const task = findTask(plan, key);
     if (!task || task.done) return undefined;
-    const { record } = plan.tick(key);
-    await writeFileAtomic(record.path, record.content);
+    for (const [path, content] of changedRecords(plan, plan.tick(key))) await writeFileAtomic(path, content);
     return task;
   }
 
@@ -132,7 +137,7 @@ class PlanInPlace implements PlanStore {
   }
 
   private async readFromDisk(): Promise<Plan | undefined> {
-    const plan = await ifReadable(loadPlan(this.path), this.recorder);
+    const plan = await ifReadable(loadPlan(this.path, diskFiles, this.reading), this.recorder);
     this.lastGood = plan ?? this.lastGood;
     return plan;
   }

@@ -52,7 +52,7 @@ function createCommandReader(prompt: string): Reader {
       const trouble: AgentError | undefined = exitCode
         ? troubleOfCommand(exitCode, lastOutput(finalText, stderrTail))
         : undefined;
-      return { usage: file?.usage ?? {}, finalText, trouble, statement };
+      return { usage: file?.usage ?? {}, finalText, resultText: result, trouble, statement };
     },
   };
 }
@@ -103,7 +103,7 @@ function createToolReader(tool: string, prompt: string): Reader {
       const hasLastWord = !trouble && (transcript.outcome !== undefined || end.exitCode === 0);
       const lastWord = hasLastWord ? withoutEcho(finalText, prompt) : '';
       const statement = readSelfReport(readResultFile(end.result), lastWord, guessOutcome);
-      return { usage: transcript.usage, finalText, trouble, statement };
+      return { usage: transcript.usage, finalText, resultText: end.result, trouble, statement };
     },
   };
 }

@@ -9,15 +9,17 @@ interface Flags extends Record<string, unknown> {
   detach?: boolean;
   dryRun?: boolean;
   fleet?: boolean;
+  goal?: string;
 }
 
 export function registerStart(program: Command): void {
   const start = program
     .command('start')
     .description('run a plan, or carry on its open run')
-    .argument('[plan]', 'a JSON, YAML or Markdown plan, or a folder of specs (default: prd.json)')
+    .argument('[plan]', 'a JSON, YAML or Markdown plan, or a folder of tasks (default: the one that is found)')
     .argument('[max-iterations]', 'the same as --max-iterations');
   addRunFlags(start)
+    .option('--goal <text>', 'have a plan written for this, and run that')
     .option('--prompt <file>', 'your own instructions for the agent')
     .option('--branch <name>', "the branch to work on (default: the plan's branchName)")
     .option('--allow-dirty', 'start although there are uncommitted changes')
@@ -27,7 +29,7 @@ export function registerStart(program: Command): void {
       async (
         first: string | undefined,
         second: string | undefined,
-        { json, detach, dryRun, fleet, ...flags }: Flags,
+        { json, detach, dryRun, fleet, goal, ...flags }: Flags,
       ) => {
         // ralph.sh takes the number alone.
         const [plan, iterations] =
@@ -41,6 +43,14 @@ export function registerStart(program: Command): void {
           settings: readSettingFlags({ iterations, ...flags }),
           confirmDirty,
         };
+        if (goal !== undefined) {
+          if (plan !== undefined || dryRun)
+            throw new UsageError(
+              '--goal writes a plan and runs it, so it takes no other plan and no --dry-run. Put the whole goal in quotes.',
+            );
+          options.plan = await (await import('../authoring.js')).planForGoal(goal, options.settings ?? {});
+          if (!options.plan) return void (process.exitCode = 1);
+        }
         if (dryRun) return showPreview(options, json);
         const [{ startRun }, { followToEnd: attend, exitWhenFlushed }] = await Promise.all([
           import('../../client.js'),

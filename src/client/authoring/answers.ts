@@ -1,7 +1,7 @@
 import { UsageError } from '../../lib/errors.js';
 
-/** One fresh, read-only agent call, which gives the agent's last message. */
-export type Ask = (prompt: string) => Promise<string>;
+/** One fresh, read-only agent call, which gives the agent's last message, or its result file if `isAnswer` takes that. */
+export type Ask = (prompt: string, isAnswer?: (text: string) => boolean) => Promise<string>;
 
 const MOST_TRIES = 4;
 

@@ -8,15 +8,15 @@ export function createAuthor(settings: Settings, cwd: string, announce: (tool: s
   const choice = chooseAgent(settings);
   assertUsable(choice, settings);
   let { budget, token_budget } = settings;
-  return async (prompt) => {
+  return async (prompt, isAnswer) => {
     if ((budget ?? 1) <= 0 || (token_budget ?? 1) <= 0)
       throw new Error('The budget is spent, and nothing was written. Raise it, and try again.');
     announce(choice.tool);
     const question = { prompt, cwd, role: 'plan', settings: { ...settings, budget, token_budget } } as const;
-    const { finalText, trouble, usage } = await askAgent(choice, question);
+    const { finalText, resultText, trouble, usage } = await askAgent(choice, question);
     if (trouble) throw new Error(`Nothing was written. ${trouble.message}`);
     budget &&= budget - (usage.costUsd ?? 0);
     token_budget &&= token_budget - (usage.tokens ?? 0);
-    return finalText;
+    return isAnswer?.(resultText ?? '') ? (resultText as string) : finalText;
   };
 }

@@ -21,10 +21,14 @@ export async function convertToPlan(input: string, output: string, ask: Ask): Pr
   if (existsSync(output))
     throw new UsageError(`${output} exists already. Move it, or name another file with --output.`);
   assertWritable(dirname(output));
+  return saveUnderFreeName(output, await askForPlan(text, output, ask));
+}
 
+/** A valid plan for `text`, in the format of `output`'s ending. */
+export function askForPlan(text: string, output: string, ask: Ask): Promise<string> {
   const job = `Convert this. Answer with the whole plan, ${FORMS[detectFormat(output)]}.`;
   const request = `${skillPrompt('ralph')}\n\n## Your job now\n\n${job}\n\n${quoted('source', text)}`;
-  return saveUnderFreeName(output, await askUntilValid(ask, request, (answer) => validated(basename(output), answer)));
+  return askUntilValid(ask, request, (answer) => validated(basename(output), answer));
 }
 
 /** A plan that we write has to pass `plan check` with no warning, and to start. */

@@ -75,7 +75,7 @@ async function findLastPlan(
   for (const commit of log.stdout.split('\n').filter(Boolean)) {
     const version = await loadPlan(planPaths.plan, repository.files(commit)).catch(() => undefined);
     if (version?.branchName && version.branchName === (marked ?? version.branchName))
-      return { branch: version.branchName, plan: version.record.content };
+      return { branch: version.branchName, plan: version.records.get(version.path) };
   }
   return marked ? { branch: marked } : undefined;
 }

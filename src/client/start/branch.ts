@@ -61,7 +61,7 @@ export async function assertBranchFits(
   )
     return;
   if (state.head && (await repository.isAncestor(head, state.head))) return;
-  const theirs = await loadPlan(planPaths.plan, repository.files(head)).catch(() => undefined);
+  const theirs = await loadPlan(planPaths.plan, repository.files(head), plan.reading).catch(() => undefined);
   const known = new Set(theirs?.tasks.map(({ key, wording }) => key + wording));
   if (plan.tasks.every(({ key, wording, done }) => done || known.has(key + wording))) return;
   throw new UsageError(

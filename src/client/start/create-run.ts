@@ -43,6 +43,7 @@ export async function createRun(preflight: Preflight, state: CheckoutState, flee
     taskQueue: fleetQueue ?? `ralph-${id}`,
     name: oneLine(plan.name, 100),
     planBranch: plan.branchName,
+    reading: plan.reading,
     root: repository.root,
     repositoryName,
     folder,
@@ -53,7 +54,8 @@ export async function createRun(preflight: Preflight, state: CheckoutState, flee
     fleet: Boolean(fleetQueue),
   });
   run.saveSettings({ files: preflight.files, flags: preflight.flags });
-  if (!isInGit(planPaths.plan)) writeFileSync(run.path(PLAN_COPY), plan.record.content);
+  const content = plan.records.get(plan.path);
+  if (content && !isInGit(planPaths.plan)) writeFileSync(run.path(PLAN_COPY), content);
   run.save();
   return run;
 }

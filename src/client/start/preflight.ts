@@ -7,7 +7,7 @@ import type { RawSettings } from '../../lib/config/schema.js';
 import { readSettingsFiles, withFlags } from '../../lib/config/settings.js';
 import { messageOf, UsageError } from '../../lib/errors.js';
 import { findPlan } from '../../plan/find.js';
-import { loadPlan } from '../../plan/load.js';
+import { diskFiles, loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
 import type { PlanPaths } from '../../run/manifest.js';
 import { FLEET_DEFAULTS } from '../../run/run-settings.js';
@@ -77,15 +77,18 @@ export async function runPreflight(repository: Repository, request: StartRequest
   if (operation) throw new UsageError(`A ${operation} is in progress. Finish it, or run \`git ${operation} --abort\`.`);
 
   const written = readSettingsFiles([cwd, root]);
-  const plan = await loadPlan(planPath(cwd, request.plan));
+  const asNew = await loadPlan(planPath(cwd, request.plan));
   const named = withFlags(written, request.flags).branch;
-  const { branch, notice } = await chooseBranch(repository, plan, named);
+  const { branch, notice } = await chooseBranch(repository, asNew, named);
 
   const runs = findRunsOfPlan(root, request);
   const latest = runs.find(({ manifest }) =>
-    named ? manifest.branch === named : manifest.planBranch === plan.branchName,
+    named
+      ? manifest.branch === named
+      : manifest.planBranch === asNew.branchName && manifest.reading.tag === asNew.reading.tag,
   );
   const unfinishedRun = latest && (await isOpen(repository, latest)) ? latest : undefined;
+  const plan = unfinishedRun ? await loadPlan(asNew.path, diskFiles, unfinishedRun.manifest.reading) : asNew;
   if (unfinishedRun && request.fleet && !unfinishedRun.manifest.fleet)
     throw new UsageError(`Run ${unfinishedRun.id} of this plan is open on this machine. Finish it, or give --branch.`);
 

@@ -1,124 +1,110 @@
 import { parse } from 'node:path';
-import type { Draft, Reading } from '../assemble.js';
+import type { Draft, ParsedPlan } from '../assemble.js';
 import type { PlanWarning } from '../unread-tasks.js';
 import { limitTasks } from '../limits.js';
 import { planError, type Source } from '../source.js';
-import { ticksInPlace, type Edit } from '../ticks.js';
-import type { Task } from '../types.js';
-import { findNearCheckboxes } from './near-checkboxes.js';
+import { applyEdits, ticksInPlace, type Edit } from '../ticks.js';
+import type { Reading } from '../types.js';
+import { findBoxes, tickBox, type Box } from './boxes.js';
+import { findFrontMatter } from './front-matter.js';
+import { dependenciesLine, withDeclaredOrder } from './heading-dependencies.js';
+import { findHeadingTasks, type HeadingTask } from './heading-tasks.js';
 import { contextOf, readTags, textOfLines } from './markdown-prose.js';
-import { parseBlocks, findFrontMatter, type Block } from './markdown.js';
+import { parseBlocks, type Block } from './markdown.js';
+import { findNearCheckboxes } from './near-checkboxes.js';
+import { findSections, holds, isAboutChecking, optionalSections } from './sections.js';
 
-/** GFM's two boxes and those that people add, such as `[-]` and Kiro's `[ ]*`, also at the start of bold text. */
-const BOX = /^(\*\*|__)?\[([^\S\n]*[-~/>!?xX✓✔✅]?\ufe0f?[^\S\n]*)\](?!:|(?<=^[*_].*)[*_]{2})(\\?\*(?=\s))?\s*(\S.*)/u;
-/** `[x](url)` and `[x][1]`, but not a box that touches a tag, as in `[ ][US1] Log in` or `[ ](Optional) Log in`. */
-const LINK = /^[*_]*\[[^\]]*\](?=[([])(?!\[P\]|(?<!\[\])(?:\[\p{L}[^\]]*\]|\([^)/.#:]+\)).*\S)/u;
-const TICK = /[x✓✔✅]/iu;
 /** `T001`, `1.2` or `3.`; or, since `UTF-8 support` has no id, `US-1` that is set off by a colon, bold or brackets. */
 const ID =
   /^(?:\*\*|\[)(?<marked>[A-Z]+-?\d[\d.]*[a-z]?):?(?:\*\*|\]):?\s+|^(?<bare>T\d{3,}[a-z]?|\d+(?:\.\d+)+|\d+(?=[.)])|[A-Z]+-?\d[\d.]*(?=:))[.):]?\s+/;
 const PARALLEL = /^((?:\[[^\]]*\]\s*)*?)\[P\]\s*|\s+\[P\]$/;
-/** Meant as a task, but no list item to Markdown. */
-const STRAY_BOX = /^[ \t]*(?:[-*+]|[•–] *|\p{Cc}\[[\d;]*m *[-*+] )\[[ xX]\]/mu;
+const NOT_TASKS =
+  'the boxes in this section are not run, since the tasks are the headings. To run them, give them a heading like "Task 9: Verify".';
 
-interface Box {
-  item: Block;
-  /** The range between its brackets. */
-  start: number;
-  end: number;
-  text: string;
-  done: boolean;
-  optional: boolean;
-  /** How many headings came before it. */
-  section: number;
-  details: string[];
-  parent?: Box;
-  hasChildren: boolean;
-  /** Some child will be run unasked, or it is optional itself. Otherwise its own work would never be done. */
-  isCovered: boolean;
+/** A box that is a task, or a heading that is one. */
+interface Entry {
+  draft: Draft;
+  box?: Box;
+  heading?: HeadingTask;
 }
 
-export function readChecklist(source: Source): Reading {
+export function readChecklist(source: Source, { version }: Reading): ParsedPlan {
   const blocks = parseBlocks(source);
-  blocks.forEach((block) => refuseStrayBox(source, block));
-  const boxes = boxesOf(source, blocks);
-  const leaves = boxes.filter((box) => !box.isCovered);
-  const doubts = [...findNearCheckboxes(blocks, new Set(boxes.map(({ item }) => item))), ...parentsLeftOpen(boxes)];
-  if (!leaves.length) {
-    const lost = doubts.find(({ isLost }) => isLost);
-    if (lost) throw planError(source.path, lost.line, lost.message);
-    throw source.error(
-      undefined,
-      'no task list found. Write each task as "- [ ] Do this", or run `ralph-temporal plan convert` on this file.',
-    );
-  }
-  limitTasks(source.path, leaves.length);
-  const stages = stagesOf(leaves);
+  const sections = version > 1 ? findSections(blocks) : [];
+  const optional = optionalSections(sections, blocks);
+  const isOptional = (line: number): boolean => optional.some((section) => holds(section, line));
+  const boxes = findBoxes(source, blocks, isOptional);
+  const headings = findHeadingTasks(source, sections, blocks, boxes, isOptional);
+
+  const steps = new Set(headings.flatMap((heading) => heading.steps));
+  const checking = headings.length
+    ? sections.filter(isAboutChecking).filter((section) => !headings.some(({ draft }) => holds(section, draft.line)))
+    : [];
+  const others = boxes.filter((box) => !steps.has(box));
+  const loose = others.filter(({ item }) => !checking.some((section) => holds(section, item.line)));
+  const leaves = loose.filter((box) => !box.isCovered);
+  const stages = headings.length ? undefined : stagesOf(leaves);
+  const entries: Entry[] = [
+    ...headings.map((heading) => ({ heading, draft: heading.draft })),
+    ...leaves.map((box, index) => ({ box, draft: draftOf(source, box, stages?.[index]) })),
+  ].sort((a, b) => a.draft.line - b.draft.line);
+
+  const doubts = [
+    ...findNearCheckboxes(blocks, new Set(boxes.map(({ item }) => item))),
+    ...parentsLeftOpen(loose),
+    ...checking
+      .filter((section) => others.some(({ item, done }) => !done && holds(section, item.line)))
+      .map(({ line }) => ({ line, message: NOT_TASKS })),
+  ];
+  if (!entries.length) throw noTasksError(source, doubts);
+  limitTasks(source.path, entries.length);
   return {
     format: 'markdown',
-    name: nameOf(source, blocks),
+    name: nameOf(source, blocks, entries),
     context: contextOf(
       source,
       blocks,
-      boxes.map(({ item }) => item),
+      entries.map(({ box, heading }) => box?.item ?? (heading as HeadingTask).lines),
     ),
-    drafts: leaves.map((box, index) => draftOf(source, box, stages?.[index])),
+    drafts: leaves.length ? entries.map(({ draft }) => draft) : withDeclaredOrder(headings),
     doubts,
-    recordPath: source.path,
-    ticks: ticksInPlace(source, (index, tasks) => editsFor(leaves, index, tasks)),
+    ticks: ticksInPlace(source, (index, tasks) => {
+      const { box, heading } = entries[index] as Entry;
+      if (!box) return (heading as HeadingTask).tick;
+      return tickWithParents(
+        box,
+        leaves,
+        new Set(entries.filter((_, at) => tasks[at]?.done).map((entry) => entry.box)),
+      );
+    }),
+    writeDependencies: leaves.length
+      ? undefined
+      : (needs) =>
+          new Map([
+            [
+              source.path,
+              applyEdits(
+                source,
+                needs.map(([index, needed]) => dependenciesLine(source, headings, index, needed)),
+              ),
+            ],
+          ]),
   };
 }
 
-function nameOf(source: Source, blocks: Block[]): string {
-  const firstLine = source.lineAt(findFrontMatter(source)?.after ?? 0);
-  return blocks.find(({ kind, line }) => kind === 'heading' && line >= firstLine)?.text || parse(source.path).name;
-}
-
-function refuseStrayBox(source: Source, { kind, text, line }: Block): void {
-  if (!['heading', 'paragraph', 'item'].includes(kind) || !STRAY_BOX.test(text)) return;
-  const offset = text.split('\n').findIndex((each) => STRAY_BOX.test(each));
-  throw planError(
-    source.path,
-    line + offset,
-    'this box is not a list item. Begin its line with "- [ ]": a plain dash, a space, the box.',
+function noTasksError(source: Source, doubts: PlanWarning[]): Error {
+  const lost = doubts.find(({ isLost }) => isLost);
+  if (lost) return planError(source.path, lost.line, lost.message);
+  return source.error(
+    undefined,
+    'no task list found. Write each task as "- [ ] Do this", or run `ralph-temporal plan convert` on this file.',
   );
 }
 
-function boxesOf(source: Source, blocks: Block[]): Box[] {
-  const boxes: Box[] = [];
-  const boxAround = new Map<Block | undefined, Box | undefined>();
-  let section = 0;
-  for (const item of blocks) {
-    if (item.kind === 'heading') section++;
-    if (item.kind !== 'item') continue;
-    const parent = boxAround.get(item.parent);
-    const [, bold = '', mark = '', star, text] = BOX.exec(item.text) ?? [];
-    if (!text || LINK.test(item.text)) {
-      if (item.text) parent?.details.push(item.text);
-      boxAround.set(item, parent);
-      continue;
-    }
-    const start = source.text.indexOf('[', source.startOf(item.line)) + 1;
-    const optional = Boolean(star ?? parent?.optional);
-    const box = {
-      item,
-      start,
-      end: start + mark.length,
-      text: bold + text.trim(),
-      done: TICK.test(mark),
-      optional,
-      section,
-      details: [],
-      parent,
-      hasChildren: false,
-      isCovered: false,
-    };
-    if (parent)
-      Object.assign(parent, { hasChildren: true, isCovered: parent.isCovered || parent.optional || !optional });
-    boxAround.set(item, box);
-    boxes.push(box);
-  }
-  return boxes;
+function nameOf(source: Source, blocks: Block[], [first]: Entry[]): string {
+  const firstLine = source.lineAt(findFrontMatter(source)?.after ?? 0);
+  const title = blocks.find(({ kind, line }) => kind === 'heading' && line >= firstLine);
+  return (title?.line !== first?.draft.line && title?.text) || parse(source.path).name;
 }
 
 function parentsLeftOpen(boxes: Box[]): PlanWarning[] {
@@ -182,13 +168,12 @@ function draftOf(source: Source, box: Box, stage: number | undefined): Draft {
 const ancestorsOf = ({ parent }: Box): Box[] => (parent ? [parent, ...ancestorsOf(parent)] : []);
 
 /** A parent is ticked with its last child. Optional children do not hold it open, unless it has no others. */
-function editsFor(leaves: Box[], index: number, tasks: Task[]): Edit[] {
-  const leaf = leaves[index] as Box;
-  const finished = ancestorsOf(leaf).filter(({ done, item }) => {
-    const children = tasks.filter(({ line }) => item.line <= line && line < item.endLine);
-    const required = children.filter((task) => !task.optional);
+function tickWithParents(leaf: Box, leaves: Box[], done: Set<Box | undefined>): Edit[] {
+  const finished = ancestorsOf(leaf).filter((parent) => {
+    const children = leaves.filter(({ item }) => holds(parent.item, item.line));
+    const required = children.filter((child) => !child.optional);
     const awaited = required.length ? required : children;
-    return !done && awaited.includes(tasks[index] as Task) && awaited.every((task) => task.done);
+    return !parent.done && awaited.includes(leaf) && awaited.every((child) => done.has(child));
   });
-  return [leaf, ...finished].map(({ start, end }) => ({ start, end, text: 'x' }));
+  return [leaf, ...finished].map(tickBox);
 }

@@ -2,6 +2,7 @@
 import type { Source } from '../source.js';
 import type { Edit } from '../ticks.js';
 import type { PlainObject } from '../../lib/is-object.js';
+import { addField } from './add-field.js';
 import type { Layout, Slot } from './document.js';
 import { saysDone, saysOnlyDone, parseBoolean, YES_FOR, type matchFieldNames } from './field-aliases.js';
 
@@ -74,15 +75,4 @@ export function ticker(source: Source, markers: Marker[], quote: string): (marke
 function casedLike(model: string, word: string): string {
   if (!/^[A-Z]/.test(model)) return word;
   return model === model.toUpperCase() ? word.toUpperCase() : word.charAt(0).toUpperCase() + word.slice(1);
-}
-
-/** After the last field where its end is known, and otherwise before it. */
-function addField(source: Source, { slots, braces }: Layout, field: string): Edit {
-  const last = slots.at(-1) as Slot;
-  const lead = source.text.slice(source.startOf(source.lineAt(last.nameStart)), last.nameStart);
-  const newLine = source.eol + lead.replace(/\S/g, ' ');
-  const separator = braces ? `,${lead.trim() ? ' ' : newLine}` : newLine;
-  if (last.end < 0) return { start: last.nameStart, end: last.nameStart, text: field + separator };
-  const at = braces ? last.end : last.end + source.text.slice(last.end).search(/[\r\n]|$/);
-  return { start: at, end: at, text: separator + field };
 }

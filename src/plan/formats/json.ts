@@ -1,16 +1,24 @@
 import { findNodeAtLocation, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
-import type { Reading } from '../assemble.js';
+import type { ParsedPlan } from '../assemble.js';
 import type { Source } from '../source.js';
-import type { Layout } from './document.js';
+import type { PlanFiles, Reading } from '../types.js';
+import type { Document, Layout } from './document.js';
 import { readStructured } from './structured.js';
+import { readTaskMaster } from './task-master.js';
 
-export function readJson(source: Source): Reading {
+export async function readJson(source: Source, files: PlanFiles, reading: Reading): Promise<ParsedPlan> {
+  const document = parseJson(source);
+  const taskMaster = reading.version > 1 ? await readTaskMaster(source, document, files, reading.tag) : undefined;
+  return taskMaster ?? readStructured(source, document);
+}
+
+export function parseJson(source: Source): Document {
   const root = parse(source);
-  return readStructured(source, {
+  return {
     format: 'json',
     data: root && dataOf(root, source.text),
     layoutAt: (path) => layoutOf(root && findNodeAtLocation(root, path)),
-  });
+  };
 }
 
 function parse(source: Source): Node | undefined {

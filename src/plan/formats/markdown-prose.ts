@@ -1,7 +1,8 @@
 // What a Markdown plan says around its boxes.
 import type { Source } from '../source.js';
 import type { Task } from '../types.js';
-import { findFrontMatter, type Block } from './markdown.js';
+import { findFrontMatter } from './front-matter.js';
+import type { Block } from './markdown.js';
 
 const CONTEXT_HEADING = /\b(context|constraints?|conventions|rules|guidelines|non-goals|out of scope|notes)\b/i;
 const MANUAL_TAG = /[[(](?:manual|human)(?:[ -](?:only|step|task))?[\])](?!\()|^[*_]*(?:manual|human)[*_]*:/i;

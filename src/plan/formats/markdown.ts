@@ -10,6 +10,8 @@ export interface Block {
   line: number;
   /** The line after its last, nested blocks included. */
   endLine: number;
+  /** Of a heading, from 1. */
+  level?: number;
   /** The list item that holds it. */
   parent?: Block;
 }
@@ -31,12 +33,6 @@ const KINDS: Partial<Record<string, Block['kind']>> = {
   html_block: 'html',
   code_block: 'indented',
 };
-
-/** Where the front matter ends: before its closing line, and after it. */
-export function findFrontMatter({ text }: Source): { end: number; after: number } | undefined {
-  const match = /^((?:[ \t]*[\r\n])*---[ \t]*[\r\n]+[^]*?[\r\n])---[ \t]*(?![^\r\n])/.exec(text);
-  return match?.[1] ? { end: match[1].length, after: match[0].length } : undefined;
-}
 
 /** The blocks from the offset `from` on, in file order. A fence that is properly closed gives none. */
 export function parseBlocks(source: Source, from = 0): Block[] {
@@ -64,7 +60,8 @@ export function parseBlocks(source: Source, from = 0): Block[] {
         type === 'fence' ? faultOf(token) : KINDS[type === 'inline' ? `in ${tokens[index - 1]?.type}` : type];
       if (!kind) return;
       const { line, endLine } = linesOf(map ?? row);
-      blocks.push({ kind, text: content, line: type === 'fence' ? line + 1 : line, endLine, parent: item });
+      const level = kind === 'heading' ? Number(tokens[index - 1]?.tag.slice(1)) : undefined;
+      blocks.push({ kind, level, text: content, line: type === 'fence' ? line + 1 : line, endLine, parent: item });
     }
   });
   return blocks;

@@ -1,20 +1,26 @@
 // JSON and YAML plans have the same shapes, and differ only in their parsers.
 import { parse } from 'node:path';
 import { oneLine } from '../../lib/text.js';
-import type { Draft, Reading } from '../assemble.js';
+import type { Draft, ParsedPlan } from '../assemble.js';
 import type { PlanWarning } from '../unread-tasks.js';
 import { limitTasks } from '../limits.js';
 import type { Source } from '../source.js';
-import { ticksInPlace } from '../ticks.js';
+import { applyEdits, ticksInPlace, type Edit } from '../ticks.js';
 import { isPlainObject, type PlainObject } from '../../lib/is-object.js';
 import type { Document, Layout } from './document.js';
+import { dependenciesEdit, findDependencyField, referencesTo } from './dependency-field.js';
 import { isOptional, isText, toLines, readFields } from './fields.js';
 import { planContext, taskText } from './prose.js';
 import { taskLists, readTexts, type ListItem } from './lists.js';
 import { findMarker, isDone, ticker, type Marker } from './done-field.js';
 import { matchFieldNames, readValues, type FieldName } from './field-aliases.js';
 
-export function readStructured(source: Source, { format, data, layoutAt }: Document): Reading {
+/** `moreEdits` gives what else a tick of the task at an index changes. */
+export function readStructured(
+  source: Source,
+  { format, data, layoutAt }: Document,
+  moreEdits: (index: number) => Edit[] = () => [],
+): ParsedPlan {
   const lists = taskLists(data);
   const entries = lists.find((list) => list.length) ?? lists[0];
   if (!entries) {
@@ -29,7 +35,8 @@ export function readStructured(source: Source, { format, data, layoutAt }: Docum
   const commands = planValues(data, 'planCommands').flatMap(toLines);
   const tasks = entries.map(({ value, path }, index) => readTask(source, value, layoutAt(path), index + 1, commands));
   const markers = tasks.map(({ marker }) => marker);
-  const editsFor = ticker(source, markers, format === 'json' ? '"' : '');
+  const quote = format === 'json' ? '"' : '';
+  const editsFor = ticker(source, markers, quote);
   return {
     format,
     name: planValues(data, 'planName').find(isText) ?? parse(source.path).name,
@@ -37,8 +44,21 @@ export function readStructured(source: Source, { format, data, layoutAt }: Docum
     context: planContext(data),
     drafts: tasks.map(({ draft }, index) => ({ ...draft, phase: entries[index]?.phase })),
     doubts: lists.flatMap((list) => (list === entries ? [] : unreadTasks(source, layoutAt, list, entries))),
-    recordPath: source.path,
-    ticks: ticksInPlace(source, (index) => editsFor(markers[index] as Marker)),
+    ticks: ticksInPlace(source, (index) => [...editsFor(markers[index] as Marker), ...moreEdits(index)]),
+    writeDependencies(needs) {
+      const layouts = markers.map(({ layout }) => layout);
+      const names = referencesTo(tasks.map(({ draft, marker }) => ({ draft, source, layout: marker.layout })));
+      const field = quote + (layouts.map(findDependencyField).find(Boolean)?.name ?? 'dependsOn') + quote;
+      const edits = needs.map(([index, needed]) =>
+        dependenciesEdit(
+          source,
+          layouts[index] as Layout,
+          field,
+          needed.map((place) => names[place] as string),
+        ),
+      );
+      return new Map([[source.path, applyEdits(source, edits)]]);
+    },
   };
 }
 

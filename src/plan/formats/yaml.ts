@@ -12,7 +12,7 @@ import {
   type Event,
   type ScalarEvent,
 } from 'js-yaml';
-import type { Reading } from '../assemble.js';
+import type { ParsedPlan } from '../assemble.js';
 import type { Source } from '../source.js';
 import type { Layout, Slot } from './document.js';
 import { readStructured } from './structured.js';
@@ -25,9 +25,9 @@ interface Node {
 
 const schema = FAILSAFE_SCHEMA.withTags(nullCoreTag, mergeTag);
 
-export function readYaml(source: Source): Reading {
-  const { data, events } = parseYaml(source);
+export function readYaml(source: Source): ParsedPlan {
   const text = source.spaced;
+  const { data, events } = parseYaml(source, text);
   const root = treeOf(events).children[0]?.children[0];
   const childOf = (node: Node | undefined, step: string | number): Node | undefined => {
     if (typeof step === 'number') return node?.children[step];
@@ -43,9 +43,14 @@ export function readYaml(source: Source): Reading {
   });
 }
 
-/** Parses the file, or the part of it before `end`. */
-export function parseYaml(source: Source, end?: number): { data: unknown; events: Event[] } {
-  const text = source.spaced.slice(0, end);
+/** The table that `text` holds, which is the start of `source`, and where its fields stand. */
+export function parseYamlTable(source: Source, text: string): { data: unknown; layout?: Layout } {
+  const { data, events } = parseYaml(source, text);
+  const root = treeOf(events).children[0]?.children[0];
+  return { data, layout: root && layoutOf(root, text) };
+}
+
+function parseYaml(source: Source, text: string): { data: unknown; events: Event[] } {
   try {
     const events = parseEvents(text, {});
     const [data, ...more] = constructFromEvents(events, { source: text, schema });
