@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, describe, expect, jest, test } from '@jest/globals';
 import { assertUsable, chooseAgent, buildAgentCommand } from '../../src/agents/choose.js';
+import { readSettingFlags } from '../../src/cli/flags.js';
 import { settingsSchema } from '../../src/lib/config/schema.js';
+import { withFlags } from '../../src/lib/config/settings.js';
 import { UsageError } from '../../src/lib/errors.js';
 import { tempFolder, writeFiles } from '../support/folders.js';
 
@@ -23,6 +25,12 @@ describe('the choice', () => {
     expect(chooseAgent(settings({ agent_cmd: './mine' }))).toEqual({ tool: 'command', command: './mine' });
     expect(chooseAgent(settings({ tool: 'pi', model: 'm' }))).toEqual({ tool: 'pi', model: 'm' });
     expect(chooseAgent(settings())).toEqual({ tool: 'codex' });
+  });
+
+  test('is the ACP command of the flags, whatever tool the settings name', () => {
+    const chosen = withFlags({ tool: 'claude', model: 'opus' }, readSettingFlags({ acpCmd: 'cline --acp' }));
+
+    expect([chooseAgent(chosen), chosen.acp_cmd]).toEqual([{ tool: 'acp' }, 'cline --acp']);
   });
 
   test('is never the built-in agent unasked', () => {

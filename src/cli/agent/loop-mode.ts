@@ -14,9 +14,9 @@ export async function runAttempt(invocation: string): Promise<number> {
     const { record, setup } = await setUpAttempt(invocation, show);
     return await withSession(record, setup, async ({ session, hosted, work }) => {
       const { state, entries } = session.conversation;
-      const news = isOpen(state) && findNewPromptText(prompt, entries);
+      const newText = isOpen(state) && findNewPromptText(prompt, entries);
       if (state.task === undefined) await hosted.prompt(prompt);
-      else if (news) hosted.note(news);
+      else if (newText) hosted.note(newText);
       const end = await work();
       if (process.env.RALPH_RESULT) writeSelfReport(process.env.RALPH_RESULT, end);
       return toExitCode(end);
