@@ -7,7 +7,10 @@ test('plan new offers choices, takes free text, and passes both on', async () =>
   const questions = [{ question: 'For whom?', choices: ['Staff', 'Customers'] }, { question: 'When?' }];
   project.leaveNote('answer-1', JSON.stringify(questions));
   project.leaveNote('answer-2', '# PRD: Due dates\n\nAcceptance criteria:\n\n- It lists them\n');
-  project.leaveNote('agent', '#!/bin/sh\ncd "$NOTES"; echo >> calls; n=$(grep -c "" calls); cat > prompt-$n; cat answer-$n');
+  project.leaveNote(
+    'agent',
+    '#!/bin/sh\ncd "$NOTES"; echo >> calls; n=$(grep -c "" calls); cat > prompt-$n; cat answer-$n',
+  );
   const { press, see } = await terminalIn(project);
 
   await press('ralph plan new dates --agent-cmd "$NOTES/agent"', 'Enter');

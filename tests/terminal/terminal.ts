@@ -32,4 +32,3 @@ export async function terminalIn({ notes, root, env }: Project) {
   }
   return { screen, press, see, say };
 }
-

@@ -128,12 +128,12 @@ async function isOpen(repository: Repository, run: StoredRun): Promise<boolean> 
 
 /** A `start` that carries on says what it wants anew, but leaving out the agent or the checks does not drop them. */
 function keepAgentAndChecks(
-  { tool, model, agent_cmd, checks, defaults, providers }: RawSettings,
+  { tool, model, agent_cmd, acp_cmd, billing, checks, defaults, providers }: RawSettings,
   flags: RawSettings,
 ): RawSettings {
   const agent =
     flags.tool || flags.agent_cmd ? {} : { tool, agent_cmd, model: flags.model ?? model, defaults, providers };
-  return { ...flags, ...agent, checks: flags.checks ?? checks };
+  return { acp_cmd, billing, ...flags, ...agent, checks: flags.checks ?? checks };
 }
 
 export const settingsFolders = ({ manifest }: StoredRun): string[] => [
