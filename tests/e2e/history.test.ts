@@ -7,7 +7,7 @@ import { defaultPayloadConverter } from '@temporalio/common';
 import { RUN_WORKFLOW } from '../../src/contract.js';
 import { writeFiles } from '../support/folders.js';
 import { HONEST, planOf, Project, until } from '../support/project.js';
-import { agentThat, CLAUDE_DONE, installClaude, pauseAt } from '../support/scripts.js';
+import { agentThat, CLAUDE_DONE, installClaude, isAlive, pauseAt } from '../support/scripts.js';
 import { historyText, withTemporal } from '../support/temporal.js';
 
 const runId = (project: Project) => readdirSync(join(project.home, 'runs'))[0];
@@ -110,3 +110,18 @@ test('a fault that lasts for seconds is waited out, and the user is told', async
 });
 
 const existingRun = (project: Project) => project.calls().length && runId(project);
+
+test('a stall that outlasts the heartbeat timeout does not restart a running check', async () => {
+  const project = new Project({ 'prd.json': planOf(1) });
+  const check = `test -e T1.txt || exit 0; echo begun >> "$NOTES/checks"; ${pauseAt('check')}`;
+  const running = project.start(HONEST, '--check', check);
+  await until(() => project.note('at-check'));
+  const readAttempt = async () => (await describe(project)).raw.pendingActivities?.[0];
+  running.kill('SIGSTOP');
+  await until(async () => (await readAttempt())?.attempt === 2).finally(() => running.kill('SIGCONT'));
+  // The first try hears that it has timed out in the answer to a heartbeat.
+  await sleep(2500);
+  expect([project.note('checks'), isAlive(project.note('at-check'))]).toEqual(['begun\n', true]);
+  project.leaveNote('go');
+  expect((await running).exitCode).toBe(0);
+});
