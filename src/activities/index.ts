@@ -90,6 +90,8 @@ export function createRunActivities(open: RunSource): RunActivities {
       const verdict = await join(run, task, `check ${commit} ${alone}`, waiter, (signal) =>
         orIfInterrupted('stale', checkCandidate(run, task, commit, alone, signal)),
       );
+      // A check that was called off has not passed, so its bar must not be green.
+      if (verdict === 'stale') waiter.cancelled.throwIfAborted();
       return reportCheck(run, input, verdict);
     }),
 

@@ -72,7 +72,7 @@ export class ActivityProxies {
 
   check(task: ReadyTask, commit: string, alone: boolean): ResultOf<'check'> {
     const input = { run: this.run, task: task.key, commit, alone };
-    return orWorkFailure(this.about(task, this.checks, alone ? 'Check alone' : 'Check').check(input));
+    return orWorkFailure(this.about(task, this.checks, 'Check', alone ? ', alone' : '').check(input));
   }
 
   land(task: ReadyTask, commit: string, thenInFlight: InFlight): ResultOf<'land'> {
@@ -105,9 +105,14 @@ export class ActivityProxies {
     };
   }
 
-  private about({ key, id, title, attempt }: ReadyTask, options: ActivityOptions, doing: string): RunActivities {
-    this.ui.setTaskPhase(key, `${doing}, attempt ${attempt}`);
-    return label(options, `${id}, attempt ${attempt}: ${title}`);
+  private about(
+    { key, id, title, attempt }: ReadyTask,
+    options: ActivityOptions,
+    doing: string,
+    note = '',
+  ): RunActivities {
+    this.ui.setTaskPhase(key, `${doing}, attempt ${attempt}${note}`);
+    return label(options, `${id}, attempt ${attempt}${note}: ${title}`);
   }
 }
 

@@ -50,10 +50,10 @@ test('a fault is retried for minutes, however many tries dead workers have spent
 });
 
 test.each([
-  [new UsageError('No such agent.'), 'No such agent.'],
-  [new SigningError('No secret key'), 'No secret key'],
-  [Object.assign(new Error('write'), { code: 'ENOSPC' }), 'The disk is full'],
-])('%s halts the run at once', async (error, cause) => {
+  ['No such agent', new UsageError('No such agent.')],
+  ['No secret key', new SigningError('No secret key')],
+  ['The disk is full', Object.assign(new Error('write'), { code: 'ENOSPC' })],
+])('"%s" halts the run at once', async (cause, error) => {
   const { tryOnce, halts } = setUp(() => Promise.reject(error));
   expect(await tryOnce()).toMatchObject({ nonRetryable: true, stack: '', message: expect.stringContaining(cause) });
   expect(halts).toEqual([expect.stringContaining(cause)]);

@@ -71,9 +71,9 @@ export async function withClient<T>(run: StoredRun, use: (client: Client) => Pro
 
 export async function sendToFleet(run: StoredRun, ...facts: EventBody[]): Promise<void> {
   await getJournalSync(run).push(...facts);
-  const { wakeWorkflow: lookAgain } = await import('../../temporal/run-workflow.js');
+  const { wakeWorkflow } = await import('../../temporal/run-workflow.js');
   // Workers also look for guidance by themselves, only later.
-  await withClient(run, (client) => lookAgain(client, run.manifest)).catch(() => undefined);
+  await withClient(run, (client) => wakeWorkflow(client, run.manifest)).catch(() => undefined);
 }
 
 /** How many workers poll for the run. Undefined for a local run, or when the cluster cannot be asked. */
