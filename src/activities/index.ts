@@ -16,7 +16,7 @@ import type {
   TaskRef,
 } from '../contract.js';
 import { runAgent } from './agent/run-agent.js';
-import { checkCandidate } from './checks/run-checks.js';
+import { checkCandidate } from './checks/check-candidate.js';
 import { commitCandidate } from './commit/build-candidate.js';
 import { land } from './commit/land.js';
 import { orIfInterrupted } from './lane-commands.js';

@@ -21,7 +21,7 @@ const TRIES_WHEN_KILLED = 3;
 const NETWORK_WAITS_MS = [2, 5, 10, 20, 30, 60, 60, 60, 60].map((seconds) => seconds * 1000);
 
 /** Thrown when a command was ended from outside, and so says nothing about the work. */
-class Interrupted extends Error {}
+export class Interrupted extends Error {}
 
 export async function orIfInterrupted<T>(fallback: NoInfer<T>, step: Promise<T>): Promise<T> {
   try {

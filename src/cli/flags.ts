@@ -17,6 +17,7 @@ const AGENT_FLAGS = {
   '--reviewer-model <name>': 'another model for reviews',
   '--reviewer-cmd <command>': 'another command for reviews',
   '--setup <command>': "installs a lane's dependencies (default: from the lockfile)",
+  '--allow-red': 'go on although a check was red before the run and cannot show a new failure',
   '--serial-checks': 'run one check at a time',
   '--plan-checks': 'also run the commands that the plan names',
   '--timeout <time>': 'for one attempt (default: 30m)',
@@ -60,6 +61,14 @@ export function addRuleFlags(command: Command): Command {
   return addAll(command, RULE_FLAGS)
     .addOption(new Option('--iterations <n>').hideHelp())
     .option('--review <what>', 'have a second agent review each "plan" or "result"; repeatable', collect);
+}
+
+/** What only a new run can be given. */
+export function addStartFlags(command: Command): Command {
+  return command
+    .option('--prompt <file>', 'your own instructions for the agent')
+    .option('--branch <name>', "the branch to work on (default: the plan's branchName)")
+    .option('--allow-dirty', 'start although there are uncommitted changes');
 }
 
 export function wholeNumber(value: string): number {

@@ -1,17 +1,24 @@
-// What `doctor` finds, by asking the same code as `start`. It downloads nothing, and starts no server, agent or check.
+// What `doctor` finds, by asking the same code as `start`. It starts no server and no agent.
 import { realpathSync } from 'node:fs';
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import which from 'which';
-import { listBillingNotices } from '../worker/assert-runnable.js';
+import { toStandard } from '../activities/checks/baseline.js';
+import { describeFlake } from '../activities/checks/check-commit.js';
+import type { Rehearsal } from '../activities/checks/rehearsal.js';
 import { assertUsable, installedTools } from '../agents/choose.js';
 import type { AgentChoice } from '../agents/types.js';
-import { settingsSchema, type Settings } from '../lib/config/schema.js';
-import { loadSettings } from '../lib/config/settings.js';
+import { settingsSchema, type RawSettings, type Settings } from '../lib/config/schema.js';
+import { loadSettings, readSettingsFiles } from '../lib/config/settings.js';
 import { messageOf } from '../lib/errors.js';
+import { findPlan } from '../plan/find.js';
+import { describeRedBaseline } from '../reporting/event-text.js';
 import { firstChoice } from '../run/pick-agent.js';
 import { findBinary, findTemporal } from '../temporal/connect.js';
-import { filesOnDisk, findChecks } from '../workspace/checks/discover.js';
+import { listBillingNotices } from '../worker/assert-runnable.js';
+import { filesOnDisk } from '../workspace/checks/discover.js';
+import { resolveChecks } from '../workspace/checks/resolve.js';
 import { findRepositoryRoot } from './find.js';
+import { rehearseHere } from './rehearse-here.js';
 import { openRepository } from './start/preflight.js';
 
 export interface Finding {
@@ -22,19 +29,30 @@ export interface Finding {
 }
 
 type ProbeResult = Omit<Finding, 'subject'>;
-type Probe = () => ProbeResult | undefined | Promise<ProbeResult>;
+type Probe = () => ProbeResult | undefined | Promise<ProbeResult | undefined>;
 
 const ok = (detail: string): ProbeResult => ({ state: 'ok', detail });
 const note = (detail: string): ProbeResult => ({ state: 'note', detail });
 
-export async function diagnose(given: string): Promise<Finding[]> {
+export interface DoctorOptions {
+  plan?: string;
+  /** As for `start`. */
+  flags: RawSettings;
+  signal: AbortSignal;
+}
+
+export async function diagnose(given: string, { plan, flags, signal }: DoctorOptions): Promise<Finding[]> {
   const cwd = realpathSync(given);
   const root = findRepositoryRoot(cwd);
   // Bad settings are one finding, and the defaults then serve for the rest.
   let settings = settingsSchema.parse({});
+  const folder = relative(root ?? cwd, cwd);
+  const findings: Finding[] = [];
+  const isSound = (subject: string): boolean =>
+    findings.some((each) => each.subject === subject && each.state === 'ok');
   const probes: Record<string, Probe> = {
     settings: () => {
-      settings = loadSettings({}, [cwd, root ?? cwd]);
+      settings = loadSettings(flags, [cwd, root ?? cwd]);
       return ok('valid');
     },
     git: () => examineGit(root),
@@ -47,10 +65,14 @@ export async function diagnose(given: string): Promise<Finding[]> {
     fallback: () => settings.fallback && examineAgent({ tool: settings.fallback }, settings),
     billing: () => examineBilling(settings),
     installed: () => (installedTools().length > 0 ? ok(installedTools().join(', ')) : undefined),
-    checks: () => examineChecks(root ?? cwd, cwd, settings),
+    checks: () => examineChecks(root ?? cwd, folder, settings),
+    rehearsal: async () => {
+      if (!root || !isSound('settings') || !isSound('git')) return undefined;
+      const files = readSettingsFiles([cwd, root]);
+      return describeRehearsal(await rehearseHere(root, folder, locatePlan(cwd, plan), { files, flags }, signal));
+    },
   };
 
-  const findings: Finding[] = [];
   for (const [subject, probe] of Object.entries(probes)) {
     try {
       const verdict = await probe();
@@ -96,10 +118,31 @@ function examineAgent(choice: AgentChoice, settings: Settings): ProbeResult {
   return ok(choice.model ? `${choice.tool}, with ${choice.model}` : choice.tool);
 }
 
-async function examineChecks(root: string, cwd: string, settings: Settings): Promise<ProbeResult> {
-  const commands =
-    settings.checks ?? (await findChecks(filesOnDisk(root), relative(root, cwd))).map(({ command }) => command);
-  return commands.length > 0
-    ? ok(commands.join('\n'))
+async function examineChecks(root: string, folder: string, settings: Settings): Promise<ProbeResult> {
+  const checks = await resolveChecks(filesOnDisk(root), folder, settings.checks);
+  return checks.length > 0
+    ? ok(checks.map(({ name }) => name).join('\n'))
     : note('None found, so tasks would land unchecked. Name some with --check, or as `checks` in .ralph.toml.');
+}
+
+/** A project may be examined before it has a plan. */
+function locatePlan(cwd: string, given?: string): string {
+  try {
+    return findPlan(cwd, given);
+  } catch (error) {
+    if (given) throw error;
+    return join(cwd, 'prd.json');
+  }
+}
+
+function describeRehearsal(rehearsal: Rehearsal | undefined): ProbeResult {
+  if (!rehearsal) return note('The repository has no commit to try yet.');
+  if (rehearsal.problem) return { state: 'problem', detail: rehearsal.problem };
+  const remarks = rehearsal.baselines.flatMap((baseline) => {
+    const standard = toStandard(baseline);
+    const command = baseline.check.name;
+    if (standard.oldFailures) return describeRedBaseline({ command, ...standard });
+    return baseline.isFlaky ? describeFlake(command) : [];
+  });
+  return remarks.length ? note(remarks.join('\n')) : ok('the set-up, the checks and a trial commit pass in a lane');
 }

@@ -1,6 +1,8 @@
+import { listSome } from '../lib/lists.js';
 import { oneLine, plural } from '../lib/text.js';
-import { toCost, dateTime, duration, shortCommit, spendingText } from './format.js';
+import type { EventOfType } from '../run/events.js';
 import type { Span } from './attempt-history.js';
+import { dateTime, duration, shortCommit, spendingText, toCost } from './format.js';
 import type { WatchEvent } from './watch.js';
 
 export type Tone = 'plain' | 'quiet' | 'good' | 'warning' | 'bad';
@@ -87,12 +89,13 @@ export function describeEvent(event: WatchEvent): Sentence | undefined {
       return say('quiet', `check: ${oneLine(event.command, 200)}`);
     case 'approval-wanted':
       return say('warning', `${shortCommit(event.commit)} awaits your approval`);
-    case 'landed':
-      return event.unchecked
-        ? say('warning', `landed unchecked as ${shortCommit(event.commit)}`)
-        : say('good', `landed as ${shortCommit(event.commit)}`);
+    case 'landed': {
+      const weaker = event.weakerChecks?.length ? `: ${event.weakerChecks.join('; ')}` : '';
+      const how = event.unchecked ? 'landed unchecked' : 'landed';
+      return say(event.unchecked ? 'warning' : 'good', `${how} as ${shortCommit(event.commit)}${weaker}`);
+    }
     case 'baseline':
-      return event.red ? say('warning', `Already failing before the run: ${oneLine(event.command, 200)}`) : undefined;
+      return event.red ? say('warning', describeRedBaseline(event)) : undefined;
     case 'held':
       return say('warning', `Waiting for ${event.tool} until ${dateTime(event.until)}: ${event.message}`);
     case 'tip-moved':
@@ -120,4 +123,18 @@ export function describeEvent(event: WatchEvent): Sentence | undefined {
     default:
       return undefined;
   }
+}
+
+export function describeRedBaseline({
+  command,
+  oldFailures = [],
+  allows,
+}: Omit<EventOfType<'baseline'>, 'type' | 'at' | 'red'>): string {
+  const names = oldFailures.length ? ` (${listSome(oldFailures, 3)})` : '';
+  const rule = Array.isArray(allows)
+    ? 'No task may add a failure.'
+    : allows === 'nothing'
+      ? 'You named it, so a task lands only if it passes.'
+      : 'It guards nothing until it first passes.';
+  return `Already failing before the run: ${oneLine(command, 200)}${names}. ${rule}`;
 }

@@ -26,8 +26,10 @@ export interface TaskStatus extends Cost {
   status: TaskStatusName;
   /** Counts one that is under way. */
   attempts: number;
-  /** It landed, but a check did not cover it. */
+  /** It landed, and no check could have refused it. */
   unchecked: boolean;
+  /** A sentence for each check that it landed without simply passing. */
+  weakerChecks?: string[];
   commit?: string;
   /** Where its work is kept until it lands. */
   ref?: string;
@@ -61,7 +63,7 @@ export function listTaskStatuses(state: RunState, settings: Settings, isLive: bo
       ...toCost(record.spent),
       unchecked: task.done && Boolean(landed?.unchecked),
       ...(task.done
-        ? { commit: landed?.commit }
+        ? { commit: landed?.commit, weakerChecks: landed?.weakerChecks }
         : { ref: record.work?.ref, failure: record.lastFailure, blockedBy: blocker && tasks.get(blocker)?.id }),
       question: !task.done && record.state.kind === 'waiting' ? record.question : undefined,
     };

@@ -88,8 +88,15 @@ export const checkResultSchema = z.object({
   command: text,
   /** `named` checks came from the user; the others were found. */
   kind: z.enum(['named', 'test', 'lint', 'types', 'build']),
-  /** `excused`: it failed, but was red at the run's base and has not passed since. */
-  outcome: z.enum(['passed', 'failed', 'excused']),
+  /** `excused`: it is red, but no worse than before the run. `no-tests`: its runner has nothing to run yet. */
+  outcome: z.enum(['passed', 'failed', 'excused', 'no-tests']),
+  /** A hash of each old failure that an excused check still has. Missing if they cannot be told apart. */
+  failureIds: z.array(text).optional(),
+  /** The first of the failures that count against the commit, and how many there are. */
+  failing: z.array(text).optional(),
+  failingCount: z.number().optional(),
+  /** It had failed on this very commit. */
+  flaky: z.boolean().optional(),
   log: text,
   elapsedMs: z.number(),
 });

@@ -53,7 +53,7 @@ const taskEventSchema = z.discriminatedUnion('type', [
   event('check-started', { commit: text, command: text, machine: text, lane: z.number(), log: text }),
   event('checked', { commit: text, results: z.array(checkResultSchema), failure: failureSchema.optional() }),
   event('approval-wanted', { commit: text }),
-  event('landed', { commit: text, unchecked: z.boolean() }),
+  event('landed', { commit: text, unchecked: z.boolean(), weakerChecks: z.array(text).optional() }),
 ]);
 
 const userCommandSchema = z.discriminatedUnion('type', [
@@ -82,7 +82,14 @@ const runEventSchema = z.discriminatedUnion('type', [
   event('published', { commit: text }),
   /** The user's branch could not follow the tip. The message says why, and how to catch up. */
   event('lagging', { message: text }),
-  event('baseline', { command: text, red: z.boolean() }),
+  /** A `baseline` for each check follows. `conditions` is a hash of all that would call for another rehearsal. */
+  event('rehearsed', { commit: text, conditions: text }),
+  event('baseline', {
+    command: text,
+    red: z.boolean(),
+    oldFailures: z.array(text).optional(),
+    allows: z.union([z.enum(['nothing', 'no-tests', 'anything']), z.array(text)]).optional(),
+  }),
   /** An agent's service cannot be used until then. */
   event('held', { tool: text, cause: z.enum(['limit', 'transient']), until: z.number(), message: text }),
   event('halted', { message: text, reopen: z.array(text).optional() }),

@@ -1,4 +1,5 @@
 // How events change a run. `reduceRun` is pure: it works on a copy, which the functions below it may change.
+import { getStandard, raiseStandard } from './check-standards.js';
 import type { EventOfType, RunEvent, TaskEvent, UserCommand } from './events.js';
 import { applyTaskCommand, followPlan, forgetVerdict, isStale, reduceTask, reopen, requeue } from './reduce-task.js';
 import { getRecord, type RunFields, type RunState } from './run-state.js';
@@ -11,7 +12,7 @@ export function reduceRun(before: RunState, events: readonly RunEvent[]): RunSta
     records: new Map(before.records),
     cooldowns: new Map(before.cooldowns),
     commits: new Map(before.commits),
-    redAtBase: new Map(before.redAtBase),
+    checkStandards: new Map(before.checkStandards),
   };
   for (const event of events) {
     if ('job' in event) applyTaskEvent(run, event);
@@ -57,8 +58,8 @@ function countAgent(run: RunFields, record: TaskRecord, { interrupted }: EventOf
 function countLanding(run: RunFields, record: TaskRecord, commit: string): void {
   const { key, work } = record;
   const results = listCheckResults(record);
-  const passed = results.filter(({ outcome }) => outcome === 'passed').map(({ command }) => command);
-  run.turnedGreen = new Set([...run.turnedGreen, ...passed]);
+  for (const result of results)
+    run.checkStandards.set(result.command, raiseStandard(getStandard(run.checkStandards, result.command), result));
   const task = run.tasks.get(key);
   if (task) run.tasks = new Map(run.tasks).set(key, { ...task, done: true });
   run.landings = [...run.landings, { task: key, commit, work: work?.commit, results }];
@@ -86,8 +87,11 @@ function applyRunEvent(run: RunFields, event: Exclude<RunEvent, TaskEvent>): voi
     case 'lagging':
       run.lagging = event.message;
       return;
+    case 'rehearsed':
+      run.rehearsed = event.conditions;
+      return run.checkStandards.clear();
     case 'baseline':
-      run.redAtBase.set(event.command, event.red);
+      run.checkStandards.set(event.command, { oldFailures: event.oldFailures, allows: event.allows ?? 'nothing' });
       return;
     case 'held':
       return startCooldown(run, event);
@@ -102,7 +106,9 @@ function applyRunEvent(run: RunFields, event: Exclude<RunEvent, TaskEvent>): voi
 }
 
 function start(run: RunFields, event: EventOfType<'run-started'>): void {
-  update(run, run.halt?.reopen ?? [], (record) => (record.state.kind === 'failed' ? reopen(record) : record));
+  update(run, run.halt?.reopen ?? [], (record) =>
+    record.state.kind === 'failed' ? reopen(record) : { ...record, failures: 0 },
+  );
   update(run, run.records.keys(), forgetVerdict);
   if (run.halt) run.cooldowns.clear();
   run.started = event;
@@ -126,10 +132,7 @@ function moveTip(run: RunFields, { commit, cause, requeued }: EventOfType<'tip-m
   run.tip = commit;
   if (!run.commits.has(commit)) run.commits.set(commit, undefined);
   update(run, requeued, requeue);
-  if (cause !== 'others') return;
-  run.rebasedOn = commit;
-  // A check that was red may have been mended there.
-  for (const [command, red] of run.redAtBase) if (red) run.redAtBase.delete(command);
+  if (cause === 'others') run.rebasedOn = commit;
 }
 
 function startCooldown(run: RunFields, event: EventOfType<'held'>): void {

@@ -63,7 +63,13 @@ function nextState(state: ActiveState, event: TaskEvent): ActiveState {
     case 'approval-wanted':
       return state.kind === 'queued' ? queue(nextCandidate(state.candidate, event)) : state;
     case 'landed':
-      return { kind: 'landed', finished, commit: event.commit, unchecked: event.unchecked };
+      return {
+        kind: 'landed',
+        finished,
+        commit: event.commit,
+        unchecked: event.unchecked,
+        weakerChecks: event.weakerChecks,
+      };
   }
 }
 

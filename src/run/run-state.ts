@@ -1,5 +1,6 @@
 // What a run's events add up to. The loop and every view read this and nothing else.
 import type { Settings } from '../lib/config/schema.js';
+import type { CheckStandard } from './check-standards.js';
 import type { AgentStart, CheckResult, Ending, TaskOutline } from './event-parts.js';
 import type { EventBody, EventOfType, RunEvent, TaskEventBody } from './events.js';
 import { blankRecord, getLandedCommit, getRunningAgent, type Spending, type TaskRecord } from './task-state.js';
@@ -38,10 +39,12 @@ export interface RunFields {
   /** In order. */
   landings: readonly { task: string; commit: string; work?: string; results: CheckResult[] }[];
 
-  /** Others' latest commit. It takes the place of the base in telling whether a check was red already. */
+  /** Others' latest commit on the branch. */
   rebasedOn?: string;
-  redAtBase: Map<string, boolean>;
-  turnedGreen: ReadonlySet<string>;
+  /** The conditions of the last rehearsal that went well. */
+  rehearsed?: string;
+  /** By the check's name. */
+  checkStandards: Map<string, CheckStandard>;
 
   /** Events that came too late to count. */
   staleEvents: readonly RunEvent[];
@@ -68,8 +71,7 @@ export const EMPTY_RUN: RunState = {
   unpublished: [],
   commits: new Map(),
   landings: [],
-  redAtBase: new Map(),
-  turnedGreen: new Set(),
+  checkStandards: new Map(),
   staleEvents: [],
 };
 

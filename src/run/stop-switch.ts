@@ -20,9 +20,9 @@ export class StopSwitch {
     this.controller.abort();
   }
 
-  /** Ends the run for a fault. */
-  halt(message: string): void {
-    this.journal.appendOrRemember({ type: 'halted', message });
+  /** Ends the run for a fault. The tasks to `reopen` get their attempts anew when it goes on. */
+  halt(message: string, reopen?: string[]): void {
+    this.journal.appendOrRemember({ type: 'halted', message, reopen });
     if (this.isOnlyWorker) this.stopWorker();
   }
 }

@@ -25,7 +25,7 @@ export type ActiveState =
   | { kind: 'queued'; finished: FinishedWork; candidate: Candidate }
   | { kind: 'waiting'; for: 'answer' | 'approach' }
   | { kind: 'failed' }
-  | { kind: 'landed'; finished?: FinishedWork; commit: string; unchecked: boolean };
+  | { kind: 'landed'; finished?: FinishedWork; commit: string; unchecked: boolean; weakerChecks?: string[] };
 
 /** A user may skip a task in any state. What was under way then still runs to its end, in `was`. */
 export type TaskState = ActiveState | { kind: 'skipped'; was: ActiveState };

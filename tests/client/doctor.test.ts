@@ -4,19 +4,18 @@ import { expect, test } from '@jest/globals';
 import { writeFiles } from '../support/folders.js';
 import { Project } from '../support/project.js';
 
-/** With only git and the given agents on PATH, whatever this machine has. */
+/** With no other agents on PATH than those given, whatever this machine has. */
 async function doctor(project: Project, tools: string[], env = {}, args = ['--json']) {
   const programs = Object.fromEntries(tools.map((tool) => [tool, '#!/bin/sh\necho ran >> "$NOTES/calls"\n']));
-  const git = `#!/bin/sh\nPATH='${project.env.PATH}' exec git "$@"\n`;
-  const PATH = writeFiles(join(project.notes, 'tools'), { ...programs, git });
+  const PATH = `${writeFiles(join(project.notes, 'tools'), programs)}:${project.env.PATH}`;
   return project.cli(['doctor', ...args], { env: { PATH, ...env } });
 }
 
 const bySubject = (stdout: string) =>
   Object.fromEntries(JSON.parse(stdout).findings.map(({ subject, state, detail }) => [subject, `${state}: ${detail}`]));
 
-test('a sound project passes, and nothing is run', async () => {
-  const project = new Project({ 'package.json': { scripts: { test: 'echo ran >> "$NOTES/calls"' } } });
+test('a sound project passes, and its checks are tried in a lane', async () => {
+  const project = new Project({ 'package.json': { scripts: { test: 'pwd >> "$NOTES/checked"' } } });
   const { exitCode, stdout } = await doctor(project, ['gemini', 'codex']);
 
   expect(bySubject(stdout)).toEqual({
@@ -26,7 +25,10 @@ test('a sound project passes, and nothing is run', async () => {
     agent: 'ok: codex',
     installed: 'ok: codex, gemini',
     checks: expect.stringMatching(/^ok: npm (run )?test/),
+    rehearsal: 'ok: the set-up, the checks and a trial commit pass in a lane',
   });
+  expect(existsSync(project.note('checked').trim())).toBe(false);
+  expect(project.note('checked')).toMatch(/\/app\n$/);
   expect([exitCode, JSON.parse(stdout).ok, project.calls()]).toEqual([0, true, []]);
 });
 
@@ -36,7 +38,7 @@ test('a missing Temporal CLI and missing checks are notes, and nothing is downlo
 
   expect(stdout).toMatch(/^note +temporal +The Temporal CLI is not on this machine/m);
   expect(stdout).toMatch(/^note +checks +None found/m);
-  expect([exitCode, existsSync(project.home)]).toEqual([0, false]);
+  expect([exitCode, existsSync(join(project.home, 'bin'))]).toEqual([0, false]);
 });
 
 test('every problem is named at once, each with its cure', async () => {
@@ -60,4 +62,15 @@ test('the reviewer and the fallback are checked too', async () => {
     reviewer: 'ok: gemini',
     fallback: expect.stringContaining('problem: codex is not installed'),
   });
+});
+
+test('it takes the flags of start, and finds what would stop the run', async () => {
+  const project = new Project({ Makefile: 'lint:\n\t@false\n' });
+  const refused = await doctor(project, [], {}, ['--json', '--agent-cmd', 'true']);
+  expect([refused.exitCode, bySubject(refused.stdout).rehearsal]).toEqual([2, expect.stringContaining('--allow-red')]);
+  const allowed = await doctor(project, [], {}, ['--json', '--agent-cmd', 'true', '--allow-red']);
+  expect([allowed.exitCode, bySubject(allowed.stdout).rehearsal]).toEqual([
+    0,
+    expect.stringMatching(/^note: Already failing/),
+  ]);
 });

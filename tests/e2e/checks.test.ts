@@ -16,41 +16,6 @@ test('a new project gains checks as it grows', async () => {
   expect(project.calls()).toHaveLength(4);
 });
 
-test('a found check that was already red binds from the first time that it passes', async () => {
-  const project = new Project({ 'prd.json': planOf(3), 'package.json': { scripts: { test: 'test -e T2.txt' } } });
-  const { exitCode, stdout } = await project.start(
-    agentThat({ 'T3:1': 'rm T2.txt', 'T3:2': `git checkout HEAD T2.txt; ${HONEST}` }),
-  );
-  expect(exitCode).toBe(0);
-  expect(stdout).toContain('Already failing before the run: npm test');
-  expect(project.note('prompt-implement-T2-1')).toContain('already failed before this run');
-  expect(await unchecked(project)).toEqual([true, false, false]);
-  expect(project.has('T2.txt')).toBe(true);
-});
-
-test('tests that are red at the end mean exit 1, until the user mends them', async () => {
-  const project = new Project({ 'prd.json': planOf(1), 'package.json': { scripts: { test: 'test -e mended' } } });
-  expect((await project.start(HONEST)).exitCode).toBe(1);
-  expect(project.landed()).toEqual(['T1']);
-  project.commit('Mend', { mended: '' });
-  expect((await project.start(HONEST)).exitCode).toBe(0);
-});
-
-test('a named check binds although it was red, and a check that hangs is ended', async () => {
-  const project = new Project({ 'prd.json': planOf(1) });
-  const { exitCode, stdout } = await project.start(
-    HONEST,
-    '--check',
-    'sleep 500',
-    '--check-timeout',
-    '0.3s',
-    '--attempts',
-    '1',
-  );
-  expect(stdout).toContain('ran out of time');
-  expect([exitCode, project.landed()]).toEqual([1, []]);
-});
-
 test("a plan's own commands run only when the user opts in", async () => {
   const plan = planOf(1, { T1: { testCommands: ['touch "$NOTES/ran"; echo yes > "$NOTES/ran"'] } });
   for (const flags of [[], ['--plan-checks']]) {
@@ -141,14 +106,6 @@ test('a hook that stages everything commits no secret', async () => {
   });
   expect((await project.start(agentThat({ 'T1:1': `${HONEST}; touch force`, 'T1:2': 'rm force' }))).exitCode).toBe(0);
   expect([project.git('ls-files', '.env'), project.calls().length]).toEqual(['', 2]);
-});
-
-test('a check that the user mends binds from then on', async () => {
-  const project = new Project({ 'prd.json': planOf(2), 'package.json': { scripts: { lint: 'test -e tidy' } } });
-  await project.start(HONEST, '--max-iterations', '1');
-  project.commit('Mend', { tidy: '' });
-  expect((await project.start('rm tidy', '--attempts', '1')).exitCode).toBe(1);
-  expect(project.landed()).toEqual(['T1']);
 });
 
 test("a planner's question waits for an answer, and a reworded task is planned again", async () => {

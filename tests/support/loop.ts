@@ -2,7 +2,7 @@
 // worker, so it is the place to test what activities do. tests/workflows and tests/e2e cover how they are scheduled.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runAgent } from '../../src/activities/agent/run-agent.js';
-import { checkCandidate } from '../../src/activities/checks/run-checks.js';
+import { checkCandidate } from '../../src/activities/checks/check-candidate.js';
 import { commitCandidate } from '../../src/activities/commit/build-candidate.js';
 import { land } from '../../src/activities/commit/land.js';
 import { describeFault } from '../../src/activities/faults.js';

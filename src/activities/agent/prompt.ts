@@ -3,16 +3,18 @@ import { basename, join } from 'node:path';
 import type { AgentStep } from '../../contract.js';
 import { decode } from '../../lib/encoding.js';
 import { packageFile, readIfThere } from '../../lib/files.js';
+import { listSome } from '../../lib/lists.js';
 import { oneLine } from '../../lib/text.js';
 import { diskFiles } from '../../plan/load.js';
 import type { Plan, Task } from '../../plan/types.js';
+import { getStandard, mustPass, type CheckStandard } from '../../run/check-standards.js';
 import { isInGit } from '../../run/manifest.js';
 import { getFinishedWork, type TaskRecord } from '../../run/task-state.js';
 import type { Lane } from '../../workspace/lanes/lane.js';
-import { isExcused, resolveChecks, type ResolveNeeds } from '../checks/run-checks.js';
+import { listChecks, type ListNeeds } from '../checks/list-checks.js';
 import type { Needs } from '../services.js';
 
-export type PromptNeeds = ResolveNeeds & Needs<'recorder'>;
+export type PromptNeeds = ListNeeds & Needs<'recorder'>;
 
 export interface Assignment {
   step: AgentStep;
@@ -46,8 +48,8 @@ export async function buildPrompt(
   const { planPaths } = run.stored.manifest;
   const source = pathForAgent(task.file, assignment);
   const isSpec = plan.format === 'specs';
-  const checks = await resolveChecks(run, base, task);
-  const binding = checks.filter(({ name, kind }) => !isExcused(run.recorder.state, name, kind));
+  const checks = await listChecks(run, base, task);
+  const binding = checks.filter(({ name }) => mustPass(getStandard(run.recorder.state.checkStandards, name)));
 
   const where = isSpec
     ? `Its spec is ${source}. Read no other spec.`
@@ -111,7 +113,7 @@ function pathForAgent(path: string, { lane, notes }: Assignment): string {
 function forImplementer(run: PromptNeeds, { task, record, conflicts, lane }: Assignment, checks: string[]): string[] {
   const { lastFailure: failure, approach, work } = record;
   const listed = checks.map(
-    (name) => `- \`${name}\`${run.recorder.state.redAtBase.get(name) ? ' (it already failed before this run)' : ''}`,
+    (name) => `- \`${name}\`${describeOldFailures(getStandard(run.recorder.state.checkStandards, name))}`,
   );
   return [
     section('Checks', [
@@ -174,4 +176,11 @@ function listGuidance(run: PromptNeeds, { task, record }: Assignment): string[] 
     .filter((steering) => (steering.task ?? task.key) === task.key)
     .map(({ text }) => `- ${text}`);
   return record.question ? [`An earlier attempt asked: ${record.question}`, ...given] : given;
+}
+
+function describeOldFailures(standard: CheckStandard): string {
+  const { oldFailures } = standard;
+  if (!oldFailures) return '';
+  const names = oldFailures.length ? `: ${listSome(oldFailures)}` : '';
+  return ` (it already failed before this run${names}. ${mustPass(standard) ? 'It has to pass' : 'Add no new failure'}.)`;
 }

@@ -18,14 +18,14 @@ import { rebaseChange } from '../../workspace/git/rebase-change.js';
 import type { Repository } from '../../workspace/git/repository.js';
 import { restoreIgnoredFiles } from '../../workspace/lanes/ignored-files.js';
 import type { Lane } from '../../workspace/lanes/lane.js';
-import { learnBaselines, type CheckNeeds } from '../checks/run-checks.js';
+import { awaitRehearsal, type RehearsalNeeds } from '../checks/rehearsal.js';
 import { orIfInterrupted, prepareLane, type LaneCommandNeeds, type Preparation } from '../lane-commands.js';
 import { findTask } from '../state/plan-store.js';
 import { prepareJob } from './job-spec.js';
 import { recordAgentResult, type ResultNeeds } from './record-result.js';
 import { uncommittedFolder } from './save-work.js';
 
-export type AgentNeeds = CheckNeeds & ResultNeeds;
+export type AgentNeeds = RehearsalNeeds & ResultNeeds;
 
 const jobFolder = (stored: StoredRun, key: string, job: string): string => stored.path('jobs', `${key}.${job}`);
 
@@ -69,6 +69,9 @@ export function rejoinAgent(run: AgentNeeds, key: string, signal: AbortSignal): 
 async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, signal: AbortSignal): Promise<void> {
   const { stored, recorder, backend, lanes } = run;
   const key = input.task;
+  // Only a task's first agent runs beside the rehearsal. The built-in one has to know beforehand which checks bind.
+  if (input.turn > 0 || pickAgent(recorder.state, run.readSettings(), step).agent.tool === 'builtin')
+    await awaitRehearsal(run, signal);
   const plan = await run.plans.readAt(input.base);
   const { state } = recorder;
   const settings = run.readSettings();
@@ -76,7 +79,6 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
   const { agent, notBefore } = pickAgent(state, settings, step);
   if (!task || notBefore || signal.aborted || run.stop.isRunStopping || !isWithinLimits(state, settings, step)) return;
 
-  if (agent.tool === 'builtin' && step === 'implement') await learnBaselines(run, key, signal);
   const record = getRecord(state, key);
   const under = listCandidatesUnder(state, input.base);
   const { attempt } = computeProgress(

@@ -8,24 +8,23 @@ import { getCandidate, getFinishedWork, type TaskRecord } from '../../run/task-s
 import { SigningError } from '../../workspace/git/errors.js';
 import { rebaseChange } from '../../workspace/git/rebase-change.js';
 import { openLane } from '../../workspace/lanes/prepare.js';
+import { awaitRehearsal, type RehearsalNeeds } from '../checks/rehearsal.js';
 import { prepareHooks } from '../lane-commands.js';
-import type { Needs } from '../services.js';
 import { describeWork } from './describe-work.js';
 import { findViolation, readMessageWithTrailers } from './hook-results.js';
-import { commitWithHooks, MessageRefused, type HookNeeds } from './hooks.js';
+import { commitWithHooks, MessageRefused } from './hooks.js';
 import { listCommitMessages } from './message.js';
 import { progressToCommit } from './progress-file.js';
 
-type CandidateNeeds = HookNeeds & Needs<'lanes' | 'backend'>;
-
 /** Makes a task's candidate: its work on top of `onto`, with its tick and its progress entry, through the hooks. */
 export async function commitCandidate(
-  run: CandidateNeeds,
+  run: RehearsalNeeds,
   key: string,
   onto: string,
   signal: AbortSignal,
 ): Promise<CommitResult> {
   const { stored, recorder, repository, plans } = run;
+  await awaitRehearsal(run, signal);
   const { state } = recorder;
   if (run.stop.isRunStopping || (onto !== stored.manifest.base && !state.commits.has(onto)))
     return { outcome: 'withdrawn' };
@@ -72,7 +71,7 @@ interface CommitInput {
 }
 
 async function makeCommit(
-  run: CandidateNeeds,
+  run: RehearsalNeeds,
   { plan, task, record, files, onto }: CommitInput,
   signal: AbortSignal,
 ): Promise<string | AttemptFailure> {

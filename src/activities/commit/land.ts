@@ -1,7 +1,7 @@
 import type { LandResult } from '../../contract.js';
+import { getStandard, meetsStandard } from '../../run/check-standards.js';
 import { aboutTask, getRecord } from '../../run/run-state.js';
 import { fitsWording, getCandidate, getLandedCommit, isApproved } from '../../run/task-state.js';
-import { isExcused } from '../checks/run-checks.js';
 import type { Needs } from '../services.js';
 import { findTask } from '../state/plan-store.js';
 import { adoptBranch, currentTip, publishTip, recordLanding, type TipNeeds } from './tip.js';
@@ -28,10 +28,8 @@ export function land(run: LandNeeds, key: string, commit: string): Promise<LandR
     if (candidate?.parent !== tip || (candidate.status !== 'passed' && candidate.status !== 'awaits-approval'))
       return { outcome: 'stale', tip };
 
-    // A check that it was excused may have turned green on a candidate ahead.
-    if (
-      candidate.results.some(({ command, kind, outcome }) => outcome !== 'passed' && !isExcused(state, command, kind))
-    ) {
+    // A candidate ahead may have mended an old failure, which then has to stay mended.
+    if (candidate.results.some((result) => !meetsStandard(result, getStandard(state.checkStandards, result.command)))) {
       recorder.record(about({ type: 'stacked', commit, parent: tip }));
       return { outcome: 'stale', tip };
     }

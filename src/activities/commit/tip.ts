@@ -1,5 +1,6 @@
 // The tip is the ref that tasks land on. Git holds the truth about it, and the journal follows.
 import { oneLine, plural } from '../../lib/text.js';
+import { describeWeakerChecks, isGuarding } from '../../run/check-standards.js';
 import { aboutTask, getRecord } from '../../run/run-state.js';
 import { getCandidate, getFinishedWork, getLandedCommit, listCheckResults } from '../../run/task-state.js';
 import type { EditsCommit } from '../backend/backend.js';
@@ -43,8 +44,8 @@ export async function recordLanding({ stored, recorder, plans }: TipNeeds, key: 
     });
 
   const results = listCheckResults(record);
-  const unchecked = !results.length || results.some(({ outcome }) => outcome !== 'passed');
-  recorder.record(aboutTask(recorder.state, key)({ type: 'landed', commit, unchecked }));
+  const [unchecked, weakerChecks] = [!results.some(isGuarding), describeWeakerChecks(results)];
+  recorder.record(aboutTask(recorder.state, key)({ type: 'landed', commit, unchecked, weakerChecks }));
 }
 
 /** Commits the user's edits to the plan, then brings their branch up to the tip if git allows. Gives the tip. */

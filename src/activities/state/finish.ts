@@ -8,13 +8,14 @@ import type { Ending } from '../../run/event-parts.js';
 import { orderOptions } from '../../run/next-step.js';
 import { countTasks, getRecord } from '../../run/run-state.js';
 import { isOnHold } from '../../run/task-state.js';
-import { Checker, resolveChecks, type CheckNeeds } from '../checks/run-checks.js';
+import { checkTipAfresh } from '../checks/final-check.js';
+import type { RehearsalNeeds } from '../checks/rehearsal.js';
 import { describeFault } from '../faults.js';
-import { hasPassed } from '../lane-commands.js';
+import { orIfInterrupted } from '../lane-commands.js';
 import type { Needs } from '../services.js';
 import { syncBranch, type SyncNeeds } from './sync-branch.js';
 
-export type FinishNeeds = SyncNeeds & CheckNeeds & Needs<'singleFlight' | 'notifier'>;
+export type FinishNeeds = SyncNeeds & RehearsalNeeds & Needs<'singleFlight' | 'notifier'>;
 
 /** Gives the run its ending, from git and the journal and from nothing else. */
 export function finishRun(run: FinishNeeds, { cancelled }: { cancelled: boolean }): Promise<Ending> {
@@ -48,12 +49,9 @@ async function classifyEnding(
   const remaining = `${plural(open.length, 'task')} not done.`;
   if (!open.length) {
     if (plan.hasUnreadTasks) return { kind: 'incomplete', message: `Part of the plan was not read. ${plan.doubts[0]}` };
-    const red = await redTests(run, tip);
-    if (!red.length) return { kind: 'complete', message: 'Every task is done.' };
-    return {
-      kind: 'incomplete',
-      message: `Every task has landed, but tests that failed before the run still fail: ${red.join(', ')}`,
-    };
+    const problem = await orIfInterrupted(null, cancelled ? Promise.resolve(null) : checkTipAfresh(run, tip));
+    if (problem === undefined) return { kind: 'complete', message: 'Every task is done.' };
+    if (problem) return { kind: 'incomplete', message: problem };
   }
   if (state.halt && !state.stopRequested) return { kind: 'halted', message: state.halt.message };
   if (cancelled || run.stop.isRunStopping) return { kind: 'stopped', message: `Stopped with ${remaining}` };
@@ -72,26 +70,6 @@ async function classifyEnding(
   if (iterationsLeft <= 0)
     return halt(`The limit of ${plural(state.iterations, 'iteration')} is reached`, '--max-iterations N');
   return { kind: 'incomplete', message: remaining };
-}
-
-/** The tests that were still excused at the last landing. Commits since then may have mended them. */
-async function redTests(run: FinishNeeds, tip: string): Promise<string[]> {
-  const last = run.recorder.state.landings.at(-1);
-  const red =
-    last?.results
-      .filter(({ kind, outcome }) => kind === 'test' && outcome === 'excused')
-      .map(({ command }) => command) ?? [];
-  if (!red.length || last?.commit === tip || run.stop.isRunStopping) return red;
-  return run.lanes.borrow(tip, async (lane) => {
-    const checker = new Checker(run, lane, { logs: 'logs' }, run.stop.signal);
-    if (await checker.prepare(tip)) return red;
-    const stillRed = [];
-    for (const check of await resolveChecks(run, tip)) {
-      const { result } = await checker.execute(tip, check, true);
-      if (red.includes(check.name) && !hasPassed(result)) stillRed.push(check.name);
-    }
-    return stillRed;
-  });
 }
 
 /** Removes the lanes, and the refs of work that is on the branch now. Failed attempts stay until `clean`. */

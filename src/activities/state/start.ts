@@ -4,7 +4,7 @@ import type { Plan } from '../../plan/types.js';
 import type { EventBody, EventOfType, UserCommand } from '../../run/events.js';
 import { orderOptions } from '../../run/next-step.js';
 import type { RunState } from '../../run/run-state.js';
-import { resolveChecks, type ResolveNeeds } from '../checks/run-checks.js';
+import { listChecks, type ListNeeds } from '../checks/list-checks.js';
 import type { Needs } from '../services.js';
 import { syncBranch, type SyncNeeds } from './sync-branch.js';
 
@@ -40,10 +40,10 @@ export const retryFailedTasks = ({ records }: RunState): UserCommand[] =>
 
 /** What a new run on one machine says about its checks and its lanes. */
 export async function recordAdvice(
-  run: ResolveNeeds & Needs<'recorder'>,
+  run: ListNeeds & Needs<'recorder'>,
   { tip, plan }: { tip: string; plan: Plan },
 ): Promise<void> {
-  const names = (await resolveChecks(run, tip)).map(({ name }) => name);
+  const names = (await listChecks(run, tip)).map(({ name }) => name);
   const checks = names.length
     ? `Checks: ${names.join('; ')}`
     : 'No checks were found, so tasks land unchecked until the project gains some. --check names one.';

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { StartOptions } from '../../client.js';
 import { UsageError } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
-import { addAgentFlags, addRuleFlags, readSettingFlags } from '../flags.js';
+import { addAgentFlags, addRuleFlags, addStartFlags, readSettingFlags } from '../flags.js';
 
 interface Flags extends Record<string, unknown> {
   json?: boolean;
@@ -18,11 +18,8 @@ export function registerStart(program: Command): void {
     .description('run a plan, or carry on its open run')
     .argument('[plan]', 'a JSON, YAML or Markdown plan, or a folder of tasks (default: the one that is found)')
     .argument('[max-iterations]', 'the same as --max-iterations');
-  addRunFlags(start)
+  addStartFlags(addRunFlags(start))
     .option('--goal <text>', 'have a plan written for this, and run that')
-    .option('--prompt <file>', 'your own instructions for the agent')
-    .option('--branch <name>', "the branch to work on (default: the plan's branchName)")
-    .option('--allow-dirty', 'start although there are uncommitted changes')
     .option('--fleet', 'push to origin, and let `worker` machines do the work')
     .option('--dry-run', 'show what would be done, and change nothing')
     .action(

@@ -22,6 +22,8 @@ export function outcomeLines(status: RunStatus): string[] {
   const unchecked = tasks.filter((task) => task.unchecked).map(({ id }) => id);
   const warnings = waitingFor.map((wait) => wait.message);
   if (status.trouble) warnings.push(status.trouble);
+  const weaker = tasks.findLast(({ commit }) => commit)?.weakerChecks ?? [];
+  if (weaker.length) warnings.push(oneLine(`Weaker checks: ${weaker.join('; ')}`, 300));
   if (unchecked.length) warnings.push(oneLine(`Landed unchecked: ${unchecked.join(', ')}`, 300));
   return [
     `${colors.bold(paint(pickTone(state), stateTitle(status)))}: ${tally(status)}`,

@@ -1,7 +1,8 @@
 import { join, relative } from 'node:path';
 import { quote } from 'shell-quote';
 import { PROJECT_SETTINGS } from '../../lib/config/settings.js';
-import { filesOnDisk, findChecks } from '../../workspace/checks/discover.js';
+import { filesOnDisk } from '../../workspace/checks/discover.js';
+import { resolveChecks } from '../../workspace/checks/resolve.js';
 import { createFile } from './new-file.js';
 import { skillFile, SKILLS } from './skills.js';
 
@@ -18,7 +19,7 @@ const write = (path: string, content: string): Written => ({ path, isNew: create
 
 /** Writes the settings file in `cwd`, a folder of the repository at `root`. */
 export async function writeSettings(root: string, cwd: string): Promise<Written & { checks: string[] }> {
-  const found = await findChecks(filesOnDisk(root), relative(root, cwd) || '.');
+  const found = await resolveChecks(filesOnDisk(root), relative(root, cwd) || '.', undefined);
   // Named checks run where the run was started.
   const checks = found.map(({ command, folder }) => {
     const way = relative(cwd, join(root, folder));

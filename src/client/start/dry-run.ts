@@ -3,7 +3,8 @@ import { orderOptions } from '../../run/next-step.js';
 import { firstChoice } from '../../run/pick-agent.js';
 import { FLEET_AGENT } from '../../run/run-settings.js';
 import { assertRunnable } from '../../worker/assert-runnable.js';
-import { filesOnDisk, findChecks } from '../../workspace/checks/discover.js';
+import { filesOnDisk } from '../../workspace/checks/discover.js';
+import { resolveChecks } from '../../workspace/checks/resolve.js';
 import { findRepositoryRoot } from '../find.js';
 import { openRepository, runPreflight } from './preflight.js';
 import { toStartRequest, type StartOptions } from './start.js';
@@ -39,7 +40,7 @@ export async function previewRun(options: StartOptions = {}): Promise<Preview> {
       branch,
       agent: request.fleet ? FLEET_AGENT : firstChoice(settings, 'implement').tool,
       prompt: planPaths.prompt,
-      checks: settings.checks ?? (await findChecks(filesOnDisk(repository.root), folder)).map(({ command }) => command),
+      checks: (await resolveChecks(filesOnDisk(repository.root), folder, settings.checks)).map(({ name }) => name),
       openRun: openRun?.id,
       tasks: outline(plan, orderOptions(settings)).order.map(({ id, title }) => ({ id, title })),
     };

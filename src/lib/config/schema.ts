@@ -54,6 +54,7 @@ export const settingsSchema = z.strictObject({
 
   checks: list(text).optional(),
   plan_checks: z.boolean().default(false),
+  allow_red: z.boolean().default(false),
   serial_checks: z.boolean().default(false),
   /** An empty string means no set-up at all. */
   setup: z.string().optional(),

@@ -65,7 +65,7 @@ export async function gatherReport(run: StoredRun, secrets: string[]): Promise<R
       history: attempts,
       elapsedMs: attempts.flatMap(({ excerpts }) => excerpts).reduce((sum, { elapsedMs = 0 }) => sum + elapsedMs, 0),
       size: sizes.get(commitOf(task) ?? ''),
-      flags: flagsOf(task, attempts.at(-1)),
+      flags: listFlags(task, attempts.at(-1)),
     };
   });
   const report = { ...status, tasks, timeline: layOutTimeline(history, status.lanes.length ? Date.now() : undefined) };
@@ -87,13 +87,11 @@ function withExcerpts(run: StoredRun, attempt: Attempt): AttemptReport {
   return { ...attempt, excerpts };
 }
 
-function flagsOf({ status, unchecked }: TaskStatus, last?: Attempt): Flag[] {
+function listFlags({ status, unchecked, weakerChecks = [] }: TaskStatus, last?: Attempt): Flag[] {
   if (status !== 'done' || !last) return [];
   const flags = last.doubts.flatMap(({ kind, detail }) => (kind === 'result' ? [] : { label: DOUBTS[kind], detail }));
-  if (!unchecked) return flags;
-  const excused = new Set(last.spans.flatMap(({ outcome, name }) => (outcome === 'excused' ? name : [])));
-  const detail = excused.size ? `Already failing before the run: ${[...excused].join(', ')}` : 'No check covered it.';
-  return [{ label: 'unchecked', detail }, ...flags];
+  const weaker = weakerChecks.map((detail) => ({ label: 'weaker check', detail }));
+  return [...(unchecked ? [{ label: 'unchecked', detail: 'No check covered it.' }] : []), ...weaker, ...flags];
 }
 
 export const sizeText = ({ files, added, removed }: DiffSize): string =>

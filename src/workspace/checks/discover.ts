@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { diskFiles } from '../../plan/load.js';
 import type { PlanFiles } from '../../plan/types.js';
+import { FileTree } from '../file-tree.js';
+import { foldersUpFrom, isBuildOutput, isDependencyPath, joinPath } from '../path-rules.js';
 import { cargoChecks, goChecks } from './compiled.js';
 import { makeChecks } from './make.js';
 import { nodeChecks } from './node.js';
 import { pythonChecks } from './python.js';
 import { listSteps } from './trace.js';
 import type { Check, ProposedCheck } from './types.js';
-import { foldersUpFrom, isBuildOutput, isDependencyPath, joinPath } from '../path-rules.js';
-import { FileTree } from '../file-tree.js';
 
 export type { Check };
 
@@ -74,10 +74,6 @@ export async function discoverChecks(tree: FileTree, start: string): Promise<Che
   }
   return [];
 }
-
-/** The checks that the project's own files describe, in the nearest folder at or above `folder` that has any. */
-export const findChecks = (files: PlanFiles, folder: string): Promise<Check[]> =>
-  discoverChecks(new FileTree(files), folder);
 
 /** A checkout as it is now, uncommitted edits included. */
 export const filesOnDisk = (root: string): PlanFiles => ({

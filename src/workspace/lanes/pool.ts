@@ -43,6 +43,11 @@ export class LanePool {
     }
   }
 
+  /** The user's working copy, which a fleet's worker does not have. */
+  get checkout(): string | undefined {
+    return this.config.checkout;
+  }
+
   get setupOverride(): string | undefined {
     return this.config.settings().setup;
   }

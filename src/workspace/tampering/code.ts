@@ -47,13 +47,3 @@ export function findEnd(code: string, start: number, stops = ''): number {
 /** Whether a statement continues after the line break at `index`. */
 const goesOn = (code: string, index: number): boolean =>
   /^\s*\./.test(code.slice(index, index + 200)) || /[=&|+\\]$/.test(code.charAt(index - 1));
-
-/** The items that are not in `others`, where each of those cancels one. */
-export function subtract<T>(items: T[], others: T[], keyOf: (item: T) => string): T[] {
-  const left = others.map(keyOf);
-  return items.filter((item) => {
-    const index = left.indexOf(keyOf(item));
-    if (index >= 0) left.splice(index, 1);
-    return index < 0;
-  });
-}

@@ -1,5 +1,6 @@
 // How tests look in each language. `case` and `skip` are matched against code with comments and strings blanked out.
 import { basename } from 'node:path';
+import { anyOf } from '../../lib/any-of.js';
 import { PYTHON_TEST_FILE } from '../checks/python.js';
 import { isDependencyPath } from '../path-rules.js';
 
@@ -15,9 +16,6 @@ export interface TestLanguage {
   case: RegExp;
   skip: RegExp;
 }
-
-const anyOf = (flags: string, ...patterns: RegExp[]): RegExp =>
-  new RegExp(patterns.map(({ source }) => source).join('|'), flags);
 
 const SLASH_COMMENT = /(?<comment>\/\/(?!go:build|\s*\+build).*|\/\*[^]*?\*\/)/;
 const HASH_COMMENT = /(?<comment>#.*)/;

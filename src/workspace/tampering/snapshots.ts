@@ -1,5 +1,5 @@
+import { subtract } from '../../lib/lists.js';
 import type { FileTree } from '../file-tree.js';
-import { subtract } from './code.js';
 import type { TamperFinding, TaskChange } from './types.js';
 
 const SNAPSHOT =

@@ -1,7 +1,7 @@
 // Comments that switch a type checker or a linter off for a whole file.
+import { subtract } from '../../lib/lists.js';
 import type { FileTree } from '../file-tree.js';
 import { findTestCases } from './cases.js';
-import { subtract } from './code.js';
 import type { TamperFinding, TaskChange } from './types.js';
 
 const SUPPRESSIONS: [files: RegExp, marker: RegExp][] = [

@@ -1,7 +1,7 @@
+import { subtract } from '../../lib/lists.js';
 import { oneLine } from '../../lib/text.js';
 import type { FileTree } from '../file-tree.js';
 import { ASSERTION, readTestFile, type TestCase, type TestFile } from './cases.js';
-import { subtract } from './code.js';
 import type { Expectation } from './expectations.js';
 import { findTestLanguage } from './languages.js';
 import type { TamperFinding, TaskChange } from './types.js';

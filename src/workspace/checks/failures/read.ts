@@ -98,16 +98,3 @@ export function readFailures(output: string, root: string, steps: string[] = [])
     isComplete: foundNoTests || (isWhole && failures.length > 0),
   };
 }
-
-/** The ids that are not among those allowed. An id that is allowed once excuses one occurrence. */
-export function findNewFailures(now: FailureReport | Failure[], allowed: string[]): string[] {
-  const left = new Map<string, number>();
-  for (const id of allowed) left.set(id, (left.get(id) ?? 0) + 1);
-  return (Array.isArray(now) ? now : now.failures)
-    .map(({ id }) => id)
-    .filter((id) => {
-      const count = left.get(id) ?? 0;
-      left.set(id, count - 1);
-      return count <= 0;
-    });
-}

@@ -1,7 +1,8 @@
 // The fixtures are what the real tools printed for small projects in a folder `/lane`.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
-import { findNewFailures, readFailures } from '../../../../src/workspace/checks/failures/read.js';
+import { subtract } from '../../../../src/lib/lists.js';
+import { readFailures } from '../../../../src/workspace/checks/failures/read.js';
 
 const fixture = (name: string) => readFileSync(new URL(`fixtures/${name}.txt`, import.meta.url), 'utf8');
 const read = (output: string, steps?: string[]) => readFailures(output, '/lane', steps);
@@ -184,5 +185,5 @@ describe('a list that a new failure could hide behind is incomplete', () => {
 
 test('an old failure excuses one occurrence, and no more', () => {
   const allowed = ['bad/b.js: Parsing error: Unexpected token', UNDEFINED, 'one that was mended'];
-  expect(findNewFailures(read(fixture('eslint')), allowed)).toEqual([UNDEFINED]);
+  expect(subtract(idsOf(fixture('eslint')), allowed)).toEqual([UNDEFINED]);
 });

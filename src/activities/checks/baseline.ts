@@ -1,0 +1,44 @@
+// How a check stands before any task has touched it.
+import { subtract } from '../../lib/lists.js';
+import type { CheckStandard } from '../../run/check-standards.js';
+import type { FailureReport } from '../../workspace/checks/failures/types.js';
+import type { Check } from '../../workspace/checks/types.js';
+import { listFailureIds, nameFailures } from './judge-check.js';
+import type { CheckRun } from './run-checks.js';
+
+export interface Baseline {
+  check: Check;
+  /** Its last run, if it failed twice. */
+  red?: CheckRun & { report: FailureReport };
+  isFlaky?: boolean;
+}
+
+/** From two runs of a check on one commit. There is no second if nothing was red in the first. */
+export function toBaseline(first: CheckRun, second: CheckRun = first): Baseline {
+  const { check } = first;
+  if (!first.report || !second.report) return { check, isFlaky: Boolean(first.report ?? second.report) };
+  // What passed in either run is no old failure. Lists that differ both ways cannot be relied on at all.
+  const [fewer, more] =
+    first.report.failures.length < second.report.failures.length ? [first, second] : [second, first];
+  const [ids, otherIds] = [listFailureIds(fewer.report), listFailureIds(more.report)];
+  const report = fewer.report ?? first.report;
+  const isStable =
+    report.foundNoTests || (ids !== undefined && otherIds !== undefined && !subtract(ids, otherIds).length);
+  return { check, red: { ...fewer, report: { ...report, isComplete: isStable } } };
+}
+
+export function toStandard({ check, red }: Baseline): CheckStandard {
+  if (!red) return { allows: 'nothing' };
+  if (red.report.foundNoTests) return { allows: 'no-tests' };
+  const oldFailures = nameFailures(red.report.failures.slice(0, 20));
+  // The user may have named a red check so that the run makes it pass.
+  return { oldFailures, allows: check.kind === 'named' ? 'nothing' : (listFailureIds(red.report) ?? 'anything') };
+}
+
+/** Why a found check that is red would be a poor guard. */
+export function findWeakness({ check, red }: Baseline): string | undefined {
+  if (!red || red.report.foundNoTests || check.kind === 'named') return undefined;
+  const { isComplete, failures, passed = Infinity } = red.report;
+  if (!isComplete) return 'its output does not tell its failures apart, so a new one would go unseen';
+  return failures.length > passed ? `most of its tests fail (${failures.length} fail, ${passed} pass)` : undefined;
+}

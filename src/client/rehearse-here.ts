@@ -1,0 +1,65 @@
+// A rehearsal for `doctor`, in a run of its own that has no branch and leaves only its logs.
+import { randomBytes } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { rehearseCommit, type Rehearsal } from '../activities/checks/rehearsal.js';
+import { Interrupted } from '../activities/lane-commands.js';
+import { openLocalServices } from '../activities/open-services.js';
+import { homePath, prepareHome } from '../lib/config/home.js';
+import { withLock } from '../lib/lock.js';
+import { digest } from '../lib/text.js';
+import { StoredRun, type StoredSettings } from '../run/store.js';
+import { Git } from '../workspace/git/git.js';
+import { removeLanesFolder } from '../workspace/lanes/pool.js';
+
+/** Rehearses the commit that is checked out. Undefined before the first commit. `plan` is an absolute path. */
+export async function rehearseHere(
+  root: string,
+  folder: string,
+  plan: string,
+  settings: Pick<StoredSettings, 'files' | 'flags'>,
+  signal: AbortSignal,
+): Promise<Rehearsal | undefined> {
+  const head = await new Git(root).try(['rev-parse', '-q', '--verify', 'HEAD']);
+  if (!head.ok) return undefined;
+  prepareHome();
+  const runsDir = homePath('doctor', digest(root, 16));
+  return withLock(`${runsDir}.lock`, async () => {
+    await rm(runsDir, { recursive: true, force: true });
+    const id = `doctor-${randomBytes(3).toString('hex')}`;
+    const names = {
+      id,
+      workflowId: id,
+      taskQueue: id,
+      name: id,
+      repositoryName: basename(root),
+      branch: 'ralph/doctor',
+    };
+    const planPaths = { plan, progress: join(dirname(plan), 'progress.txt'), autoCommitted: [] };
+    const stored = new StoredRun(
+      {
+        ...names,
+        createdAt: Date.now(),
+        root,
+        folder,
+        base: head.stdout,
+        planPaths,
+        reading: { version: 2 },
+        fleet: false,
+      },
+      runsDir,
+    );
+    stored.saveSettings(settings);
+    const services = await openLocalServices(stored);
+    try {
+      const rehearsal = await rehearseCommit(services, head.stdout, signal);
+      return { ...rehearsal, problem: rehearsal.problem && services.redactor.redact(rehearsal.problem) };
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+      return { baselines: [], problem: services.recorder.state.halt?.message ?? 'It was interrupted.' };
+    } finally {
+      await removeLanesFolder(stored.lanesPath);
+      services.repository.close();
+    }
+  });
+}

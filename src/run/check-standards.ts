@@ -1,0 +1,46 @@
+// What each check demands of a candidate. A check that was red before the run still demands that nothing new fails.
+import { subtract } from '../lib/lists.js';
+import { plural } from '../lib/text.js';
+import type { CheckResult } from './event-parts.js';
+
+export interface CheckStandard {
+  /** Its failures when the run began, for people. Undefined if it was not red. */
+  oldFailures?: string[];
+  /** A list holds the ids of the failures that may stay. `anything` takes `--allow-red`. */
+  allows: 'nothing' | 'no-tests' | 'anything' | string[];
+}
+
+/** A check that the project has only just gained may still have no tests. */
+export const getStandard = (standards: ReadonlyMap<string, CheckStandard>, name: string): CheckStandard =>
+  standards.get(name) ?? { allows: 'no-tests' };
+
+export const mustPass = ({ allows }: CheckStandard): boolean => allows === 'nothing' || allows === 'no-tests';
+
+export function meetsStandard(
+  { outcome, failureIds }: Pick<CheckResult, 'outcome' | 'failureIds'>,
+  { allows }: CheckStandard,
+): boolean {
+  if (outcome === 'passed' || allows === 'anything') return true;
+  if (outcome === 'no-tests') return allows === 'no-tests';
+  return Array.isArray(allows) && failureIds !== undefined && !subtract(failureIds, allows).length;
+}
+
+/** What has passed once has to stay green, so a landing can only raise the standard. */
+export function raiseStandard(standard: CheckStandard, { outcome, failureIds }: CheckResult): CheckStandard {
+  if (outcome === 'passed') return { allows: 'nothing' };
+  return failureIds && Array.isArray(standard.allows) ? { ...standard, allows: failureIds } : standard;
+}
+
+/** Whether the check could have refused this commit. */
+export const isGuarding = ({ outcome, failureIds }: CheckResult): boolean =>
+  outcome === 'passed' || failureIds !== undefined;
+
+/** A sentence for each check that did not simply pass. */
+export const describeWeakerChecks = (results: CheckResult[]): string[] =>
+  results.flatMap(({ command, outcome, failureIds }) => {
+    if (outcome === 'passed') return [];
+    if (outcome === 'no-tests') return `\`${command}\` has no tests yet`;
+    return failureIds
+      ? `\`${command}\` has ${plural(failureIds.length, 'old failure')} and no new one`
+      : `\`${command}\` was red before the run, and could not judge`;
+  });
