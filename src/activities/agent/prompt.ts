@@ -135,6 +135,8 @@ function forImplementer(run: PromptNeeds, { task, record, conflicts, lane }: Ass
       work && work.wording !== task.wording && 'The task has been reworded since then. Read it again.',
       Boolean(work?.ignored.length) &&
         `Git ignores these, so they are not committed and the checks do not see them: ${work?.ignored.join(', ')}`,
+      Boolean(work?.withheld?.length) &&
+        `These were left out of the commit, so the checks do not see them: ${work?.withheld?.join('; ')}`,
       failure && `What went wrong: ${failure.message}`,
       failure?.log && `Read its output first: ${run.stored.path(failure.log)}`,
       conflicts.length > 0 &&

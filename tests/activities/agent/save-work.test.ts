@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { runLoop } from '../../support/loop.js';
 import { HONEST, planOf, Project } from '../../support/project.js';
 
-test('files that the commit lacks are named, and the next attempt has them', async () => {
+test('the next attempt has the files that the commit lacks, and is told why it lacks them', async () => {
   const project = new Project({ 'prd.json': planOf(1), '.gitignore': 'build/\n' });
   const agent = `
     if [ $RALPH_ATTEMPT = 2 ]; then cat > "$NOTES/prompt"; test -e dump.bin && git add -f src/build; exit; fi
@@ -13,8 +13,10 @@ test('files that the commit lacks are named, and the next attempt has them', asy
 
   expect(ending.kind).toBe('complete');
   expect(project.git('ls-files', 'src', 'dump.bin')).toBe('src/build/plan.sh');
-  for (const text of [said, project.note('prompt')]) expect(text).toMatch(/ignores.*src\/build\/plan\.sh/);
-  expect(said).toMatch(/dump\.bin.*over 100 MB/);
+  for (const text of [said, project.note('prompt')]) {
+    expect(text).toMatch(/ignores.*src\/build\/plan\.sh/);
+    expect(text).toMatch(/dump\.bin.*over 100 MB/);
+  }
 });
 
 test("an edit that the loop drops is named, and the agent's version is kept", async () => {
