@@ -1,32 +1,29 @@
 // The library's entry, and the only way from a command to a run.
-export { allRuns, findStoredRun, refreshRun, runsAt } from './client/find.js';
-export { listRuns, reportOf, webUiOf } from './client/inspect.js';
+import { lazily } from './lib/lazily.js';
+
+export { allRuns, findDamagedRunsAt, findStoredRun, listDamagedRuns, refreshRun, runsAt } from './client/find.js';
+export { catchUpWithFleet, fleetWorkers, listRuns, reportOf, webUiOf } from './client/inspect.js';
 export { readLogs, watchRun } from './client/watch.js';
 export type { LogOptions, LogPiece } from './reporting/logs.js';
 export type { RunListing } from './reporting/runs.js';
 export type { ActionItem as Need } from './reporting/action-items.js';
-export { statusOf, type RunPhase as RunState, type RunStatus } from './reporting/status.js';
+export { isLive, statusOf, type RunPhase as RunState, type RunStatus } from './reporting/status.js';
 export type { TaskStatus, TaskStatusName as TaskState } from './reporting/task-status.js';
 export type { WatchEvent, WatchOptions } from './reporting/watch.js';
 export { approveTask, pauseRun, retryTask, skipTask, steerRun } from './client/steer.js';
-export type { Launched } from './client/start/dispatch.js';
+export type { Launched } from './client/backend/backend.js';
 export type { StartOptions } from './client/start/start.js';
 export type { ResumeOptions } from './client/start/resume.js';
 export type { Ending } from './run/event-parts.js';
-export type { StoredRun } from './run/store.js';
+export { DamagedManifest, type StoredRun } from './run/store.js';
 export { UsageError } from './lib/errors.js';
 
-/** What needs git, a plan's parser or Temporal is loaded on first use, so that looking at a run is quick. */
-const lazily =
-  <Args extends unknown[], Result>(load: () => Promise<(...args: Args) => Promise<Result>>) =>
-  async (...args: Args): Promise<Result> =>
-    (await load())(...args);
-
+// What needs git, a plan's parser or Temporal is loaded on first use, so that looking at a run is quick.
 export const startRun = lazily(async () => (await import('./client/start/start.js')).startRun);
 export const previewRun = lazily(async () => (await import('./client/start/dry-run.js')).previewRun);
 export const resumeRun = lazily(async () => (await import('./client/start/resume.js')).resumeRun);
 export const stopRun = lazily(async () => (await import('./client/stop.js')).stopRun);
 export const cleanRun = lazily(async () => (await import('./client/clean.js')).cleanRun);
-export const fleetWorkers = lazily(async () => (await import('./client/fleet/remote-runs.js')).fleetWorkers);
-export const catchUpWithFleet = lazily(async () => (await import('./client/fleet/start.js')).catchUpWithFleet);
+export const stopDamagedRun = lazily(async () => (await import('./client/damaged-runs.js')).stopDamagedRun);
+export const cleanDamagedRun = lazily(async () => (await import('./client/damaged-runs.js')).cleanDamagedRun);
 export const startFleetWorker = lazily(async () => (await import('./worker/fleet-worker.js')).startFleetWorker);

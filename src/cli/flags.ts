@@ -1,5 +1,6 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import type { RawSettings } from '../lib/config/schema.js';
+import { UsageError } from '../lib/errors.js';
 
 /** Each flag is the setting of the same name, with dashes for underscores. */
 const CHOICE_FLAGS = {
@@ -60,7 +61,8 @@ export function addAgentFlags(command: Command): Command {
 export function addRuleFlags(command: Command): Command {
   return addAll(command, RULE_FLAGS)
     .addOption(new Option('--iterations <n>').hideHelp())
-    .option('--review <what>', 'have a second agent review each "plan" or "result"; repeatable', collect);
+    .option('--review <what>', 'have a second agent review each "plan" or "result"; repeatable', collect)
+    .option('--unset <flag>', 'drop a flag that the open run was given, such as budget; repeatable', collect);
 }
 
 /** What only a new run can be given. */
@@ -80,6 +82,7 @@ export function wholeNumber(value: string): number {
 export function readSettingFlags({
   check,
   iterations,
+  unset = [],
   provider,
   baseUrl,
   ...flags
@@ -89,7 +92,7 @@ export function readSettingFlags({
     value,
   ]);
   const chosen = provider ?? (baseUrl ? 'openai-compatible' : undefined);
-  return {
+  const given: RawSettings = {
     tool: flags.acpCmd && !flags.agentCmd ? 'acp' : undefined,
     checks: check,
     max_iterations: iterations,
@@ -97,4 +100,22 @@ export function readSettingFlags({
     providers: baseUrl && { [String(chosen)]: { base_url: baseUrl } },
     ...(Object.fromEntries(named) as RawSettings),
   };
+  for (const name of unset as string[]) given[findSettingOf(name)] ??= null;
+  return given;
+}
+
+/** The flags whose setting has another name. */
+const RENAMED: Record<string, keyof RawSettings> = {
+  check: 'checks',
+  iterations: 'max_iterations',
+  provider: 'defaults',
+  'base-url': 'providers',
+};
+
+function findSettingOf(flag: string): keyof RawSettings {
+  const name = flag.replace(/^--/, '').replaceAll('_', '-');
+  const { options } = addStartFlags(addRuleFlags(addAgentFlags(new Command())));
+  if (['branch', 'unset'].includes(name) || !options.some((option) => option.name() === name))
+    throw new UsageError(`--unset ${flag}: a run keeps no such flag. Name one as in \`--unset budget\`.`);
+  return name.includes('sandbox') ? 'sandbox' : (RENAMED[name] ?? (name.replaceAll('-', '_') as keyof RawSettings));
 }

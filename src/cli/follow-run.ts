@@ -1,5 +1,6 @@
 // Stays with a run until it ends, and turns its ending into the exit code.
 import { catchUpWithFleet, type Launched } from '../client.js';
+import { oneLine } from '../lib/text.js';
 import { followRun } from './render/follow.js';
 import { print } from './render/output.js';
 import { printSummary } from './render/summary.js';
@@ -48,14 +49,16 @@ export async function followToEnd(
   await Promise.all([followRun(run, { json, from, signal: over.signal }), ended?.finally(() => over.abort())]);
 
   const { ending } = run.journal.state;
-  const refusal = ending && run.manifest.fleet ? await catchUpWithFleet(run) : undefined;
-  if (!json) {
-    if (refusal)
-      print([`Your own ${run.manifest.branch} is behind. \`git pull origin ${run.manifest.branch}\` brings the work.`]);
-    printSummary(run);
-    if (ending?.kind === 'complete') print([COMPLETE]);
+  const refusal = ending && (await catchUpWithFleet(run));
+  if (!json) printSummary(run);
+  if (refusal) {
+    const { branch } = run.manifest;
+    const cure = `Clear that, then run \`git pull origin ${branch}\` on it.`;
+    console.error(`Your own ${branch} could not follow the run: ${oneLine(refusal, 400)} ${cure}`);
   }
-  return EXIT_CODES[ending?.kind ?? 'stopped'];
+  const kind = refusal && ending.kind === 'complete' ? 'incomplete' : (ending?.kind ?? 'stopped');
+  if (!json && kind === 'complete') print([COMPLETE]);
+  return EXIT_CODES[kind];
 }
 
 /** Temporal's native runtime takes its time to shut down, and by now nothing is left to wait for. */

@@ -1,6 +1,7 @@
 import { UsageError } from '../lib/errors.js';
 import { toListing, type RunListing } from '../reporting/runs.js';
 import type { StoredRun } from '../run/store.js';
+import { loadBackend } from './backend/load.js';
 import { allRuns, findAllRuns, refreshRun } from './find.js';
 
 /** Newest first: the runs of the repository that holds `cwd`, or else of every repository. */
@@ -8,9 +9,17 @@ export async function listRuns(cwd?: string): Promise<RunListing[]> {
   const runs = cwd === undefined ? allRuns() : await findAllRuns(cwd);
   // A fleet run that was only just heard of has no journal yet.
   for (const run of runs)
-    if (run.manifest.fleet && !run.journal.state.ending) await refreshRun(run).catch(() => undefined);
+    if (!run.journal.state.ending) await refreshRun(run).catch(() => undefined);
   return runs.map(toListing);
 }
+
+/** How many workers poll for the run. Undefined for a run on one machine, or when the cluster cannot be asked. */
+export const fleetWorkers = async (run: StoredRun): Promise<number | undefined> =>
+  (await loadBackend(run.manifest)).countWorkers(run);
+
+/** Brings this clone's branch up to what other machines landed, if git allows. Gives its reason otherwise. */
+export const catchUpWithFleet = async (run: StoredRun): Promise<string | undefined> =>
+  (await loadBackend(run.manifest)).catchUp(run);
 
 /** A run's report, as one self-contained page or as Markdown. */
 export async function reportOf(run: StoredRun, format: 'html' | 'markdown'): Promise<string> {

@@ -6,11 +6,11 @@ import type { UserCommand } from '../run/events.js';
 import { getRecord } from '../run/run-state.js';
 import type { StoredRun } from '../run/store.js';
 import { getRunningAgent } from '../run/task-state.js';
+import { loadBackend } from './backend/load.js';
 import { refreshRun } from './find.js';
 
 export async function sendCommand(run: StoredRun, ...commands: UserCommand[]): Promise<void> {
-  if (run.manifest.fleet) await (await import('./fleet/remote-runs.js')).sendToFleet(run, ...commands);
-  else run.journal.append(...commands);
+  await (await loadBackend(run.manifest)).send(run, ...commands);
 }
 
 /** Lets running attempts finish, and starts no more. */

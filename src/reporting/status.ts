@@ -1,5 +1,5 @@
 import type { Ending } from '../run/event-parts.js';
-import { readSettingsInForce } from '../run/run-settings.js';
+import { readSettingsOrDefaults } from '../run/run-settings.js';
 import type { RunState } from '../run/run-state.js';
 import type { StoredRun } from '../run/store.js';
 import { listActionItems, type ActionItem } from './action-items.js';
@@ -25,6 +25,8 @@ export interface RunStatus extends Cost {
   message?: string;
   /** A pull request that failed. */
   trouble?: string;
+  /** The run's files that cannot be read whole, and what follows from that. */
+  damage: string[];
   run: string;
   name: string;
   branch: string;
@@ -50,9 +52,10 @@ export interface RunStatus extends Cost {
 
 const TO_COME = new Set(['pending', 'running', 'checking', 'queued']);
 
-/** A fleet run is open to any worker until it ends. */
-export const isLive = (run: StoredRun): boolean =>
-  !run.journal.state.ending && (run.manifest.fleet || run.hasLiveWorker());
+/** A fleet run is open to any worker at any time. */
+export const mayHaveWorker = (run: StoredRun): boolean => run.manifest.fleet || run.hasLiveWorker();
+
+export const isLive = (run: StoredRun): boolean => !run.journal.state.ending && mayHaveWorker(run);
 
 /** `workers` is how many poll for a fleet run, where that is known. */
 export function statusOf(run: StoredRun, workers?: number): RunStatus {
@@ -61,7 +64,8 @@ export function statusOf(run: StoredRun, workers?: number): RunStatus {
   const { open, workerSessions, pace } = buildHistory(journal);
   const now = Date.now();
   const live = isLive(run);
-  const tasks = listTaskStatuses(runState, readSettingsInForce(run), live);
+  const { settings, damage } = readSettingsOrDefaults(run);
+  const tasks = listTaskStatuses(runState, settings, live);
   const needsPerson = listActionItems(run);
   const waitingFor = runState.ending ? [] : listWaits(runState, needsPerson, workers, now);
   const lanes = live ? Array.from(open.values(), (span) => ({ ...span, ...getTaskName(runState, span.task) })) : [];
@@ -74,6 +78,7 @@ export function statusOf(run: StoredRun, workers?: number): RunStatus {
     state,
     message: runState.ending?.message,
     trouble: runState.ending?.trouble,
+    damage: [...(damage ? [damage] : []), ...journal.describeDamage()],
     run: run.id,
     name: manifest.name,
     branch: manifest.branch,

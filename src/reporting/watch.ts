@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunEvent } from '../run/events.js';
 import type { StoredRun } from '../run/store.js';
 import { History, type Span } from './attempt-history.js';
+import { mayHaveWorker } from './status.js';
 import { LogFollower, readSize } from './tail.js';
 import { getTaskName } from './task-names.js';
 
@@ -62,8 +63,8 @@ export async function* watchJournal(
   for (let next = from, hasEnded = false, workerSeenAt = 0; ;) {
     // Asked before the journal is read, so that a worker's last words are not missed.
     let isLast = Boolean(signal?.aborted);
-    if (!run.manifest.fleet && Date.now() - workerSeenAt >= WORKER_POLL_MS) {
-      isLast ||= !run.hasLiveWorker();
+    if (Date.now() - workerSeenAt >= WORKER_POLL_MS) {
+      isLast ||= !mayHaveWorker(run);
       workerSeenAt = Date.now();
     }
     await refresh(run);

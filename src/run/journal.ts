@@ -28,6 +28,12 @@ export class Journal {
     this.refresh();
   }
 
+  describeDamage(): string[] {
+    if (!this.damagedLines.length) return [];
+    const lines = this.damagedLines.slice(0, 10).join(', ');
+    return [`${this.path} is damaged at line ${lines}. What it told of attempts and spending there is forgotten.`];
+  }
+
   append(...bodies: EventBody[]): void {
     if (bodies.length) this.appendEntries([toEntry(bodies)]);
   }

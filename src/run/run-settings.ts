@@ -1,5 +1,6 @@
 import type { RawSettings, Settings } from '../lib/config/schema.js';
-import type { StoredRun } from './store.js';
+import { withFlags } from '../lib/config/settings.js';
+import { DamagedRecord, type StoredRun } from './store.js';
 
 /** The settings that belong to a run. All others, and so every command and key, are each worker's own. */
 const RUN_SETTINGS = [
@@ -33,4 +34,14 @@ export function readSettingsInForce(stored: StoredRun): Settings {
   const { runSettings } = stored.journal.state;
   const noLimits = { max_iterations: undefined, budget: undefined, token_budget: undefined };
   return runSettings ? { ...settings, ...noLimits, ...runSettings } : settings;
+}
+
+/** For showing or stopping a run, which can do with the defaults if its settings are damaged. */
+export function readSettingsOrDefaults(stored: StoredRun): { settings: Settings; damage?: string } {
+  try {
+    return { settings: readSettingsInForce(stored) };
+  } catch (error) {
+    if (!(error instanceof DamagedRecord)) throw error;
+    return { settings: withFlags({}, {}), damage: error.message };
+  }
 }

@@ -1,15 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import * as z from 'zod';
 import { homePath, lanesPath } from '../lib/config/home.js';
 import type { RawSettings, Settings } from '../lib/config/schema.js';
 import { withFlags } from '../lib/config/settings.js';
 import { UsageError } from '../lib/errors.js';
 import { readRecord, writeRecord } from '../lib/files.js';
-import { isLocked } from '../lib/lock.js';
-import { digest } from '../lib/text.js';
-import { Journal } from './journal.js';
 import { manifestSchema, toStoredManifest, type Manifest } from './manifest.js';
+import { RunFolder } from './run-folder.js';
 
 export interface StoredSettings {
   files: RawSettings;
@@ -21,45 +19,52 @@ const rawSettings = z.record(z.string(), z.unknown()).default({});
 const storedSettingsSchema = z.object({ files: rawSettings, flags: rawSettings });
 
 /** A file of one run cannot be read. Other runs are not affected. */
-export class DamagedRecord extends UsageError {
-  constructor(path: string) {
+export class DamagedRecord extends UsageError {}
+
+export class DamagedManifest extends DamagedRecord {
+  constructor(readonly folder: RunFolder) {
     super(
-      `${path} is damaged, so that run cannot be opened. Its commits are safe in git. To forget the run, remove ${dirname(path)}.`,
+      `${folder.path('run.json')} is damaged, so that run cannot be opened. What it landed is safe in git, and ` +
+        `\`ralph-temporal start\` begins a new run from there. \`ralph-temporal clean ${folder.id}\` removes the old one.`,
     );
   }
 }
 
-function readStored<T>(path: string, schema: z.ZodType<T>): T {
+function readOrThrow<T>(read: () => T, damage: () => DamagedRecord): T {
   try {
-    return schema.parse(readRecord(path));
+    return read();
   } catch (error) {
-    throw error instanceof SyntaxError || error instanceof z.ZodError ? new DamagedRecord(path) : error;
+    throw [SyntaxError, z.ZodError, UsageError].some((kind) => error instanceof kind) ? damage() : error;
   }
 }
 
 export const isRunId = (id: string): boolean => /^\w[\w-]*$/.test(id);
 
-/** A run's folder under our home, and the names of its refs. */
-export class StoredRun {
-  private openJournal?: Journal;
-
+/** A run whose manifest could be read. */
+export class StoredRun extends RunFolder {
   constructor(
     readonly manifest: Manifest,
-    private readonly runsDir = homePath('runs'),
-  ) {}
+    runsDir = homePath('runs'),
+  ) {
+    super(manifest.id, runsDir);
+  }
 
   static find(id: string, runsDir = homePath('runs')): StoredRun | undefined {
     const path = join(runsDir, id, 'run.json');
-    return isRunId(id) && existsSync(path) ? new StoredRun(readStored(path, manifestSchema), runsDir) : undefined;
+    if (!isRunId(id) || !existsSync(path)) return undefined;
+    return readOrThrow(
+      () => new StoredRun(manifestSchema.parse(readRecord(path)), runsDir),
+      () => new DamagedManifest(new RunFolder(id, runsDir)),
+    );
   }
 
   /** Newest first. A run whose manifest is damaged is left out, and handed to `onDamaged`. */
-  static all(runsDir = homePath('runs'), onDamaged?: (error: DamagedRecord) => void): StoredRun[] {
+  static all(runsDir = homePath('runs'), onDamaged?: (error: DamagedManifest) => void): StoredRun[] {
     const open = (id: string): StoredRun | undefined => {
       try {
         return StoredRun.find(id, runsDir);
       } catch (error) {
-        if (!(error instanceof DamagedRecord)) throw error;
+        if (!(error instanceof DamagedManifest)) throw error;
         onDamaged?.(error);
         return undefined;
       }
@@ -68,42 +73,9 @@ export class StoredRun {
     return ids.flatMap((id) => open(id) ?? []).sort((a, b) => b.manifest.createdAt - a.manifest.createdAt);
   }
 
-  get id(): string {
-    return this.manifest.id;
-  }
-
-  /** Opened on first use, since listing runs must not read every journal. */
-  get journal(): Journal {
-    return (this.openJournal ??= new Journal(this.path('journal.jsonl')));
-  }
-
-  /** The worker holds this lock for as long as it lives. */
-  get lockPath(): string {
-    return this.path('worker.lock');
-  }
-
   /** The folder of the run's lanes on this machine. */
   get lanesPath(): string {
     return lanesPath(this.path(), this.manifest.root);
-  }
-
-  path(...path: string[]): string {
-    return join(this.runsDir, this.id, ...path);
-  }
-
-  /** `tip` is the ref that tasks land on. */
-  ref(...name: string[]): string {
-    return ['refs/ralph', this.id, ...name].join('/');
-  }
-
-  /** Marks on our processes. Agents outlive a worker. Its other commands (checks, hooks, git) are ended by the next one. */
-  get owners(): { agents: string; commands: string } {
-    const place = digest(this.path(), 16);
-    return { agents: `${place}.agents`, commands: `${place}.chores` };
-  }
-
-  hasLiveWorker(): boolean {
-    return isLocked(this.lockPath);
   }
 
   save(): void {
@@ -112,8 +84,16 @@ export class StoredRun {
 
   /** Defaults are applied here, so a setting that is newer than the run has its value too. */
   readSettings(): StoredSettings {
-    const { files, flags } = readStored(this.path('settings.json'), storedSettingsSchema);
-    return { files, flags, settings: withFlags(files, flags) };
+    const path = this.path('settings.json');
+    // The flags may have held a budget, so only the user may decide to go on without them.
+    const cure = "Remove it, and give the run's flags again to `ralph-temporal resume`.";
+    return readOrThrow(
+      () => {
+        const { files, flags } = storedSettingsSchema.parse(existsSync(path) ? readRecord(path) : {});
+        return { files, flags, settings: withFlags(files, flags) };
+      },
+      () => new DamagedRecord(`${path} is damaged. ${cure}`),
+    );
   }
 
   saveSettings({ files, flags }: Pick<StoredSettings, 'files' | 'flags'>): void {

@@ -36,7 +36,7 @@ test("a user's file in the way makes the branch lag, and the same command catche
   const project = new Project({ 'prd.json': planOf(2), '.gitignore': '' });
   const { exitCode, stdout } = await meanwhile(project, 'T1', () => project.write({ 'T1.txt': 'mine' }));
   expect(stdout).toContain('git merge --ff-only refs/ralph/');
-  expect([exitCode, project.read('T1.txt'), project.landed()]).toEqual([0, 'mine', []]);
+  expect([exitCode, project.read('T1.txt'), project.landed()]).toEqual([1, 'mine', []]);
   rmSync(join(project.root, 'T1.txt'));
   expect((await project.start(HONEST)).exitCode).toBe(0);
   expect(project.landed()).toEqual(['T1', 'T2']);
@@ -90,7 +90,7 @@ test('a half-saved plan is reported and left alone, and a task that the user unt
   const project = new Project({ 'prd.json': planOf(2) });
   const { exitCode, stdout } = await meanwhile(project, 'T1', () => project.write({ 'prd.json': '{"userStories": [' }));
   expect(stdout).toContain('last good plan');
-  expect([exitCode, project.read('prd.json')]).toEqual([0, '{"userStories": [']);
+  expect([exitCode, project.read('prd.json')]).toEqual([1, '{"userStories": [']);
 
   project.git('checkout', 'prd.json');
   await project.cli(['resume']);

@@ -61,7 +61,7 @@ test('budgets and iterations hold across restarts until they are raised', async 
   expect(project.note('arguments')).toMatch(/--max-budget-usd 0.5\b[^]*--max-budget-usd 0.25\b/);
   expect(await callsAfter('start', '--budget', '0.5')).toEqual([1, 2]);
   expect(await callsAfter('resume', '--budget', '9', '--iterations', '3')).toEqual([1, 3]);
-  expect(await callsAfter('start', '--token-budget', '400')).toEqual([1, 4]);
+  expect(await callsAfter('start', '--token-budget', '400', '--unset', 'max-iterations')).toEqual([1, 4]);
 });
 
 test('lanes share a budget, and tokens with no cost count against it', async () => {

@@ -143,3 +143,13 @@ test('a damaged database is kept, and named with the cure', async () => {
   expect(stderr).toContain(`delete ${databasePath()}`);
   expect(existsSync(databasePath())).toBe(true);
 });
+
+test('a server whose record is damaged is replaced, and keeps its runs', async () => {
+  await start();
+  await addRun();
+  const first = pid()!;
+  writeFiles(process.env.RALPH_HOME!, { 'server/server.json': '{"port":' });
+  await start();
+  expect(identify(first)).toBeUndefined();
+  expect((await findRun()).workflowId).toBe('kept');
+});

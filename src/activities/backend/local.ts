@@ -3,6 +3,7 @@ import { readIfThere } from '../../lib/files.js';
 import { Checkout } from '../../workspace/git/user-checkout.js';
 import type { Needs } from '../services.js';
 import { commitEdits } from '../state/plan-edits.js';
+import { describeStrandedTicks } from '../state/stranded-ticks.js';
 import type { EditsCommit, RunBackend } from './backend.js';
 
 export type BackendNeeds = Needs<'stored' | 'repository' | 'recorder' | 'redactor' | 'plans'>;
@@ -54,7 +55,13 @@ export class LocalBackend implements RunBackend {
     const { branch, planPaths } = this.run.stored.manifest;
     await this.checkout.recover();
     const { head, dirty, branch: current } = await this.checkout.state(planPaths.autoCommitted);
-    return current === branch && head && dirty.length ? commitEdits(this.run, dirty, head, tip) : undefined;
+    if (current !== branch || !head || !dirty.length) return undefined;
+
+    const { repository, stored, recorder } = this.run;
+    const stranded = await describeStrandedTicks(repository, stored.manifest, tip);
+    if (!stranded) return commitEdits(this.run, dirty, head, tip);
+    if (!recorder.state.halt) recorder.record({ type: 'halted', message: stranded });
+    return undefined;
   }
 
   async publish(tip: string, edits?: EditsCommit): Promise<{ reason: string; hint: string } | undefined> {

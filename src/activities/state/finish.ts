@@ -49,6 +49,10 @@ async function classifyEnding(
   const remaining = `${plural(open.length, 'task')} not done.`;
   if (!open.length) {
     if (plan.hasUnreadTasks) return { kind: 'incomplete', message: `Part of the plan was not read. ${plan.doubts[0]}` };
+    if (state.lagging) {
+      const message = `Every task has landed, but ${run.stored.manifest.branch} could not follow.`;
+      return { kind: 'incomplete', message };
+    }
     const problem = await orIfInterrupted(null, cancelled ? Promise.resolve(null) : checkTipAfresh(run, tip));
     if (problem === undefined) return { kind: 'complete', message: 'Every task is done.' };
     if (problem) return { kind: 'incomplete', message: problem };

@@ -25,10 +25,7 @@ export async function recordStart(
   // The user's own commits may be what a failed task was missing.
   if (recorder.state.rebasedOn !== rebasedOn) recorder.record(...retryFailedTasks(recorder.state));
 
-  const { path, damagedLines } = stored.journal;
-  const damage = damagedLines.length
-    ? [`These lines of ${path} are damaged, and are passed over: ${damagedLines.join(', ')}.`]
-    : [];
+  const damage = stored.journal.describeDamage();
   recorder.record(...[...notices, ...damage].map((message): EventBody => ({ type: 'notice', message })));
   return synced;
 }

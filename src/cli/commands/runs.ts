@@ -10,9 +10,11 @@ export function registerRuns(program: Command): void {
 }
 
 async function showRuns({ all, json }: { all?: boolean; json?: boolean }): Promise<void> {
-  const { listRuns } = await import('../../client.js');
-  const { print, safeJson } = await import('../render/output.js');
+  const { listDamagedRuns, listRuns } = await import('../../client.js');
+  const { print, safe, safeJson } = await import('../render/output.js');
   const runs = await listRuns(all ? undefined : process.cwd());
+  const damage = [...listDamagedRuns().map(({ message }) => message), ...runs.flatMap((run) => run.damage)];
+  for (const message of damage) console.error(safe(message));
   if (json) return print([safeJson(runs, 2)]);
   if (!runs.length) return print([all ? 'There are no runs yet.' : 'There are no runs here. --all lists every run.']);
 

@@ -15,7 +15,7 @@ async function showStatus(id: string | undefined, { json, watch }: { json?: bool
   const { print, safeJson, untilUnwanted } = await import('../render/output.js');
   const run = await findStoredRun(process.cwd(), id);
   await refreshRun(run);
-  const status = statusOf(run, run.manifest.fleet ? await fleetWorkers(run) : undefined);
+  const status = statusOf(run, await fleetWorkers(run));
   if (json && !watch) return print([safeJson(status, 2)]);
 
   const { followRun } = await import('../render/follow.js');

@@ -28,7 +28,7 @@ export function registerSteering(program: Command): void {
     .command('stop')
     .description('end every process of a run now, keeping its files')
     .argument('[run]', LATEST)
-    .action((id?: string) => act(id, ({ stopRun }, run) => stopRun(run), 'Stopped.'));
+    .action(stop);
 
   program
     .command('steer')
@@ -52,6 +52,17 @@ export function registerSteering(program: Command): void {
   }
 }
 
+async function stop(id?: string): Promise<void> {
+  const { DamagedManifest, stopDamagedRun } = await import('../../client.js');
+  try {
+    await act(id, ({ stopRun }, run) => stopRun(run), 'Stopped.');
+  } catch (error) {
+    if (!(error instanceof DamagedManifest)) throw error;
+    await stopDamagedRun(error.folder);
+    console.log(`Stopped. ${error.message}`);
+  }
+}
+
 async function act(
   id: string | undefined,
   action: (actions: typeof client, run: StoredRun) => Promise<void>,
@@ -61,7 +72,6 @@ async function act(
   const run = await actions.findStoredRun(process.cwd(), id);
   await action(actions, run);
   const { ending } = run.journal.state;
-  const isClosed = run.manifest.fleet ? ending : ending || !run.hasLiveWorker();
   if (ending?.kind === 'complete') console.log('The run is complete, and nothing of it is running.');
-  else console.log(isClosed ? `${done} \`ralph-temporal resume\` carries the run on.` : done);
+  else console.log(actions.isLive(run) ? done : `${done} \`ralph-temporal resume\` carries the run on.`);
 }

@@ -20,7 +20,7 @@ export function outcomeLines(status: RunStatus): string[] {
   const { state, branch, elapsedMs, budgetUsd, waitingFor, tasks } = status;
   const reason = describeState(status);
   const unchecked = tasks.filter((task) => task.unchecked).map(({ id }) => id);
-  const warnings = waitingFor.map((wait) => wait.message);
+  const warnings = [...waitingFor.map((wait) => wait.message), ...status.damage];
   if (status.trouble) warnings.push(status.trouble);
   const weaker = tasks.findLast(({ commit }) => commit)?.weakerChecks ?? [];
   if (weaker.length) warnings.push(oneLine(`Weaker checks: ${weaker.join('; ')}`, 300));

@@ -28,6 +28,7 @@ export const getJournalSync = (run: StoredRun): JournalSync => getSyncState(run)
 
 /** A remote that is out of reach leaves the view as it was, unless there is nothing to show without it. */
 export async function pullNow(run: StoredRun): Promise<void> {
+  run.journal.refresh();
   const state = getSyncState(run);
   if (Date.now() - state.pulledAt < PULL_EVERY_MS) return;
   await state.sync.pull().catch((error: unknown) => {
@@ -54,7 +55,7 @@ function adopt(manifest: Manifest): StoredRun {
   return run;
 }
 
-export async function withClient<T>(run: StoredRun, use: (client: Client) => Promise<T>): Promise<T | undefined> {
+async function withClient<T>(run: StoredRun, use: (client: Client) => Promise<T>): Promise<T | undefined> {
   const [{ findTemporal }, { connectClient }] = await Promise.all([
     import('../../temporal/connect.js'),
     import('../../temporal/client.js'),
@@ -76,9 +77,8 @@ export async function sendToFleet(run: StoredRun, ...facts: EventBody[]): Promis
   await withClient(run, (client) => wakeWorkflow(client, run.manifest)).catch(() => undefined);
 }
 
-/** How many workers poll for the run. Undefined for a local run, or when the cluster cannot be asked. */
-export async function fleetWorkers(run: StoredRun): Promise<number | undefined> {
-  if (!run.manifest.fleet) return undefined;
+/** How many workers poll for the run. Undefined when the cluster cannot be asked. */
+export async function countWorkers(run: StoredRun): Promise<number | undefined> {
   const { taskQueue } = run.manifest;
   const count = async (client: Client): Promise<number> => {
     const answers = await Promise.all(

@@ -2,17 +2,49 @@ import { rmSync } from 'node:fs';
 import { openLocalServices } from '../../activities/open-services.js';
 import { recordStart } from '../../activities/state/start.js';
 import { messageOf, UsageError } from '../../lib/errors.js';
+import { findFleetTaskQueue } from '../../run/fleet/remote.js';
+import { isInGit } from '../../run/manifest.js';
 import { FLEET_AGENT, pickRunSettings } from '../../run/run-settings.js';
 import type { StoredRun } from '../../run/store.js';
 import { connectClient } from '../../temporal/client.js';
-import { workflowUrl, type Temporal } from '../../temporal/connect.js';
+import { findTemporal, workflowUrl } from '../../temporal/connect.js';
 import { startWorkflow } from '../../temporal/run-workflow.js';
 import { Repository } from '../../workspace/git/repository.js';
 import { Checkout } from '../../workspace/git/user-checkout.js';
-import { getJournalSync, sendToFleet } from './remote-runs.js';
+import { attachToRun, type Dispatch, type Launched, type NewRun } from '../backend/backend.js';
+import { getJournalSync, pullNow, sendToFleet } from './remote-runs.js';
+
+export async function findFleetQueue({ repository, planPaths, flags, notices }: NewRun): Promise<string> {
+  if (![planPaths.plan, planPaths.progress, planPaths.prompt ?? ''].every(isInGit)) {
+    throw new UsageError(
+      'A fleet can use only what git holds. Move the plan, its progress file and the prompt into the repository, and do not ignore them.',
+    );
+  }
+  if (flags.tool ?? flags.agent_cmd ?? flags.checks)
+    notices.push('Each worker uses its own agent and checks, and not those given here.');
+  return findFleetTaskQueue(repository.root);
+}
+
+export async function rejoinFleet(run: StoredRun): Promise<Launched | undefined> {
+  await pullNow(run);
+  const { started, ending } = run.journal.state;
+  if (!started || ending) return undefined;
+  // Its workflow may have been lost with Temporal's database.
+  return launchOnFleet(run, { temporal: await findTemporal(run.readSettings().settings, { start: true }), notices: [] });
+}
+
+/** A fleet that finished while this clone was away leaves only its ending to be shown, and its work to be fetched. */
+export async function findUnseenEnding(run: StoredRun, repository: Repository): Promise<Launched | undefined> {
+  if (run.journal.state.ending?.kind !== 'complete') return undefined;
+  const [head, tip] = [await repository.resolve(`refs/heads/${run.manifest.branch}`), run.ref('tip')];
+  const isBehind = head && (await repository.isAncestor(head, tip)) && !(await repository.isAncestor(tip, head));
+  const from = run.journal.entries.findLastIndex(({ events }) => events.some(({ type }) => type === 'run-ended'));
+  return isBehind ? { run, from } : undefined;
+}
 
 /** Hands a run to the workers, unless they have it already. Nothing of it needs this machine afterwards. */
-export async function launchOnFleet(run: StoredRun, temporal: Temporal, notices: string[]): Promise<void> {
+export async function launchOnFleet(run: StoredRun, { temporal, notices }: Dispatch): Promise<Launched> {
+  const launched = attachToRun(run);
   const { manifest } = run;
   const uiUrl = workflowUrl(temporal, manifest.workflowId);
   const { ending, halt, stopRequested, started, runSettings: rules } = run.journal.state;
@@ -24,6 +56,7 @@ export async function launchOnFleet(run: StoredRun, temporal: Temporal, notices:
   await startWorkflow(client, manifest, hadEnded ? 'TERMINATE_EXISTING' : 'USE_EXISTING').finally(() =>
     client.connection.close(),
   );
+  return launched;
 }
 
 async function pushNewRun(run: StoredRun, uiUrl: string | undefined, notices: string[]): Promise<void> {

@@ -1,8 +1,6 @@
 import { outline } from '../../plan/order.js';
 import { orderOptions } from '../../run/next-step.js';
-import { firstChoice } from '../../run/pick-agent.js';
 import { FLEET_AGENT } from '../../run/run-settings.js';
-import { assertRunnable } from '../../worker/assert-runnable.js';
 import { filesOnDisk } from '../../workspace/checks/discover.js';
 import { resolveChecks } from '../../workspace/checks/resolve.js';
 import { findRepositoryRoot } from '../find.js';
@@ -27,6 +25,7 @@ export async function previewRun(options: StartOptions = {}): Promise<Preview> {
   const repository = await openRepository(findRepositoryRoot(request.cwd));
   try {
     const {
+      backend,
       plan,
       planPaths,
       branch,
@@ -34,11 +33,11 @@ export async function previewRun(options: StartOptions = {}): Promise<Preview> {
       folder,
       unfinishedRun: openRun,
     } = await runPreflight(repository, request);
-    if (!request.fleet) await assertRunnable(repository.root, settings);
+    await backend.checkMachine(repository.root, settings);
     return {
       plan: planPaths.plan,
       branch,
-      agent: request.fleet ? FLEET_AGENT : firstChoice(settings, 'implement').tool,
+      agent: (await backend.findTool(settings)) ?? FLEET_AGENT,
       prompt: planPaths.prompt,
       checks: (await resolveChecks(filesOnDisk(repository.root), folder, settings.checks)).map(({ name }) => name),
       openRun: openRun?.id,

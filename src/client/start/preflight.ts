@@ -1,7 +1,6 @@
 // Everything that `start` finds out, and refuses, before it changes anything.
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { chooseAgent } from '../../agents/choose.js';
 import { homePath } from '../../lib/config/home.js';
 import type { RawSettings } from '../../lib/config/schema.js';
 import { readSettingsFiles, withFlags } from '../../lib/config/settings.js';
@@ -10,17 +9,20 @@ import { findPlan } from '../../plan/find.js';
 import { diskFiles, loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
 import type { PlanPaths } from '../../run/manifest.js';
-import { FLEET_DEFAULTS } from '../../run/run-settings.js';
 import { StoredRun, type StoredSettings } from '../../run/store.js';
 import { unfinishedOperation } from '../../workspace/git/operations.js';
 import { Repository } from '../../workspace/git/repository.js';
 import { isWithin } from '../../workspace/path-rules.js';
+import type { ClientBackend } from '../backend/backend.js';
+import { loadBackend } from '../backend/load.js';
 import { chooseBranch } from './branch.js';
+import { describeKeptLimits, mergeFlags } from './kept-flags.js';
 import { findPlanPaths } from './plan-files.js';
 
 const OLDEST_GIT = [2, 38] as const;
 
 export interface Preflight extends StoredSettings {
+  backend: ClientBackend;
   repository: Repository;
   folder: string;
   /** As it is in the checkout, with an absolute path. */
@@ -78,7 +80,7 @@ export async function runPreflight(repository: Repository, request: StartRequest
 
   const written = readSettingsFiles([cwd, root]);
   const asNew = await loadPlan(planPath(cwd, request.plan));
-  const named = withFlags(written, request.flags).branch;
+  const named = withFlags(written, mergeFlags({}, request.flags)).branch;
   const { branch, notice } = await chooseBranch(repository, asNew, named);
 
   const runs = findRunsOfPlan(root, request);
@@ -89,22 +91,17 @@ export async function runPreflight(repository: Repository, request: StartRequest
   );
   const unfinishedRun = latest && (await isOpen(repository, latest)) ? latest : undefined;
   const plan = unfinishedRun ? await loadPlan(asNew.path, diskFiles, unfinishedRun.manifest.reading) : asNew;
-  if (unfinishedRun && request.fleet && !unfinishedRun.manifest.fleet)
+  const backend = await loadBackend(unfinishedRun?.manifest ?? request);
+  if (unfinishedRun && request.fleet && !backend.isShared)
     throw new UsageError(`Run ${unfinishedRun.id} of this plan is open on this machine. Finish it, or give --branch.`);
 
-  const flags = unfinishedRun ? keepAgentAndChecks(unfinishedRun.readSettings().flags, request.flags) : request.flags;
-  const isFleet = unfinishedRun?.manifest.fleet ?? request.fleet;
-  const files = { ...(isFleet && FLEET_DEFAULTS), ...written };
+  const flags = mergeFlags(unfinishedRun?.readSettings().flags ?? {}, request.flags);
+  const files = { ...backend.defaultSettings, ...written };
   const settings = withFlags(files, flags);
-  const planPaths = await findPlanPaths(
-    repository,
-    cwd,
-    plan,
-    settings,
-    isFleet ? settings.tool : chooseAgent(settings).tool,
-  );
-  const notices = notice ? [notice] : [];
+  const planPaths = await findPlanPaths(repository, cwd, plan, settings, (await backend.findTool(settings)) ?? settings.tool);
+  const notices = [...(notice ? [notice] : []), ...describeKeptLimits(flags, request.flags)];
   return {
+    backend,
     repository,
     folder: relative(root, cwd),
     plan,
@@ -124,16 +121,6 @@ async function isOpen(repository: Repository, run: StoredRun): Promise<boolean> 
   const { ending, lagging } = run.journal.state;
   if (ending && !(await repository.resolve(`refs/heads/${run.manifest.branch}`))) return false;
   return ending?.kind !== 'complete' || Boolean(lagging ?? ending.trouble);
-}
-
-/** A `start` that carries on says what it wants anew, but leaving out the agent or the checks does not drop them. */
-function keepAgentAndChecks(
-  { tool, model, agent_cmd, acp_cmd, billing, checks, defaults, providers }: RawSettings,
-  flags: RawSettings,
-): RawSettings {
-  const agent =
-    flags.tool || flags.agent_cmd ? {} : { tool, agent_cmd, model: flags.model ?? model, defaults, providers };
-  return { acp_cmd, billing, ...flags, ...agent, checks: flags.checks ?? checks };
 }
 
 export const settingsFolders = ({ manifest }: StoredRun): string[] => [

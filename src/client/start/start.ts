@@ -1,24 +1,24 @@
 // From a request to a run that is under way.
 import { join } from 'node:path';
+import { describeStrandedTicks } from '../../activities/state/stranded-ticks.js';
 import { prepareHome } from '../../lib/config/home.js';
 import type { RawSettings } from '../../lib/config/schema.js';
 import { UsageError } from '../../lib/errors.js';
 import { withLock } from '../../lib/lock.js';
-import { startSupervisorEarly } from '../../lib/process/job.js';
 import { wantedTasks } from '../../plan/order.js';
 import { refuseFalseFinish } from '../../plan/unread-tasks.js';
-import { findFleetTaskQueue } from '../../run/fleet/remote.js';
-import { isInGit } from '../../run/manifest.js';
 import { orderOptions } from '../../run/next-step.js';
 import type { StoredRun } from '../../run/store.js';
 import { findTemporal } from '../../temporal/connect.js';
-import { assertRunnable, listBillingNotices } from '../../worker/assert-runnable.js';
 import type { Repository } from '../../workspace/git/repository.js';
 import { Checkout, type CheckoutState } from '../../workspace/git/user-checkout.js';
-import { findRepositoryRoot, refreshRun } from '../find.js';
+import type { Launched, LaunchOptions } from '../backend/backend.js';
+import { loadBackend } from '../backend/load.js';
+import { describeDamagedRuns } from '../damaged-runs.js';
+import { findRepositoryRoot } from '../find.js';
 import { assertBranchFits } from './branch.js';
 import { createRun, enterBranch, unseenWork } from './create-run.js';
-import { attachToRun, changeSettings, dispatchRun, type Launched, type LaunchOptions } from './dispatch.js';
+import { changeSettings, dispatchRun } from './dispatch.js';
 import { findRunsOfPlan, openRepository, runPreflight, type Preflight, type StartRequest } from './preflight.js';
 
 export interface StartOptions extends LaunchOptions {
@@ -26,7 +26,7 @@ export interface StartOptions extends LaunchOptions {
   cwd?: string;
   /** The default is the `prd.json` in `cwd`, `ralph/` or `scripts/ralph/`. */
   plan?: string;
-  /** As in `.ralph.toml`, over which they win. */
+  /** As in `.ralph.toml`, over which they win. An open run keeps those it was given before, unless they are `null` here. */
   settings?: RawSettings;
   fleet?: boolean;
   /** Asked whether to start although these files are uncommitted. Without it, the answer is no. */
@@ -61,71 +61,64 @@ async function start(
   request: StartRequest,
   options: StartOptions,
 ): Promise<Launched | undefined> {
-  const checkout = new Checkout(repository);
-  await checkout.recover();
-  if (request.fleet) await (await import('../fleet/remote-runs.js')).discoverRuns(repository.root);
-  const runs = findRunsOfPlan(repository.root, request);
-  const live = runs.find((run) => run.hasLiveWorker());
-  if (live) return attachToRun(live);
-  const [latest] = runs;
-  if (latest && (await isWithFleet(latest))) {
-    return dispatchRun(latest, await findTemporal(latest.readSettings().settings, { start: true }), [], options);
-  }
+  await new Checkout(repository).recover();
+  const underWay = await rejoinRun(repository.root, request);
+  if (underWay) return underWay;
 
   const found = await runPreflight(repository, request);
-  const { unfinishedRun, settings } = found;
-  const unseen = await finishedUnseen(found);
+  const unseen = await findUnseenEnding(found);
   if (unseen) return unseen;
+
   refuseFalseFinish(found.plan);
-  if (!unfinishedRun && !wantedTasks(found.plan, orderOptions(settings)).length) return undefined;
   found.notices.push(...found.plan.doubts);
-  if (!(unfinishedRun?.manifest.fleet ?? request.fleet)) found.notices.push(...listBillingNotices(settings));
-  if (!(unfinishedRun?.manifest.fleet ?? request.fleet)) await assertRunnable(repository.root, settings, found.branch);
-  const state = await checkout.state(unfinishedRun && found.planPaths.autoCommitted);
-  await assertBranchFits(repository, found.branch, found.plan, found.planPaths, state);
-  if (!unfinishedRun) await assertClean(found, state, options);
-  else if (unfinishedRun.manifest.fleet && state.dirty.length) {
-    throw new UsageError(
-      `The workers cannot see your edits to ${state.dirty.join(', ')}. Commit them and push ${found.branch} first.`,
-    );
-  }
+  return found.unfinishedRun ? carryOn(found.unfinishedRun, found, options) : begin(found, options);
+}
+
+async function rejoinRun(root: string, request: StartRequest): Promise<Launched | undefined> {
+  await (await loadBackend(request)).discoverRuns(root);
+  const runs = findRunsOfPlan(root, request);
+  const run = runs.find((each) => each.hasLiveWorker()) ?? runs[0];
+  return run && (await loadBackend(run.manifest)).rejoin(run);
+}
+
+async function findUnseenEnding({ lastRun, branch, repository }: Preflight): Promise<Launched | undefined> {
+  if (lastRun?.manifest.branch !== branch) return undefined;
+  return (await loadBackend(lastRun.manifest)).findUnseenEnding(lastRun, repository);
+}
+
+async function begin(found: Preflight, options: StartOptions): Promise<Launched | undefined> {
+  const { backend, repository, plan, planPaths, settings, notices } = found;
+  notices.push(...(await describeDamagedRuns(repository.root)));
+  const stranded = await describeStrandedTicks(repository, { planPaths, reading: plan.reading });
+  if (stranded) throw new UsageError(stranded);
+  if (!wantedTasks(plan, orderOptions(settings)).length) return undefined;
+  const state = await checkMachineAndBranch(found);
+  await assertClean(found, state, options);
 
   prepareHome();
-  if (!request.fleet && !options.detach) startSupervisorEarly();
-  const [temporal, fleetQueue] = await Promise.all([
-    findTemporal(settings, { start: true }),
-    !unfinishedRun && request.fleet ? findFleetQueue(found) : undefined,
-  ]);
-  if (unfinishedRun) {
-    await enterBranch(found, state);
-    await changeSettings(unfinishedRun, found);
-  }
-  const run = unfinishedRun ?? (await createRun(found, state, fleetQueue));
-  return dispatchRun(run, temporal, found.notices, options);
+  const [temporal, queue] = await Promise.all([findTemporal(settings, { start: true }), backend.findSharedQueue(found)]);
+  return dispatchRun(await createRun(found, state, queue), { temporal, notices, detach: options.detach });
 }
 
-/** Such a run is only watched, whatever flags come with the command. */
-async function isWithFleet(run: StoredRun): Promise<boolean> {
-  if (!run.manifest.fleet) return false;
-  await refreshRun(run);
-  return Boolean(run.journal.state.started) && !run.journal.state.ending;
+async function carryOn(run: StoredRun, found: Preflight, { detach }: StartOptions): Promise<Launched> {
+  const { backend, planPaths, settings, notices } = found;
+  const state = await checkMachineAndBranch(found, planPaths.autoCommitted);
+  backend.assertEditsVisible(run, state.dirty);
+
+  prepareHome();
+  const temporal = await findTemporal(settings, { start: true });
+  await enterBranch(found, state);
+  await changeSettings(run, found);
+  return dispatchRun(run, { temporal, notices, detach });
 }
 
-/** A fleet that finished while this clone was away leaves only its ending to be shown, and its work to be fetched. */
-async function finishedUnseen({ repository, branch, lastRun: run }: Preflight): Promise<Launched | undefined> {
-  if (!run?.manifest.fleet || run.manifest.branch !== branch || run.journal.state.ending?.kind !== 'complete')
-    return undefined;
-  const head = await repository.resolve(`refs/heads/${branch}`);
-  if (
-    !head ||
-    (await repository.isAncestor(run.ref('tip'), head)) ||
-    !(await repository.isAncestor(head, run.ref('tip')))
-  )
-    return undefined;
-  return {
-    run,
-    from: run.journal.entries.findLastIndex(({ events }) => events.some(({ type }) => type === 'run-ended')),
-  };
+/** Gives the checkout's state. With `paths`, looks for changes in those alone. */
+async function checkMachineAndBranch(found: Preflight, paths?: string[]): Promise<CheckoutState> {
+  const { backend, repository, branch } = found;
+  found.notices.push(...(await backend.checkMachine(repository.root, found.settings, branch)));
+  const state = await new Checkout(repository).state(paths);
+  await assertBranchFits(repository, branch, found.plan, found.planPaths, state);
+  return state;
 }
 
 async function assertClean(found: Preflight, state: CheckoutState, { confirmDirty }: StartOptions): Promise<void> {
@@ -135,15 +128,4 @@ async function assertClean(found: Preflight, state: CheckoutState, { confirmDirt
   throw new UsageError(
     `Agents would not see these uncommitted changes: ${some}. Commit or stash them, or give --allow-dirty to leave them as they are.`,
   );
-}
-
-async function findFleetQueue({ repository, planPaths, flags, notices }: Preflight): Promise<string> {
-  if (![planPaths.plan, planPaths.progress, planPaths.prompt ?? ''].every(isInGit)) {
-    throw new UsageError(
-      'A fleet can use only what git holds. Move the plan, its progress file and the prompt into the repository, and do not ignore them.',
-    );
-  }
-  if (flags.tool ?? flags.agent_cmd ?? flags.checks)
-    notices.push('Each worker uses its own agent and checks, and not those given here.');
-  return findFleetTaskQueue(repository.root);
 }

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { UsageError } from '../errors.js';
-import { privateFolder, readRecord, writeRecord } from '../files.js';
+import { DamagedRecordError, privateFolder, readRecord, writeRecord } from '../files.js';
 import { digest } from '../text.js';
 
 const FORMAT_VERSION = 1;
@@ -25,11 +25,21 @@ export function lanesPath(runFolder: string, repository: string): string {
   return join(parent, `${basename(runFolder)}-${digest(runFolder, 4)}`);
 }
 
+/** A damaged record is written anew. A run in a newer format would still be refused, for not fitting its schema. */
+function readFormat(): { version?: number } | undefined {
+  try {
+    return readRecord(homePath('format.json'));
+  } catch (error) {
+    if (error instanceof DamagedRecordError) return undefined;
+    throw error;
+  }
+}
+
 /** Call before writing state. */
 export function prepareHome(): void {
   chmodSync(privateFolder(homePath()), 0o700);
-  const format = readRecord<{ version: number }>(homePath('format.json'));
-  if (!format) writeRecord(homePath('format.json'), { version: FORMAT_VERSION });
+  const format = readFormat();
+  if (!format?.version) writeRecord(homePath('format.json'), { version: FORMAT_VERSION });
   else if (format.version > FORMAT_VERSION) {
     throw new UsageError(
       `${homePath()} was written by a newer ralph-temporal (format ${format.version}). Upgrade this one.`,
