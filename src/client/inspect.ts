@@ -8,8 +8,7 @@ import { allRuns, findAllRuns, refreshRun } from './find.js';
 export async function listRuns(cwd?: string): Promise<RunListing[]> {
   const runs = cwd === undefined ? allRuns() : await findAllRuns(cwd);
   // A fleet run that was only just heard of has no journal yet.
-  for (const run of runs)
-    if (!run.journal.state.ending) await refreshRun(run).catch(() => undefined);
+  for (const run of runs) if (!run.journal.state.ending) await refreshRun(run).catch(() => undefined);
   return runs.map(toListing);
 }
 

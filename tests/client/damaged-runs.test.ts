@@ -30,7 +30,10 @@ describe('with a damaged run.json', () => {
     const running = project.start(pauseAt('work'));
     const agent = await until(() => project.note('at-work'));
     writeFileSync(join(project.home, 'runs', (await project.status()).run, 'run.json'), '');
-    expect(await project.start(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('still at work') });
+    expect(await project.start(HONEST)).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining('still at work'),
+    });
     expect((await project.cli(['stop'])).exitCode).toBe(0);
     expect([(await running).exitCode, isAlive(agent)]).toEqual([130, false]);
     expect(await project.start(HONEST)).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('is damaged') });
@@ -39,12 +42,15 @@ describe('with a damaged run.json', () => {
 });
 
 describe('with damaged settings', () => {
-  test.each(['', '{"flags":{"budget":"lots"}}'])('of %j, the run is still shown, listed and cleaned', async (content) => {
-    const { project, withRun, named } = await damaged('settings.json', content);
-    expect(await withRun(statusOf)).toMatchObject({ done: 1, damage: [named] });
-    expect(await withRun(() => listRuns(project.root))).toMatchObject([{ damage: [named] }]);
-    expect(await withRun((run) => cleanRun(run, async () => true))).toBe('removed');
-  });
+  test.each(['', '{"flags":{"budget":"lots"}}'])(
+    'of %j, the run is still shown, listed and cleaned',
+    async (content) => {
+      const { project, withRun, named } = await damaged('settings.json', content);
+      expect(await withRun(statusOf)).toMatchObject({ done: 1, damage: [named] });
+      expect(await withRun(() => listRuns(project.root))).toMatchObject([{ damage: [named] }]);
+      expect(await withRun((run) => cleanRun(run, async () => true))).toBe('removed');
+    },
+  );
 
   test('a run that was cut off can be stopped', async () => {
     const { run, withRun } = await damaged('settings.json', '{');

@@ -20,7 +20,8 @@ export function registerClean(program: Command): void {
 async function clean(id: string | undefined, { all, force }: { all?: boolean; force?: boolean }): Promise<void> {
   const [client, { confirm }] = await Promise.all([import('../../client.js'), import('../prompts/confirm.js')]);
   const askAbout = (run: string) => async (unlanded: string[]) =>
-    force ?? confirm(`${run} holds work that never landed:\n${unlanded.map((place) => `  ${place}\n`).join('')}Remove it?`);
+    force ??
+    confirm(`${run} holds work that never landed:\n${unlanded.map((place) => `  ${place}\n`).join('')}Remove it?`);
 
   const { runs, damaged } = await findRuns(client, id, all);
   if (!runs.length && !damaged.length) console.log('There is nothing to clean.');

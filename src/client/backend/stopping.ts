@@ -7,7 +7,7 @@ const TIMEOUT_MS = 15_000;
 
 /** Gives the workers of a run that is stopping their time to end. */
 export async function waitForWorkers(areBusy: () => boolean | Promise<boolean>): Promise<void> {
-  for (const deadline = Date.now() + TIMEOUT_MS; (await areBusy()) && Date.now() < deadline; ) await sleep(25);
+  for (const deadline = Date.now() + TIMEOUT_MS; (await areBusy()) && Date.now() < deadline;) await sleep(25);
 }
 
 /** The next `resume` copes with a workflow that is still open. */

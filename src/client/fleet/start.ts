@@ -30,7 +30,10 @@ export async function rejoinFleet(run: StoredRun): Promise<Launched | undefined>
   const { started, ending } = run.journal.state;
   if (!started || ending) return undefined;
   // Its workflow may have been lost with Temporal's database.
-  return launchOnFleet(run, { temporal: await findTemporal(run.readSettings().settings, { start: true }), notices: [] });
+  return launchOnFleet(run, {
+    temporal: await findTemporal(run.readSettings().settings, { start: true }),
+    notices: [],
+  });
 }
 
 /** A fleet that finished while this clone was away leaves only its ending to be shown, and its work to be fetched. */

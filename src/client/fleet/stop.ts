@@ -17,4 +17,3 @@ export async function stopFleet(run: StoredRun): Promise<void> {
   if (hasWorkers)
     throw new Error('The run is recorded as stopped, but no worker answered, so its agents may still be running.');
 }
-

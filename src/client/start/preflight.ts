@@ -98,7 +98,13 @@ export async function runPreflight(repository: Repository, request: StartRequest
   const flags = mergeFlags(unfinishedRun?.readSettings().flags ?? {}, request.flags);
   const files = { ...backend.defaultSettings, ...written };
   const settings = withFlags(files, flags);
-  const planPaths = await findPlanPaths(repository, cwd, plan, settings, (await backend.findTool(settings)) ?? settings.tool);
+  const planPaths = await findPlanPaths(
+    repository,
+    cwd,
+    plan,
+    settings,
+    (await backend.findTool(settings)) ?? settings.tool,
+  );
   const notices = [...(notice ? [notice] : []), ...describeKeptLimits(flags, request.flags)];
   return {
     backend,

@@ -19,7 +19,10 @@ export interface ResumeOptions extends LaunchOptions {
 }
 
 /** Carries on a run that was paused, stopped or cut off. With a live worker, that worker goes on. */
-export async function resumeRun(run: StoredRun, { settings: given = {}, detach }: ResumeOptions = {}): Promise<Launched> {
+export async function resumeRun(
+  run: StoredRun,
+  { settings: given = {}, detach }: ResumeOptions = {},
+): Promise<Launched> {
   const { root, branch } = run.manifest;
   if (!existsSync(root)) throw new UsageError(`The repository of run ${run.id} is no longer at ${root}.`);
   const backend = await loadBackend(run.manifest);

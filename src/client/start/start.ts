@@ -96,7 +96,10 @@ async function begin(found: Preflight, options: StartOptions): Promise<Launched 
   await assertClean(found, state, options);
 
   prepareHome();
-  const [temporal, queue] = await Promise.all([findTemporal(settings, { start: true }), backend.findSharedQueue(found)]);
+  const [temporal, queue] = await Promise.all([
+    findTemporal(settings, { start: true }),
+    backend.findSharedQueue(found),
+  ]);
   return dispatchRun(await createRun(found, state, queue), { temporal, notices, detach: options.detach });
 }
 

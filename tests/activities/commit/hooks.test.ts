@@ -26,8 +26,11 @@ function lockKey(project) {
 const head = (project, format) => project.git('log', '-1', `--format=${format}`).trim();
 
 test('a subject that the hook refuses gives way to a conventional one, and pre-commit runs once', async () => {
-  const project = projectWith({ 'commit-msg': CONVENTIONAL, 'pre-commit': 'echo ran >> "$NOTES/pre-commit"' });
-  await runLoop(project, `${HONEST}; : > "$NOTES/pre-commit"`);
+  const project = projectWith({
+    'commit-msg': CONVENTIONAL,
+    'pre-commit': '[ ! -e T1.txt ] || echo ran >> "$NOTES/pre-commit"',
+  });
+  await runLoop(project, HONEST);
   expect([head(project, '%s'), project.calls().length]).toEqual(['feat(T1): task 1', 1]);
   expect(project.note('pre-commit')).toBe('ran\n');
 });

@@ -10,7 +10,8 @@ async function afterOneTask() {
 }
 
 const carryOn = (project) => runLoop(project, HONEST, { max_iterations: null });
-const ticksOnBranch = (project) => JSON.parse(project.git('show', 'HEAD:prd.json')).userStories.map(({ passes }) => passes);
+const ticksOnBranch = (project) =>
+  JSON.parse(project.git('show', 'HEAD:prd.json')).userStories.map(({ passes }) => passes);
 const STRANDED = { kind: 'halted', message: expect.stringContaining('both the tick and the work of T1') };
 
 test.each(['--soft', '--mixed'])('after git reset %s, the tick is not committed without its work', async (mode) => {
