@@ -14,5 +14,7 @@ RUN --mount=from=package,source=/source,target=/source \
 # Claude Code refuses to run unattended as root.
 USER node
 WORKDIR /home/node
+# A container blocks bubblewrap, and not every host's kernel has Landlock. The container itself is then the limit.
+ENV RALPH_SANDBOX=optional
 ENTRYPOINT ["ralph-temporal"]
 CMD ["worker", "--help"]

@@ -7,10 +7,12 @@ import { benchLargeRepository, benchOverhead, benchScale } from './loop.js';
 import { raceChain, raceGraphs, raceLosses, raceVariants, raceWide } from './race/index.js';
 import { benchRecovery } from './recovery.js';
 import type { Row } from './row.js';
+import { benchSandbox } from './sandbox.js';
 import { benchViews } from './views.js';
 
 const SECTIONS: Record<string, () => Promise<Row[]>> = {
   overhead: benchOverhead,
+  sandbox: benchSandbox,
   recovery: benchRecovery,
   scale: benchScale,
   large: benchLargeRepository,

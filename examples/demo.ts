@@ -35,6 +35,8 @@ console.log();
 process.on('SIGINT', () => {});
 const run = await execa(process.execPath, [cli, 'start', 'prd.json', ...args], {
   cwd,
+  // The script needs no sandbox. A real agent is held to the usual rule.
+  env: isScripted ? { RALPH_SANDBOX: process.env.RALPH_SANDBOX ?? 'optional' } : {},
   stdio: 'inherit',
   reject: false,
 });

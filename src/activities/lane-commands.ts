@@ -11,10 +11,11 @@ import { laneEnv } from '../workspace/lanes/setup/env.js';
 import { hasCommitHooks } from '../workspace/lanes/setup/hooks.js';
 import { findSetup } from '../workspace/lanes/setup/install-command.js';
 import { findNetworkFailure } from '../workspace/lanes/setup/network-failure.js';
+import { reportRefusal, sandboxFor, type ConfinementNeeds } from './confinement.js';
 import { DISK_FULL, isLowOnSpace } from './faults.js';
 import type { Needs } from './services.js';
 
-export type LaneCommandNeeds = Needs<'stored' | 'recorder' | 'readSettings' | 'redactor' | 'stop' | 'lanes'>;
+export type LaneCommandNeeds = ConfinementNeeds & Needs<'stored' | 'redactor' | 'stop' | 'lanes'>;
 
 const TRIES_WHEN_KILLED = 3;
 /** The pauses between tries of a set-up that cannot reach the network. They come to about five minutes. */
@@ -64,9 +65,11 @@ export async function runInLane(
       log: run.stored.path(command.log),
       owner: run.stored.owners.commands,
       secrets: run.redactor.values,
+      sandbox: await sandboxFor(run, lane),
     };
     const result = await runJob(spec, signal);
     await rm(folder, { recursive: true, force: true });
+    if (!hasPassed(result)) reportRefusal(run, spec);
     if (!hasPassed(result) && isLowOnSpace(lane.root)) run.stop.halt(DISK_FULL);
     if (result.end === 'stopped' || run.recorder.state.halt?.message === DISK_FULL) throw new Interrupted();
     if (!['killed', 'lost'].includes(result.end) || tries === TRIES_WHEN_KILLED) return result;

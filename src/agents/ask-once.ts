@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { homePath, prepareHome } from '../lib/config/home.js';
 import type { Settings } from '../lib/config/schema.js';
 import { runJob } from '../lib/process/job.js';
@@ -10,6 +10,11 @@ import { envFiles } from '../workspace/path-rules.js';
 import { privateFolder } from '../lib/files.js';
 import { buildAgentCommand } from './choose.js';
 import type { AgentChoice, AgentReport, Role } from './types.js';
+import { chooseBackend } from '../lib/sandbox/choose.js';
+import { buildPolicy } from '../lib/sandbox/policy.js';
+import type { Sandbox } from '../lib/sandbox/types.js';
+import { Git } from '../workspace/git/git.js';
+import { listStatePaths } from './state-paths.js';
 
 export interface AgentQuestion {
   prompt: string;
@@ -35,7 +40,7 @@ export function askAgent(choice: AgentChoice, question: AgentQuestion): Promise<
   prepareHome();
   const id = `ask-${randomUUID()}`;
   const folder = privateFolder(homePath('asks', id));
-  const resultFile = join(folder, 'answer.json');
+  const resultFile = join(privateFolder(join(folder, 'notes')), 'answer.json');
   const budgets = { budgetUsd: settings.budget, budgetTokens: settings.token_budget };
   const { argv, env } = buildAgentCommand(choice, { role, settings, cwd, attemptId: id, readable, ...budgets });
 
@@ -52,6 +57,7 @@ export function askAgent(choice: AgentChoice, question: AgentQuestion): Promise<
         idleTimeoutMs: settings.idle_timeout,
         log: join(folder, 'agent.log'),
         secrets: new Redactor(process.env, envFiles(cwd, '')).certainValues,
+        sandbox: await sandboxFor(choice, question, dirname(resultFile)),
         agent: { tool: choice.tool, resultFile },
       };
       return reportOf(await runJob<AgentReport>(spec, signal));
@@ -59,6 +65,28 @@ export function askAgent(choice: AgentChoice, question: AgentQuestion): Promise<
       await rm(folder, { recursive: true, force: true });
     }
   });
+}
+
+async function sandboxFor(choice: AgentChoice, question: AgentQuestion, notes: string): Promise<Sandbox | undefined> {
+  const { cwd, settings, readable } = question;
+  // In these roles the built-in agent has no tool that writes or runs a command.
+  const backend = choice.tool === 'builtin' ? undefined : await chooseBackend(settings.sandbox);
+  if (!backend) return undefined;
+  const { stdout } = await new Git(cwd).try([
+    'rev-parse',
+    '--path-format=absolute',
+    '--show-toplevel',
+    '--git-common-dir',
+  ]);
+  const policy = buildPolicy({
+    workspace: cwd,
+    write: [notes],
+    read: readable,
+    protect: stdout.split('\n').filter(Boolean),
+    agents: listStatePaths(choice),
+    widened: settings.sandbox,
+  });
+  return { backend, policy };
 }
 
 function reportOf({ end, report }: JobResult<AgentReport>): AgentReport {

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { RawSettings } from '../lib/config/schema.js';
 import { UsageError } from '../lib/errors.js';
@@ -47,7 +48,21 @@ function addAll(command: Command, flags: Record<string, string>): Command {
 }
 
 /** Which agent to use. */
-export const addChoiceFlags = (command: Command): Command => addAll(command, CHOICE_FLAGS);
+export const addChoiceFlags = (command: Command): Command => addSandboxFlags(addAll(command, CHOICE_FLAGS));
+
+export const addSandboxFlags = (command: Command): Command =>
+  command
+    .option('--no-sandbox', 'let agents and checks change all that you can')
+    .option('--sandbox-write <path>', 'let them also write there; repeatable', collect)
+    .option('--sandbox-read <path>', 'let them also read there; repeatable', collect);
+
+/** A flag that was left out must not overrule the user's config.toml. */
+function readSandboxFlags(isOn: unknown, write: unknown, read: unknown): RawSettings {
+  const absolute = (paths: unknown): string[] | undefined =>
+    (paths as string[] | undefined)?.map((path) => (/^(~\/|$)/.test(path) ? path : resolve(path)));
+  if (isOn !== false && !write && !read) return {};
+  return { sandbox: { enabled: isOn === false ? false : undefined, write: absolute(write), read: absolute(read) } };
+}
 
 /** What runs on this machine. */
 export function addAgentFlags(command: Command): Command {
@@ -85,6 +100,9 @@ export function readSettingFlags({
   unset = [],
   provider,
   baseUrl,
+  sandbox,
+  sandboxWrite,
+  sandboxRead,
   ...flags
 }: Record<string, unknown>): RawSettings {
   const named = Object.entries(flags).map(([flag, value]) => [
@@ -98,6 +116,7 @@ export function readSettingFlags({
     max_iterations: iterations,
     defaults: chosen && { provider: chosen },
     providers: baseUrl && { [String(chosen)]: { base_url: baseUrl } },
+    ...readSandboxFlags(sandbox, sandboxWrite, sandboxRead),
     ...(Object.fromEntries(named) as RawSettings),
   };
   for (const name of unset as string[]) given[findSettingOf(name)] ??= null;

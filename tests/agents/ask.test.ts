@@ -7,6 +7,8 @@ import { homePath } from '../../src/lib/config/home.js';
 import { settingsSchema } from '../../src/lib/config/schema.js';
 import { tempFolder, writeFiles } from '../support/folders.js';
 import { until } from '../support/project.js';
+import { printPid, translatePids } from '../support/processes.js';
+import { hasSandbox } from '../support/sandbox.js';
 
 const ask = (command: string, cwd = tempFolder(), settings = {}) =>
   askAgent(
@@ -26,6 +28,13 @@ test('the agent gets the prompt, its role and a result file, and nothing is left
   expect(readdirSync(homePath('asks'))).toEqual([]);
 });
 
+(hasSandbox() ? test : test.skip)('the agent cannot write to the folder that it is asked about', async () => {
+  const cwd = tempFolder();
+  const { finalText } = await ask('touch stray 2> /dev/null; echo Done.', cwd);
+
+  expect([finalText, readdirSync(cwd)]).toEqual(['Done.', []]);
+});
+
 test('an answer that was cut short is trouble', async () => {
   const { trouble } = await ask('echo half; sleep 60', tempFolder(), { timeout: '300ms' });
 
@@ -33,19 +42,22 @@ test('an answer that was cut short is trouble', async () => {
 });
 
 test('Ctrl-C ends the agent, and then its caller', async () => {
+  const notes = tempFolder();
   const folder = writeFiles(tempFolder(), {
     'caller.mts': `
       import { askAgent } from ${JSON.stringify(resolve('src/agents/ask-once.ts'))};
-      const command = 'echo $$ > pid.new; mv pid.new pid; exec sleep 60';
-      await askAgent({ tool: 'command', command }, { prompt: '', cwd: import.meta.dirname, settings: { timeout: 60_000 }, role: 'plan' });`,
+      const command = ${JSON.stringify(`cd ${notes}; ${printPid()} > pid.new; mv pid.new pid; exec sleep 60`)};
+      await askAgent({ tool: 'command', command }, { prompt: '', cwd: import.meta.dirname, settings: ${JSON.stringify(settingsSchema.parse({}))}, role: 'plan' });`,
   });
   const caller = execa(process.execPath, ['--import', 'tsx', join(folder, 'caller.mts')], {
     env: { RALPH_HOME: tempFolder() },
     reject: false,
   });
-  await until(() => existsSync(join(folder, 'pid')));
+  await until(() => existsSync(join(notes, 'pid')));
+  const pid = Number(translatePids(readFileSync(join(notes, 'pid'), 'utf8')));
+  process.kill(pid, 0);
   caller.kill('SIGINT');
 
   expect((await caller).signal).toBe('SIGINT');
-  expect(() => process.kill(Number(readFileSync(join(folder, 'pid'), 'utf8')), 0)).toThrow('ESRCH');
+  expect(() => process.kill(pid, 0)).toThrow('ESRCH');
 });

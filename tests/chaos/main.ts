@@ -31,13 +31,11 @@ const ANY: Record<string, Kind[]> = {
 
 // Every fourth task fails its first attempt and has two in all, so a crash that spent one would fail the run.
 const AGENT = `
-  lane="$NOTES/lane-$RALPH_LANE"
-  if read other 2>/dev/null < "$lane" && read stat 2>/dev/null < "/proc/$other/stat"; then
-    case "$stat" in *") Z "*) ;; *) echo "$other $$" >> "$NOTES/overlaps" ;; esac
-  fi
-  echo $$ > "$lane"
-  echo begun > "$RALPH_TASK_ID.$$" && echo "$RALPH_TASK_ID.$$" >> "$NOTES/wrote"
-  sleep 0.3
+  exec 9>> "$NOTES/lane-$RALPH_LANE"
+  flock -n 9 || echo "$RALPH_LANE" >> "$NOTES/overlaps"
+  file="$RALPH_TASK_ID.$(date +%s%N)"
+  echo begun > "$file" && echo "$file" >> "$NOTES/wrote"
+  sleep 0.3 9>&-
   if [ $((\${RALPH_TASK_ID#T} % 4)) = 0 ] && [ "$RALPH_ATTEMPT" = 1 ]; then state=bad; else state=good; fi
   echo $state > "$RALPH_TASK_ID.state"`;
 const CHECK = `

@@ -5,6 +5,7 @@ import { afterEach, expect, test } from '@jest/globals';
 import { writeFiles } from '../support/folders.js';
 import { HONEST, planOf, Project, until } from '../support/project.js';
 import { agentThat, CLAUDE_DONE, installClaude, isAlive, pauseAt } from '../support/scripts.js';
+import { printPid } from '../support/processes.js';
 
 const withServer: Project[] = [];
 afterEach(() => Promise.all(withServer.splice(0).map((project) => project.cli(['server', 'stop']))));
@@ -92,7 +93,7 @@ test.each(['SIGINT', 'SIGHUP'] as const)(
 
 test.each(['alive', 'dead'])('stop ends a stubborn agent and its grandchild with the worker %s', async (worker) => {
   const project = new Project({ 'prd.json': planOf(1) });
-  const grandchild = `perl -e 'use POSIX; setsid; sleep 500' & echo $! > "$NOTES/grandchild"`;
+  const grandchild = `perl -e 'use POSIX; setsid; sleep 500' & ${printPid('$!')} > "$NOTES/grandchild"`;
   const { running, pid } = await startUntilWork(project, `trap '' TERM; ${HONEST}; ${grandchild}; ${pauseAt('work')}`);
   if (worker === 'dead') running.kill('SIGKILL');
   expect((await project.cli(['stop'])).exitCode).toBe(0);

@@ -30,7 +30,7 @@ test('a plan becomes one checked commit per task, each with its tick and its pro
   expect(project.note('prompt-implement-T1-1')).toContain(check);
   expect(project.note('prompt-implement-T1-1')).not.toContain('Never pasted');
   const [, log = ''] = /Read its output first: (.*)/.exec(project.note('prompt-implement-T2-2')) ?? [];
-  expect(project.note(log.replace(project.notes, ''))).toContain('it is broken');
+  expect(project.note(log.replace(project.home, 'ralph-home'))).toContain('it is broken');
 
   const status = await project.status();
   expect(status).toMatchObject({

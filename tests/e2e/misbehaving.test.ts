@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { HONEST, planOf, Project } from '../support/project.js';
 import { agentThat, isAlive, say } from '../support/scripts.js';
+import { printPid } from '../support/processes.js';
 
 const KEY =
   '-----BEGIN RSA PRIVATE KEY-----\nMIIEowIBAAKCAQEAu1SU1LfVLPHCozMxH2Mo4lgOEePzNm0tRgeLezV6ffAt0gun\n-----END RSA PRIVATE KEY-----';
@@ -100,7 +101,7 @@ test('three tasks that fail the same way stop the run, and resume tries them aga
 
 test('a hang, a silence, a held pipe and a flood each end, keep the work and leave no process', async () => {
   const project = new Project({ 'prd.json': planOf(4) });
-  const stubborn = `perl -e 'use POSIX; setsid; $SIG{TERM} = "IGNORE"; sleep 500' & echo $! >> "$NOTES/pids"`;
+  const stubborn = `perl -e 'use POSIX; setsid; $SIG{TERM} = "IGNORE"; sleep 500' & ${printPid('$!')} >> "$NOTES/pids"`;
   const agent = agentThat({
     'T1:1': `${HONEST}; git add -A; git commit -qm good; while :; do echo busy; sleep 0.1; done`,
     'T2:1': `${HONEST}; sleep 500`,

@@ -17,9 +17,9 @@ export class Fleet {
   }
 
   worker(name: string, agent: string, flags: string[] = []): Cli {
-    const { notes } = this.laptop;
+    const { notes, home } = this.laptop;
     const args = ['worker', '--repo', this.origin, '--agent-cmd', logged(agent), ...flags];
-    const worker = this.laptop.cli(args, { cwd: notes, env: { RALPH_HOME: join(notes, `home-${name}`) } });
+    const worker = this.laptop.cli(args, { cwd: notes, env: { RALPH_HOME: `${home}-${name}` } });
     this.workers.push(worker);
     return worker;
   }

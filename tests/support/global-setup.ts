@@ -5,8 +5,7 @@ import { ensureBinary } from '../../src/temporal/dev-server/binary.js';
 import { ensureServer } from '../../src/temporal/dev-server/lifecycle.js';
 import { temporalAt } from '../../src/temporal/dev-server/files.js';
 import { packageFile } from '../../src/lib/files.js';
-import { findBackend, NoSandboxError } from '../../src/lib/sandbox/choose.js';
-import type { Backend } from '../../src/lib/sandbox/types.js';
+import { findSandboxes } from './sandbox.js';
 
 const CACHE = packageFile('node_modules/.cache/ralph-temporal');
 
@@ -24,19 +23,6 @@ export default async function setUp(): Promise<void> {
   const server = await ensureServer({ temporal_path: binary });
   process.env.RALPH_TEST_TEMPORAL_BINARY = binary;
   process.env.RALPH_TEST_TEMPORAL_ADDRESS = temporalAt(server).connectionOptions.address;
-  process.env.RALPH_TEST_SANDBOXES = JSON.stringify(await findSandboxes());
+  await findSandboxes(CACHE);
   process.env.RALPH_HOME = join(root, 'home');
-}
-
-/** The tests of a back end that does not work here are skipped, and the others need none. */
-async function findSandboxes(): Promise<Backend[]> {
-  const backends: Backend[] = [];
-  for (const name of process.platform === 'darwin'
-    ? (['sandbox-exec'] as const)
-    : (['bubblewrap', 'landlock'] as const)) {
-    const found = await findBackend([name], CACHE);
-    if (found instanceof NoSandboxError) console.warn(`\nSkipping the tests of ${found.failures.join()}`);
-    backends.push(found instanceof NoSandboxError ? { name, program: '' } : found);
-  }
-  return backends;
 }

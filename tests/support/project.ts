@@ -1,8 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa, execaSync, type ResultPromise } from 'execa';
+import { findProgram } from '../../src/lib/find-program.js';
 import { tempFolder, writeFiles, type Files } from './folders.js';
+import { translatePids } from './processes.js';
+import { listBackends } from './sandbox.js';
 
 export const CLI = resolve('dist/cli/main.js');
 
@@ -50,12 +53,15 @@ export interface ProjectOptions {
 /** A real repository with a home of its own. Scripts can leave notes outside it, in `$NOTES`. */
 export class Project {
   readonly notes = tempFolder();
-  readonly home = join(this.notes, 'ralph-home');
+  /** Holds what a sandbox protects. Landlock lets no file be made beside such a folder, so the notes are elsewhere. */
+  private readonly base = tempFolder();
+  readonly home = join(this.base, 'ralph-home');
+  readonly userHome = writeFiles(join(this.base, 'home'), {});
   readonly root: string;
   readonly env: Record<string, string | undefined>;
 
   constructor(files: Files, { name = 'app', commit = true, identity = true, ownServer = false }: ProjectOptions = {}) {
-    this.root = writeFiles(join(tempFolder(), name), files);
+    this.root = writeFiles(join(this.base, name), files);
     // Only Node and npm are taken from Node's folder, where agents are installed too.
     const bin = writeFiles(
       join(this.notes, 'bin'),
@@ -66,9 +72,14 @@ export class Project {
         ]),
       ),
     );
+    // The product would otherwise fetch a bubblewrap for each project.
+    const bwrap = listBackends().find(({ name }) => name === 'bubblewrap')?.program ?? findProgram('bwrap');
+    if (bwrap !== undefined) symlinkSync(bwrap || '/bin/false', join(bin, 'bwrap'));
     this.env = {
       PATH: `${bin}:/usr/bin:/bin`,
-      HOME: this.notes,
+      HOME: this.userHome,
+      TMPDIR: process.env.RALPH_TEST_ROOT,
+      RALPH_SANDBOX: process.env.RALPH_SANDBOX,
       NOTES: this.notes,
       RALPH_HOME: this.home,
       GIT_CONFIG_NOSYSTEM: '1',
@@ -134,13 +145,19 @@ export class Project {
     return subjects.flatMap((subject) => /^feat: (\S+) - /.exec(subject)?.[1] ?? []);
   }
 
-  /** Empty until it is written. */
+  /** Empty until it is written. Process ids from `printPid` come as this process sees them. */
   note(name: string): string {
-    return existsSync(join(this.notes, name)) ? readFileSync(join(this.notes, name), 'utf8') : '';
+    const path = join(this.folderOf(name), name);
+    return existsSync(path) ? translatePids(readFileSync(path, 'utf8')) : '';
   }
 
   leaveNote(name: string, content = 'yes'): void {
-    writeFiles(this.notes, { [name]: content });
+    writeFiles(this.folderOf(name), { [name]: content });
+  }
+
+  /** A name that begins with `ralph-home/` is a file of the product's own. */
+  private folderOf(note: string): string {
+    return note.startsWith('ralph-home/') ? this.base : this.notes;
   }
 
   calls(): string[] {

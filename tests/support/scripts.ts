@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFiles } from './folders.js';
+import { printPid } from './processes.js';
 import { HONEST, type Project } from './project.js';
 
 export const say = (result: object): string => `cat > "$RALPH_RESULT" <<'RESULT'\n${JSON.stringify(result)}\nRESULT`;
@@ -16,7 +17,7 @@ export function agentThat(cases: Record<string, string>): string {
 export const waitFor = (note: string): string => `until [ -e "$NOTES/${note}" ]; do sleep 0.05; done`;
 
 /** Leaves its process id in the note `at-NAME`, and waits for the note `go`. */
-export const pauseAt = (name: string): string => `echo $$ > "$NOTES/at-${name}"; ${waitFor('go')}`;
+export const pauseAt = (name: string): string => `${printPid()} > "$NOTES/at-${name}"; ${waitFor('go')}`;
 
 export const claudeSays = (...events: object[]): string =>
   `cat <<EVENTS\n${events.map((event) => JSON.stringify(event)).join('\n')}\nEVENTS`;

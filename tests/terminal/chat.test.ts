@@ -2,6 +2,7 @@
 import { expect, test } from '@jest/globals';
 import { projectWithModel } from '../agents/builtin/cli.js';
 import { call, done } from '../agents/builtin/script.js';
+import { printPid } from '../support/processes.js';
 import { until } from '../support/project.js';
 import { EMPTY_EDITOR, terminalIn } from './terminal.js';
 
@@ -45,7 +46,10 @@ test("a command can be allowed just once, and a refusal's words reach the model"
 });
 
 test.each(['Escape', 'C-c'])('%s cancels the task and ends its command, and the chat goes on', async (key) => {
-  const script = [call('run_command', { command: 'echo $$ > "$NOTES/pid"; sleep 600' }), { text: 'Nothing runs.' }];
+  const script = [
+    call('run_command', { command: `${printPid()} > "$NOTES/pid"; sleep 600` }),
+    { text: 'Nothing runs.' },
+  ];
   const { project, requests, press, see } = await chatWith(script);
   await press('Wait', 'Enter');
   await see(/any later command in this session/);

@@ -1,11 +1,15 @@
 import { buildAgentCommand } from '../../agents/choose.js';
+import { listStatePaths } from '../../agents/state-paths.js';
 import type { AgentChoice, Role } from '../../agents/types.js';
 import type { AgentStep } from '../../contract.js';
 import { privateFolder } from '../../lib/files.js';
 import type { JobSpec } from '../../lib/process/types.js';
+import { chooseBackend } from '../../lib/sandbox/choose.js';
 import { digest } from '../../lib/text.js';
 import type { BudgetSlice } from '../../run/event-parts.js';
+import { sandboxFor, type ConfinementNeeds } from '../confinement.js';
 import { buildLaneEnv } from '../lane-commands.js';
+import { prepareBuiltinHome } from './confine-builtin.js';
 import { buildPrompt, resultFilePath, type Assignment, type PromptNeeds } from './prompt.js';
 
 const ROLES: Record<AgentStep, Role> = {
@@ -17,7 +21,7 @@ const ROLES: Record<AgentStep, Role> = {
 
 /** Writes the agent's prompt. What it gives makes the job, once the agent's share of the budget is known. */
 export async function prepareJob(
-  run: PromptNeeds,
+  run: PromptNeeds & ConfinementNeeds,
   agent: AgentChoice,
   assignment: Assignment,
   attempt: number,
@@ -36,17 +40,34 @@ export async function prepareJob(
     attemptId: `${stored.id}-${digest(`${task.key} ${step} ${record.turn - record.interruptions}`)}`,
     readable: [notes, privateFolder(stored.path('logs', task.key))],
   };
+  const ownHome =
+    agent.tool === 'builtin' && (await chooseBackend(settings.sandbox))
+      ? prepareBuiltinHome(invocation.attemptId)
+      : undefined;
+  const sandbox = await sandboxFor(run, lane, {
+    isReadOnly: role !== 'implement',
+    write: [notes, ...(ownHome ? [ownHome.folder] : [])],
+    read: invocation.readable,
+    agents: listStatePaths(agent),
+  });
   return (share) => {
     const { argv, env } = buildAgentCommand(agent, { ...invocation, ...share });
     return {
       argv,
       cwd: lane.cwd,
-      env: buildLaneEnv(lane, { ...env, ...told.env, RALPH_ROLE: role, RALPH_ATTEMPT: String(attempt) }),
+      env: buildLaneEnv(lane, {
+        ...env,
+        ...told.env,
+        ...ownHome?.env,
+        RALPH_ROLE: role,
+        RALPH_ATTEMPT: String(attempt),
+      }),
       input: told.prompt,
       owner: stored.owners.agents,
       timeoutMs: settings.timeout,
       idleTimeoutMs: settings.idle_timeout,
       secrets: run.redactor.values,
+      sandbox,
       agent: { tool: agent.tool, resultFile: resultFilePath(notes) },
     };
   };

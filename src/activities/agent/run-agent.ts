@@ -19,6 +19,7 @@ import type { Repository } from '../../workspace/git/repository.js';
 import { restoreIgnoredFiles } from '../../workspace/lanes/ignored-files.js';
 import type { Lane } from '../../workspace/lanes/lane.js';
 import { awaitRehearsal, type RehearsalNeeds } from '../checks/rehearsal.js';
+import { reportRefusal } from '../confinement.js';
 import { orIfInterrupted, prepareLane, type LaneCommandNeeds, type Preparation } from '../lane-commands.js';
 import { findTask } from '../state/plan-store.js';
 import { prepareJob } from './job-spec.js';
@@ -128,7 +129,10 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
   await backend.push();
   const launched = spec;
   const start = getRunningAgent(getRecord(recorder.state, key));
-  if (start) await awaitAndRecord(run, { key, job, start }, () => runJob<AgentReport>(launched, signal));
+  if (start)
+    await awaitAndRecord(run, { key, job, start }, () =>
+      runJob<AgentReport>(launched, signal).finally(() => reportRefusal(run, launched)),
+    );
 }
 
 function isWithinLimits(state: RunState, settings: Settings, step: AgentStep): boolean {

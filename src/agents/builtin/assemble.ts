@@ -47,7 +47,7 @@ export async function createRuntime({ id, folder, conversation }: Session, setup
   const hide = (text: string): string => redact(text, secrets);
   const emit: Emit = (event) => setup.emit(redactDeep(event, secrets));
 
-  const shell = new Shell(folder, withoutKeys(env, keys), secrets);
+  const shell = new Shell(folder, withoutKeys(env, keys), secrets, setup.createSandbox);
   await shell.stop();
   const window = findContextWindow(choice);
   // At four bytes to a token, one result takes at most a quarter of the window.

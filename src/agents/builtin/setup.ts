@@ -5,6 +5,7 @@ import type { Workspace } from './guardrails/paths.js';
 import type { SessionLimits } from './limits.js';
 import type { ModelChoice } from './model/choice.js';
 import type { SessionCheck, Emit, Prompter } from './types.js';
+import type { Sandbox } from '../../lib/sandbox/types.js';
 
 export const DEFAULT_TURNS = 200;
 
@@ -21,6 +22,8 @@ export interface SessionSetup {
   /** Whether a reply in words alone may end a task. */
   acceptsAnswer: boolean;
   env: NodeJS.ProcessEnv;
+  /** For each command. In the loop the whole agent is in a sandbox already. */
+  createSandbox?: () => Sandbox;
   prompter?: Prompter;
   emit: Emit;
 }

@@ -3,6 +3,8 @@ import prettyMs from 'pretty-ms';
 import { runJob, stopJob } from '../../lib/process/job.js';
 import { readIfThere } from '../../lib/files.js';
 import type { ToolResult } from './types.js';
+import { explainRefusal } from '../../lib/sandbox/refusals.js';
+import type { Sandbox } from '../../lib/sandbox/types.js';
 
 /** Runs a session's commands. `job` names one of them, and its log. */
 export class Shell {
@@ -10,9 +12,11 @@ export class Shell {
     private readonly sessionFolder: string,
     private readonly env: NodeJS.ProcessEnv,
     private readonly secrets: string[],
+    private readonly createSandbox?: () => Sandbox,
   ) {}
 
   async run(job: string, command: string, cwd: string, timeoutMs: number, signal: AbortSignal): Promise<ToolResult> {
+    const sandbox = this.createSandbox?.();
     const { end, exitCode } = await runJob(
       {
         folder: this.jobFolder,
@@ -23,6 +27,7 @@ export class Shell {
         timeoutMs,
         log: this.logOf(job),
         secrets: this.secrets,
+        sandbox,
       },
       signal,
     );
@@ -33,7 +38,9 @@ export class Shell {
         : end === 'timeout'
           ? `Timed out after ${prettyMs(timeoutMs)}`
           : 'Killed';
-    return { output: `$ ${command}\n${this.outputOf(job)}[${how}]`, failed: end !== 'exited' || exitCode !== 0 };
+    const [output, failed] = [this.outputOf(job), end !== 'exited' || exitCode !== 0];
+    const advice = failed && sandbox && explainRefusal(sandbox, output);
+    return { output: `$ ${command}\n${output}${advice ? `[${advice}]\n` : ''}[${how}]`, failed };
   }
 
   /** Ends a command that outlived the process which started it. */

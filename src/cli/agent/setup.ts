@@ -10,6 +10,8 @@ import { chooseModel, type Provider } from '../../agents/builtin/model/choice.js
 import { newSessionId, type SessionRecord } from '../../agents/builtin/sessions.js';
 import { DEFAULT_TURNS, type SessionSetup } from '../../agents/builtin/setup.js';
 import { readSettingFlags } from '../flags.js';
+import { chooseBackend } from '../../lib/sandbox/choose.js';
+import { buildPolicy } from '../../lib/sandbox/policy.js';
 
 export interface SessionFlags {
   provider?: Provider;
@@ -19,6 +21,9 @@ export interface SessionFlags {
   dryRun?: boolean;
   confirm: boolean;
   autoCheckpoint?: boolean;
+  sandbox?: boolean;
+  sandboxWrite?: string[];
+  sandboxRead?: string[];
 }
 
 export function resolveWorkspace(path = '.'): string {
@@ -29,6 +34,15 @@ export function resolveWorkspace(path = '.'): string {
 export async function loadWorkspaceSettings(workspace: string, flags: RawSettings = {}): Promise<Settings> {
   const top = await new Git(workspace).try(['rev-parse', '--show-toplevel']);
   return loadSettings(flags, top.ok ? [workspace, top.stdout] : [workspace]);
+}
+
+async function sandboxAround(workspace: string, { sandbox }: Settings): Promise<SessionSetup['createSandbox']> {
+  const backend = await chooseBackend(sandbox);
+  if (!backend) return undefined;
+  // The agent may commit, also from a subfolder or a linked worktree.
+  const { stdout: gitDir } = await new Git(workspace).try(['rev-parse', '--path-format=absolute', '--git-common-dir']);
+  const write = [workspace, gitDir].filter(Boolean);
+  return () => ({ backend, policy: buildPolicy({ workspace, write, widened: sandbox }) });
 }
 
 /** A resumed session keeps its provider, model and server, unless flags name others. */
@@ -43,9 +57,10 @@ export async function setUpSession(
   const wanted = flags.provider ?? (isOtherServer ? 'openai-compatible' : resumed?.provider);
   const kept = wanted === resumed?.provider ? resumed : undefined;
   const provider = flags.provider ?? kept?.provider;
+  const { sandbox, sandboxWrite, sandboxRead } = flags;
   const settings = await loadWorkspaceSettings(
     workspace,
-    readSettingFlags({ provider, baseUrl: flags.baseUrl ?? kept?.baseUrl }),
+    readSettingFlags({ sandbox, sandboxWrite, sandboxRead, provider, baseUrl: flags.baseUrl ?? kept?.baseUrl }),
   );
   // The top-level `model` belongs to the loop's tool.
   const named = flags.model ?? kept?.model ?? (settings.tool === 'builtin' && !provider ? settings.model : undefined);
@@ -64,6 +79,7 @@ export async function setUpSession(
     },
     limits: { turns: flags.maxTurns ?? DEFAULT_TURNS, costUsd: settings.budget, tokens: settings.token_budget },
     env: process.env,
+    createSandbox: flags.dryRun ? undefined : await sandboxAround(workspace, settings),
   };
   const record: SessionRecord = {
     id: resumed?.id ?? newSessionId(),

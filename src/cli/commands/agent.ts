@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { AgentFlags } from '../agent/command.js';
-import { wholeNumber } from '../flags.js';
+import { addSandboxFlags, wholeNumber } from '../flags.js';
 
 const SHORTHANDS = ['anthropic', 'openai', 'deepseek', 'gemini'];
 
@@ -19,7 +19,7 @@ export function registerAgent(program: Command): void {
     const others = SHORTHANDS.filter((other) => other !== name);
     command.addOption(new Option(`--${name}`, `short for --provider ${name}`).conflicts([...others, 'provider']));
   }
-  command
+  addSandboxFlags(command)
     .option('-m, --model <name>', "the model (default: the provider's)")
     .option('--base-url <url>', "the provider's server, such as http://localhost:11434/v1", url)
     .option('-w, --workspace <folder>', 'the folder to work in (default: this one)')

@@ -53,7 +53,7 @@ export function registerStart(program: Command): void {
           import('../../client.js'),
           import('../follow-run.js'),
         ]);
-        exitWhenFlushed(await attend(() => startRun(options), { json, detach }));
+        exitWhenFlushed(await attend(() => orWithoutSandbox(options, startRun), { json, detach }));
       },
     );
 
@@ -77,6 +77,21 @@ function addRunFlags(command: Command): Command {
   return addRuleFlags(addAgentFlags(command))
     .option('--detach', 'run in the background')
     .option('--json', 'print one event per line');
+}
+
+/** Where no sandbox works, a person may say to start without one. */
+async function orWithoutSandbox<T>(options: StartOptions, start: (options: StartOptions) => Promise<T>): Promise<T> {
+  try {
+    return await start(options);
+  } catch (error) {
+    const [{ NoSandboxError }, { confirm }] = await Promise.all([
+      import('../../lib/sandbox/choose.js'),
+      import('../prompts/confirm.js'),
+    ]);
+    if (!(error instanceof NoSandboxError) || !(await confirm(`${error.message}\nStart without a sandbox?`)))
+      throw error;
+    return start({ ...options, settings: { ...options.settings, sandbox: { enabled: false } } });
+  }
 }
 
 async function confirmDirty(paths: string[]): Promise<boolean> {

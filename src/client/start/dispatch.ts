@@ -19,6 +19,7 @@ const CONDITIONS = [
   'idle_timeout',
   'check_timeout',
   'protect',
+  'sandbox',
 ] as const;
 
 export async function changeSettings(run: StoredRun, { files, flags, settings }: StoredSettings): Promise<void> {

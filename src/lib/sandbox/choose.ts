@@ -49,6 +49,9 @@ export async function chooseBackend({ enabled }: Settings['sandbox']): Promise<B
   throw found;
 }
 
+export const describeBackend = (backend: Backend | undefined): string =>
+  backend ? `Sandbox: ${backend.name}` : 'Sandbox: none, so agents and checks can change all that you can.';
+
 /** `cache` holds a bubblewrap that had to be fetched. */
 export async function findBackend(names = namesToTry(), cache = homePath('bin')): Promise<Backend | NoSandboxError> {
   const failures: string[] = [];

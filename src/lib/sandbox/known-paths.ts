@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { readIfThere } from '../files.js';
 import { findProgram } from '../find-program.js';
 import type { ToolPaths } from './types.js';
 
@@ -66,7 +67,13 @@ export function listCaches(workspace: string): ToolPaths[] {
   ];
 }
 
+export const findPnpmStoreSetting = (files: string[]): string | undefined =>
+  /^(?:store-dir\s*=|storeDir:)\s*["']?(.+?)["']?\s*$/m.exec(files.map(readIfThere).join('\n'))?.[1];
+
 export function pnpmStore(): string {
+  const setting = findPnpmStoreSetting([inHome('.npmrc'), ...within(xdg('CONFIG', 'pnpm'), 'rc', 'config.yaml')]);
+  const chosen = pathsIn('pnpm_config_store_dir', 'npm_config_store_dir')[0] ?? setting?.replace(/^~/, () => inHome());
+  if (chosen && isAbsolute(chosen)) return chosen;
   const usesLibrary = process.platform === 'darwin' && !process.env.XDG_DATA_HOME;
   return join(pathsIn('PNPM_HOME')[0] ?? (usesLibrary ? inHome('Library/pnpm') : xdg('DATA', 'pnpm')), 'store');
 }

@@ -55,7 +55,7 @@ export function buildPolicy(request: PolicyRequest): Policy {
     ...(write.includes(workspace) ? [] : rulesFor([workspace], 'read', 'records')),
   ]);
   const revealed = rulesFor([...read, ...listPublicSshFiles(), ...signIns, ...(widened?.read ?? [])], 'read');
-  return { rules: dropNeedless(reveal(limits, revealed)), env: { ...toolEnv(), TMPDIR: temp } };
+  return { rules: dropNeedless(reveal(limits, revealed)), env: { ...toolEnv(workspace), TMPDIR: temp } };
 }
 
 export function realPath(path: string): string | undefined {

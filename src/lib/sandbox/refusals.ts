@@ -1,14 +1,15 @@
 // Tells from a command's output that the sandbox stood in its way, and how the user can let it through.
-import { existsSync } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { homePath } from '../config/home.js';
 import { oneLine } from '../text.js';
 import { inHome } from './known-paths.js';
 import { realPath } from './policy.js';
 import { isAtOrBelow, isBelow, ruleFor } from './rules.js';
-import type { Policy } from './types.js';
+import type { Sandbox } from './types.js';
 
-const REFUSED = /read-only file system|permission denied|operation not permitted|\b(EROFS|EACCES|EPERM)\b/i;
+const DENIED = /permission denied|operation not permitted|\b(EACCES|EPERM)\b/i;
+const READ_ONLY = /read-only file system|\bEROFS\b/i;
 /** A hidden folder looks empty. */
 const NOT_FOUND = /no such file or directory|\bENOENT\b/i;
 const MAKES_FOLDER = /mkdir|creat(e|ing) (a )?director/i;
@@ -21,20 +22,19 @@ const SIGN_IN_FAILURES = [
 ];
 
 /** A sentence about the last path in the output that the policy refuses, if there is one. */
-export function explainRefusal({ rules }: Policy, output: string): string | undefined {
+export function explainRefusal({ backend, policy: { rules } }: Sandbox, output: string): string | undefined {
   for (const line of output.split('\n').reverse()) {
-    const isRefused = REFUSED.test(line);
+    const isWriteRefused = (backend.name === 'bubblewrap' ? READ_ONLY : DENIED).test(line);
     const signIn = SIGN_IN_FAILURES.find(({ pattern }) => pattern.test(line));
-    if (!signIn && !isRefused && !NOT_FOUND.test(line)) continue;
+    if (!isWriteRefused && !DENIED.test(line) && !NOT_FOUND.test(line) && !signIn) continue;
     const named = signIn?.paths.map((path) => inHome(path)).filter((path) => existsSync(path)) ?? pathsOn(line);
     for (const path of named.reverse().map(resolveLinks)) {
       const { access, guards } = ruleFor(rules, path);
       const isHidden = access === 'none' && existsSync(path);
-      if (!isHidden && (access === 'write' || !isRefused || signIn || /^\/(proc|sys)\//.test(path))) continue;
+      if (!isHidden && !(isWriteRefused && access !== 'write' && !signIn && isWritableOutside(path))) continue;
       const right = isHidden ? 'read' : 'write';
       const refusal = `The sandbox refused to ${right} ${oneLine(path, 200)}`;
-      if (guards === 'records')
-        return `${refusal}: work belongs in the lane, and no setting opens that path to writes.`;
+      if (guards === 'records') return `${refusal}, which lies outside the lane, in the checkout or a run's records.`;
       const opened = existsSync(path) || MAKES_FOLDER.test(line) ? path : folderToOpen(path);
       const setting = oneLine(`${right} = [${JSON.stringify(withTilde(opened ?? path))}]`);
       return `${refusal}. To allow it, ${opened ? '' : 'create the file and '}add ${setting} under [sandbox] in ${homePath('config.toml')}.`;
@@ -49,6 +49,17 @@ const pathsOn = (line: string): string[] =>
 
 /** The path itself may not exist, since making it is what failed. */
 const resolveLinks = (path: string): string => realPath(path) ?? join(resolveLinks(dirname(path)), basename(path));
+
+/** Otherwise no setting would help. */
+function isWritableOutside(path: string): boolean {
+  if (!existsSync(path)) return isWritableOutside(dirname(path));
+  try {
+    accessSync(path, constants.W_OK);
+    return !/^\/(proc|sys)(\/|$)/.test(path);
+  } catch {
+    return false;
+  }
+}
 
 /** A new file needs its folder, but the whole home folder is too much to advise. */
 const folderToOpen = (path: string): string | undefined =>

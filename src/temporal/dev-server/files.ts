@@ -10,6 +10,9 @@ import type { Temporal } from '../types.js';
 export const HOST = '127.0.0.1';
 export const NAMESPACE = 'default';
 
+/** For a process in a sandbox, which can neither see nor start the local server. Its worker keeps the server alive. */
+export const PORT_VARIABLE = 'RALPH_SERVER_PORT';
+
 export interface Ports {
   port: number;
   uiPort: number;

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { privateFolder, readIfThere } from '../../lib/files.js';
 import { findSecret } from '../../lib/secrets/discover.js';
 import type { Change, Repository } from '../git/repository.js';
+import { listEntries } from '../path-rules.js';
 import { readGitTraces, type GitTraces } from './agent-git.js';
 import { copyPath, removePath, statIfThere } from './disk.js';
 import { copyFiles, listIgnoredFiles } from './ignored-files.js';
@@ -44,8 +45,8 @@ const LARGEST_FILE = 100 * 1024 * 1024;
 
 /** Turns all that an agent left in its lane into one commit, and saves what cannot go into it. Safe to repeat. */
 export async function takeSnapshot(repository: Repository, lane: Lane, input: SnapshotInput): Promise<Snapshot> {
-  // An agent that deleted its lane did not mean to delete the project.
-  const isGone = !existsSync(lane.root);
+  // An agent that deleted its lane did not mean to delete the project. A sandbox leaves the empty folder.
+  const isGone = !listEntries(lane.root).length;
   await lane.resetIndex(input.files);
   const traces = await readGitTraces(repository, lane, input.base, input.sideCommitsRef);
   const { base, unmerged, unfinished, sideCommits } = traces;

@@ -7,6 +7,7 @@ import { until } from '../../support/project.js';
 import { historyText } from '../../support/temporal.js';
 import { eventsOf, projectWithModel } from './cli.js';
 import { call, done, KEY } from './script.js';
+import { printPid } from '../../support/processes.js';
 
 const client = new Client({ connection: Connection.lazy({ address: process.env.RALPH_TEST_TEMPORAL_ADDRESS }) });
 afterAll(() => client.connection.close());
@@ -65,7 +66,7 @@ test('kill -9 between two tool calls: the reply is not paid for again, and each 
 test('kill -9 during a command: it is ended, reported and not run again', async () => {
   const turn = [
     call('edit_file', { path: 'a.txt', old_text: 'a', new_text: 'ab' }),
-    call('run_command', { command: 'echo begun; echo $$ >> "$NOTES/ran"; sleep 600' }),
+    call('run_command', { command: `echo begun; ${printPid()} >> "$NOTES/ran"; sleep 600` }),
     call('write_file', { path: 'b.txt', content: 'b' }),
   ];
   const { project, requests } = await projectWithModel([{ calls: turn.flatMap(({ calls }) => calls) }, done()], {

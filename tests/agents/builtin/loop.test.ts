@@ -4,6 +4,7 @@ import type { ModelRequest, Reply } from '../../support/model-server.js';
 import { planOf, until } from '../../support/project.js';
 import { projectWithModel } from './cli.js';
 import { call, done } from './script.js';
+import { printPid } from '../../support/processes.js';
 
 const START = ['start', '--tool', 'builtin'];
 const taskOf = ({ text }: ModelRequest) => /^Task (T\d)/m.exec(text)![1]!;
@@ -37,7 +38,7 @@ test('a plan is finished, with a fresh context for each attempt and a review tha
 
 test('a killed agent goes on at its tool call, and a question waits for steer', async () => {
   // A command's parent is its supervisor, whose parent is the agent.
-  const hold = call('run_command', { command: 'ps -o ppid= -p $PPID >> "$NOTES/agent"; sleep 600' });
+  const hold = call('run_command', { command: `${printPid('$(ps -o ppid= -p $PPID)')} >> "$NOTES/agent"; sleep 600` });
   const { project, requests } = await projectWithModel(
     [{ calls: [...write('a.txt').calls, ...hold.calls] }, call('ask_user', { question: 'Which colour?' }), done()],
     { 'prd.json': planOf(1) },

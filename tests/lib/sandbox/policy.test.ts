@@ -11,11 +11,12 @@ import { explainRefusal } from '../../../src/lib/sandbox/refusals.js';
 import { tempFolder, writeFiles } from '../../support/folders.js';
 import { until } from '../../support/project.js';
 import { findProcesses } from '../../support/processes.js';
-import { BACKENDS, Machine, restoreEnvironment } from './support.js';
+import { Machine, restoreEnvironment } from './support.js';
+import { listBackends } from '../../support/sandbox.js';
 
 afterEach(restoreEnvironment);
 
-describe.each(BACKENDS)('under $name', (backend) => {
+describe.each(listBackends())('under $name', (backend) => {
   const testIfItWorks = backend.program ? test : test.skip;
   const testUnlessLandlock = backend.name === 'landlock' ? test.skip : testIfItWorks;
 
@@ -115,19 +116,19 @@ describe.each(BACKENDS)('under $name', (backend) => {
     ['mkdir ~/.tool', 'add write = ["~/.tool"] under [sandbox]'],
     ['echo x > ~/notes.txt', 'create the file and add write = ["~/notes.txt"]'],
     ['cat ~/.aws/credentials', 'add read = ["~/.aws/credentials"] under [sandbox]'],
-    ['echo x > $CHECKOUT/prd.json', 'work belongs in the lane'],
+    ['echo x > $CHECKOUT/prd.json', 'lies outside the lane'],
   ])('the output of `%s` leads to the line to add', async (script, advice) => {
     const job = new Machine(backend).job(script);
     const { tail } = await runJob(job);
 
-    expect(explainRefusal(job.sandbox.policy, tail)).toContain(advice);
+    expect(explainRefusal(job.sandbox, tail)).toContain(advice);
   });
 
   testIfItWorks('a failure of another kind is not blamed on the sandbox', async () => {
     const job = new Machine(backend).job('cat ~/.aws/missing ~/missing; "$PWD/file"');
     const { tail } = await runJob(job);
 
-    expect([tail.split('\n').length, explainRefusal(job.sandbox.policy, tail)]).toEqual([3, undefined]);
+    expect([tail.split('\n').length, explainRefusal(job.sandbox, tail)]).toEqual([3, undefined]);
   });
 
   testIfItWorks('servers outside can be reached, by port and by socket', async () => {

@@ -5,9 +5,6 @@ import { buildPolicy, type PolicyRequest } from '../../../src/lib/sandbox/policy
 import type { Backend, Sandbox } from '../../../src/lib/sandbox/types.js';
 import { tempFolder, writeFiles } from '../../support/folders.js';
 
-/** One that does not work on this machine has an empty `program`. */
-export const BACKENDS = JSON.parse(process.env.RALPH_TEST_SANDBOXES ?? '[]') as Backend[];
-
 const environment = { ...process.env };
 
 export function restoreEnvironment(): void {

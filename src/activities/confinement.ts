@@ -1,0 +1,52 @@
+// What the sandbox's policy means for a process in a lane.
+import { dirname } from 'node:path';
+import { readIfThere } from '../lib/files.js';
+import type { JobSpec } from '../lib/process/types.js';
+import { chooseBackend, describeBackend } from '../lib/sandbox/choose.js';
+import { buildPolicy, type PolicyRequest } from '../lib/sandbox/policy.js';
+import { explainRefusal } from '../lib/sandbox/refusals.js';
+import type { Sandbox } from '../lib/sandbox/types.js';
+import type { Repository } from '../workspace/git/repository.js';
+import type { Lane } from '../workspace/lanes/lane.js';
+import type { Needs } from './services.js';
+
+export type ConfinementNeeds = Needs<'recorder' | 'readSettings' | 'repository'>;
+
+interface Additions extends Partial<Pick<PolicyRequest, 'write' | 'read' | 'agents'>> {
+  isReadOnly?: boolean;
+}
+
+/** Undefined where the user does without a sandbox. */
+export async function sandboxFor(
+  { recorder, readSettings, repository }: ConfinementNeeds,
+  lane: Lane,
+  { isReadOnly, write = [], read = [], agents }: Additions = {},
+): Promise<Sandbox | undefined> {
+  const { sandbox: settings } = readSettings();
+  const backend = await chooseBackend(settings);
+  recorder.noticeOnce(describeBackend(backend));
+  if (!backend) return undefined;
+  const policy = buildPolicy({
+    workspace: lane.root,
+    write: isReadOnly ? write : [lane.root, ...write],
+    read,
+    protect: [repository.root, repository.commonDir],
+    // The lanes of every run share this folder.
+    hide: [dirname(dirname(lane.home)), ...listGitCredentials(repository)],
+    agents,
+    widened: settings,
+  });
+  return { backend, policy };
+}
+
+/** A clone keeps a token that was part of its URL, and CI leaves one as a header. */
+function listGitCredentials({ config, commonDir }: Repository): string[] {
+  const hasToken = [...config].some(([key, value]) => key.endsWith('.extraheader') || /^https?:\/\/[^/]*@/.test(value));
+  return hasToken ? [`${commonDir}/config`] : [];
+}
+
+/** Tells the user of a path that an ended job was refused. */
+export function reportRefusal({ recorder }: Needs<'recorder'>, { sandbox, log }: JobSpec): void {
+  const advice = sandbox && explainRefusal(sandbox, readIfThere(log)?.toString() ?? '');
+  if (advice) recorder.noticeOnce(advice);
+}

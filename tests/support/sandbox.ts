@@ -1,0 +1,22 @@
+import { findBackend, NoSandboxError } from '../../src/lib/sandbox/choose.js';
+import type { Backend, BackendName } from '../../src/lib/sandbox/types.js';
+
+export const BACKEND_NAMES: BackendName[] =
+  process.platform === 'darwin' ? ['sandbox-exec'] : ['bubblewrap', 'landlock'];
+
+/** Tries each back end once for the whole test run. The tests of one that fails are skipped, and the others need none. */
+export async function findSandboxes(cache: string): Promise<void> {
+  const backends: Backend[] = [];
+  for (const name of BACKEND_NAMES) {
+    const found = await findBackend([name], cache);
+    if (found instanceof NoSandboxError) console.warn(`\nSkipping the tests of ${found.failures.join()}`);
+    backends.push(found instanceof NoSandboxError ? { name, program: '' } : found);
+  }
+  process.env.RALPH_TEST_SANDBOXES = JSON.stringify(backends);
+  process.env.RALPH_SANDBOX ||= backends.find(({ program }) => program)?.name ?? 'optional';
+}
+
+/** One that does not work on this machine has an empty `program`. */
+export const listBackends = (): Backend[] => JSON.parse(process.env.RALPH_TEST_SANDBOXES ?? '[]');
+
+export const hasSandbox = (): boolean => process.env.RALPH_SANDBOX !== 'optional';
