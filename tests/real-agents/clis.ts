@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Tool } from '../../src/lib/config/schema.js';
 import { tempFolder, writeFiles, type Files } from '../support/folders.js';
 import type { ToolCall } from '../support/model-server.js';
+import { withBubblewrap } from '../support/sandbox.js';
 
 export interface RealCli {
   tool: Tool;
@@ -166,7 +167,7 @@ export function environmentFor(cli: RealCli, url: string): Record<string, string
   const folder = process.env.RALPH_TEST_AGENTS;
   if (!folder) throw new Error('Run these tests with "npm run test:agents", which installs the agents.');
   return {
-    PATH: `${join(folder, 'node_modules/.bin')}:/usr/bin:/bin`,
+    PATH: `${join(folder, 'node_modules/.bin')}:${withBubblewrap(tempFolder())}:/usr/bin:/bin`,
     HOME: writeFiles(tempFolder(), cli.files(url)),
     // Codex sets up no sandbox if its home lies in the temporary folder.
     TMPDIR: tempFolder(),

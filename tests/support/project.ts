@@ -1,11 +1,10 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa, execaSync, type ResultPromise } from 'execa';
-import { findProgram } from '../../src/lib/find-program.js';
 import { tempFolder, writeFiles, type Files } from './folders.js';
 import { translatePids } from './processes.js';
-import { listBackends } from './sandbox.js';
+import { withBubblewrap } from './sandbox.js';
 
 export const CLI = resolve('dist/cli/main.js');
 
@@ -72,11 +71,8 @@ export class Project {
         ]),
       ),
     );
-    // The product would otherwise fetch a bubblewrap for each project.
-    const bwrap = listBackends().find(({ name }) => name === 'bubblewrap')?.program ?? findProgram('bwrap');
-    if (bwrap !== undefined) symlinkSync(bwrap || '/bin/false', join(bin, 'bwrap'));
     this.env = {
-      PATH: `${bin}:/usr/bin:/bin`,
+      PATH: `${withBubblewrap(bin)}:/usr/bin:/bin`,
       HOME: this.userHome,
       TMPDIR: process.env.RALPH_TEST_ROOT,
       RALPH_SANDBOX: process.env.RALPH_SANDBOX,

@@ -1,3 +1,6 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { findProgram } from '../../src/lib/find-program.js';
 import { findBackend, NoSandboxError } from '../../src/lib/sandbox/choose.js';
 import type { Backend, BackendName } from '../../src/lib/sandbox/types.js';
 
@@ -20,3 +23,10 @@ export async function findSandboxes(cache: string): Promise<void> {
 export const listBackends = (): Backend[] => JSON.parse(process.env.RALPH_TEST_SANDBOXES ?? '[]');
 
 export const hasSandbox = (): boolean => process.env.RALPH_SANDBOX !== 'optional';
+
+/** Puts the test run's bubblewrap into a folder for PATH. The product would otherwise fetch one for each project. */
+export function withBubblewrap(folder: string): string {
+  const program = listBackends().find(({ name }) => name === 'bubblewrap')?.program ?? findProgram('bwrap');
+  if (program !== undefined) symlinkSync(program || '/bin/false', join(folder, 'bwrap'));
+  return folder;
+}

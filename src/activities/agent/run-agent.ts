@@ -7,6 +7,7 @@ import type { Settings } from '../../lib/config/schema.js';
 import { privateFolder } from '../../lib/files.js';
 import { awaitJob, runJob } from '../../lib/process/job.js';
 import type { JobResult, JobSpec } from '../../lib/process/types.js';
+import { chooseBackend } from '../../lib/sandbox/choose.js';
 import { computeLimits, nextBudgetSlice } from '../../run/budget.js';
 import type { AgentStart } from '../../run/event-parts.js';
 import { computeProgress, findTaskDue } from '../../run/next-step.js';
@@ -21,12 +22,14 @@ import type { Lane } from '../../workspace/lanes/lane.js';
 import { awaitRehearsal, type RehearsalNeeds } from '../checks/rehearsal.js';
 import { reportRefusal } from '../confinement.js';
 import { orIfInterrupted, prepareLane, type LaneCommandNeeds, type Preparation } from '../lane-commands.js';
+import type { Needs } from '../services.js';
 import { findTask } from '../state/plan-store.js';
 import { prepareJob } from './job-spec.js';
 import { recordAgentResult, type ResultNeeds } from './record-result.js';
 import { uncommittedFolder } from './save-work.js';
+import { inspectCheckout, rememberCheckout } from './watch-checkout.js';
 
-export type AgentNeeds = RehearsalNeeds & ResultNeeds;
+export type AgentNeeds = RehearsalNeeds & ResultNeeds & Needs<'tipLock'>;
 
 const jobFolder = (stored: StoredRun, key: string, job: string): string => stored.path('jobs', `${key}.${job}`);
 
@@ -102,6 +105,7 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
     await rm(folder, { recursive: true, force: true });
     const assignment = { step, plan, task, record, base, conflicts, lane, notes: privateFolder(join(folder, 'notes')) };
     const makeJob = await prepareJob(run, agent, assignment, attempt);
+    if (!(await chooseBackend(settings.sandbox))) await rememberCheckout(run, key, job);
     // The slice is worked out and recorded in one go, so that two agents are never promised the same money.
     const share = nextBudgetSlice(recorder.state, settings);
     recorder.record({
@@ -148,7 +152,9 @@ async function awaitAndRecord(
 ): Promise<void> {
   const lane = run.lanes.get(agent.start.lane);
   const folder = jobFolder(run.stored, agent.key, agent.job);
-  await recordAgentResult(run, { ...agent, lane, result: await finish(folder) });
+  const result = await finish(folder);
+  await run.tipLock.runExclusive(() => inspectCheckout(run));
+  await recordAgentResult(run, { ...agent, lane, result });
   run.lanes.release(lane);
   await rm(folder, { recursive: true, force: true });
 }

@@ -1,6 +1,7 @@
 import { oneLine } from '../../lib/text.js';
 import type { Plan, Task } from '../../plan/types.js';
 import type { TaskOutline } from '../../run/event-parts.js';
+import { inspectCheckout } from '../agent/watch-checkout.js';
 import { adoptBranch, publishTip, type TipNeeds } from '../commit/tip.js';
 import type { Needs } from '../services.js';
 
@@ -9,6 +10,7 @@ export type SyncNeeds = TipNeeds & Needs<'tipLock' | 'readSettings' | 'redactor'
 /** Brings the tip, the user's branch and the journal up to date with each other. */
 export function syncBranch(run: SyncNeeds): Promise<{ tip: string; plan: Plan }> {
   return run.tipLock.runExclusive(async () => {
+    await inspectCheckout(run);
     await adoptBranch(run);
     const tip = await publishTip(run);
     const plan = await run.plans.readAt(tip);
