@@ -10,12 +10,18 @@ import { tempFolder, writeFiles } from '../support/folders.js';
 import { startModelServer, type ModelServer, type Script, type ToolCall } from '../support/model-server.js';
 import { Project } from '../support/project.js';
 import { CLIS, environmentFor, type RealCli } from './clis.js';
+import { listStatePaths } from '../../src/agents/state-paths.js';
+import { confine } from '../../src/lib/sandbox/confine.js';
+import { buildPolicy } from '../../src/lib/sandbox/policy.js';
+import { listBackends } from '../support/sandbox.js';
 
 let server: ModelServer;
 afterEach(async () => {
   jest.restoreAllMocks();
   await server.close();
 });
+
+const BUBBLEWRAP = listBackends().find(({ name, program }) => name === 'bubblewrap' && program);
 
 /** One call a turn, and then the last message. */
 const inTurn =
@@ -33,10 +39,16 @@ async function run(cli: RealCli, script: Script, given: Partial<Invocation> & { 
     readable: [],
     ...given,
   };
-  const { argv, env } = buildAgentCommand({ tool: cli.tool, model: cli.model }, invocation);
+  const { cwd, readable } = invocation;
+  const choice = { tool: cli.tool, model: cli.model };
+  const built = buildAgentCommand(choice, invocation);
+  const command = { argv: built.argv, cwd, env: { ...process.env, ...built.env } };
+  // The folder is writable in every role, so that it is the agent's own read-only mode that is tested.
+  const policy = buildPolicy({ workspace: cwd, write: [cwd, ...readable], agents: listStatePaths(choice) });
+  const { argv, env } = BUBBLEWRAP ? confine(command, { backend: BUBBLEWRAP, policy }) : command;
   const { stdout, stderr, exitCode } = await execa(argv[0], argv.slice(1), {
-    cwd: invocation.cwd,
-    env: { ...process.env, ...env },
+    cwd,
+    env,
     extendEnv: false,
     input: 'Do the task.',
     reject: false,
