@@ -29,7 +29,8 @@ export async function sandboxFor(
   const policy = buildPolicy({
     workspace: lane.root,
     write: isReadOnly ? write : [lane.root, ...write],
-    read,
+    // The rehearsal puts links beside the lane.
+    read: [dirname(lane.root), ...read],
     protect: [repository.root, repository.commonDir],
     // The lanes of every run share this folder.
     hide: [dirname(dirname(lane.home)), ...listGitCredentials(repository)],
