@@ -52,9 +52,9 @@ export async function awaitRehearsal(run: RehearsalNeeds, signal: AbortSignal): 
 
 /** Changes when others commit on the branch, or a setting changes what a lane holds or runs. */
 function digestConditions({ recorder, readSettings }: RehearsalNeeds): string {
-  const { checks, setup, copy, allow_red, commit_message, check_timeout } = readSettings();
+  const { checks, setup, copy, allow_red, commit_message, check_timeout, sandbox } = readSettings();
   return digest(
-    JSON.stringify([recorder.state.rebasedOn, checks, setup, copy, allow_red, commit_message, check_timeout]),
+    JSON.stringify([recorder.state.rebasedOn, checks, setup, copy, allow_red, commit_message, check_timeout, sandbox]),
   );
 }
 
