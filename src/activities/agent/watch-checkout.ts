@@ -48,7 +48,8 @@ export async function inspectCheckout(run: WatchNeeds): Promise<void> {
     if (!before) continue;
     const { head, dirty, plan } = await lookAtCheckout(run);
     const changes = Object.keys(dirty).filter((path) => dirty[path] !== before.dirty[path]);
-    if (head && head !== before.head && !recorder.state.commits.has(head)) changes.push(`HEAD (now ${head.slice(0, 7)})`);
+    if (head && head !== before.head && !recorder.state.commits.has(head))
+      changes.push(`HEAD (now ${head.slice(0, 7)})`);
     if (changes.length)
       recorder.noticeOnce(`Your checkout changed while an agent worked without a sandbox: ${listSome(changes)}.`);
     if (plan) await takeBackTicks(run, before, plan);

@@ -1,10 +1,9 @@
 // Where common tools keep their caches and their credentials.
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { readIfThere } from '../files.js';
-import { findProgram } from '../find-program.js';
 import type { ToolPaths } from './types.js';
 
 const XDG_DEFAULTS = { CONFIG: '.config', DATA: '.local/share', STATE: '.local/state', CACHE: '.cache' };
@@ -29,6 +28,10 @@ export const xdg = (kind: keyof typeof XDG_DEFAULTS, ...path: string[]): string 
 
 export const within = (folder: string, ...names: string[]): string[] => names.map((name) => join(folder, name));
 
+/** This is asked of many programs for every process, and `which` is slow to say no. */
+export const isInstalled = (program: string): boolean =>
+  pathsIn('PATH').some((folder) => existsSync(resolve(folder, program)));
+
 /** Package and build caches. Folders of installed programs, such as `~/.cargo/bin`, are left out on purpose. */
 export function listCaches(workspace: string): ToolPaths[] {
   const cargo = folderOf('CARGO_HOME', '.cargo');
@@ -36,7 +39,7 @@ export function listCaches(workspace: string): ToolPaths[] {
   const tool = (programs: string[], state: string[], settings?: string[]): ToolPaths => ({
     state,
     settings,
-    isUsed: () => programs.some(findProgram),
+    isUsed: () => programs.some(isInstalled),
   });
   const isMac = process.platform === 'darwin';
   return [

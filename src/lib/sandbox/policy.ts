@@ -60,9 +60,9 @@ export function buildPolicy(request: PolicyRequest): Policy {
 
 export function realPath(path: string): string | undefined {
   try {
-    return realpathSync.native(path);
+    return existsSync(path) ? realpathSync.native(path) : undefined;
   } catch {
-    // What is missing or out of reach needs no rule.
+    // It has just been removed.
     return undefined;
   }
 }

@@ -1,7 +1,6 @@
 // What common tools must be told in order to work inside a sandbox.
 import { globSync } from 'tinyglobby';
-import { findProgram } from '../find-program.js';
-import { findPnpmStoreSetting, pnpmStore, within } from './known-paths.js';
+import { findPnpmStoreSetting, isInstalled, pnpmStore, within } from './known-paths.js';
 
 export const toolEnv = (workspace: string): Record<string, string> => ({
   ...unsignedCommits(),
@@ -16,7 +15,7 @@ function unsignedCommits(): Record<string, string> {
 
 /** No hard link leads from a lane to pnpm's store, so pnpm would start a new one in the lane and refuse what it has. */
 function fixedPnpmStore(workspace: string): Record<string, string> {
-  if (!findProgram('pnpm') || findPnpmStoreSetting(within(workspace, '.npmrc', 'pnpm-workspace.yaml'))) return {};
+  if (!isInstalled('pnpm') || findPnpmStoreSetting(within(workspace, '.npmrc', 'pnpm-workspace.yaml'))) return {};
   const store = pnpmStore();
   // Up to version 10 it reads only npm's variable, about which npm itself warns.
   const lockfiles = globSync('{,*/,*/*/}pnpm-lock.yaml', { cwd: workspace, ignore: '**/node_modules' });
