@@ -20,6 +20,7 @@ export const WORK_FAILURES = [
   'ReviewRejected',
   'CommitRefused',
   'CheckFailed',
+  'RehearsalFailed',
 ] as const;
 export type WorkFailure = (typeof WORK_FAILURES)[number];
 
@@ -156,14 +157,19 @@ export interface CheckReport extends Explained {
   checks: { name: string; outcome: string; seconds: number; failing?: string[]; log: string }[];
 }
 
+export interface RehearsalReport extends Explained {
+  /** The checks that fail before any task has begun. */
+  redChecks: string[];
+}
+
 export interface CandidateRef extends TaskRef {
   commit: string;
 }
 
 export type CommitResult = { outcome: 'stacked'; commit: string } | { outcome: 'refused' | 'withdrawn' };
 
-/** `crowded`: it failed while other checks ran. `stale`: the commit is no longer the task's candidate. */
-export type CheckVerdict = 'passed' | 'failed' | 'crowded' | 'stale';
+/** `failed-concurrently`: other checks ran beside it. `stale`: the commit is no longer the task's candidate. */
+export type CheckVerdict = 'passed' | 'failed' | 'failed-concurrently' | 'stale';
 
 export interface LandResult {
   outcome: 'landed' | 'stale' | 'unapproved' | 'withdrawn';

@@ -9,6 +9,7 @@ import type {
   Explained,
   InFlight,
   LandResult,
+  RehearsalReport,
   RunSummary,
   Schedule,
   ScheduleReply,
@@ -17,10 +18,11 @@ import type {
 } from '../contract.js';
 import { runAgent } from './agent/run-agent.js';
 import { checkCandidate } from './checks/check-candidate.js';
+import { rehearse } from './checks/rehearsal.js';
 import { commitCandidate } from './commit/build-candidate.js';
 import { land } from './commit/land.js';
 import { orIfInterrupted } from './lane-commands.js';
-import { reportAgent, reportCheck, reportCommit } from './results.js';
+import { reportAgent, reportCheck, reportCommit, reportRehearsal } from './results.js';
 import { defineActivity, type RunSource } from './run-activity.js';
 import type { RunServices } from './services.js';
 import { SharedWork, type Waiter } from './shared-work.js';
@@ -31,6 +33,7 @@ import { buildRunSummary } from './state/ui-labels.js';
 
 export interface RunActivities {
   syncAndPick(input: { run: string } & InFlight): Promise<Schedule>;
+  rehearse(input: { run: string }): Promise<RehearsalReport>;
   writeApproach(input: AgentInput): Promise<AgentResult>;
   reviewApproach(input: AgentInput): Promise<AgentResult>;
   implement(input: AgentInput): Promise<AgentResult>;
@@ -67,6 +70,11 @@ export function createRunActivities(open: RunSource): RunActivities {
 
   return {
     syncAndPick: defineActivity(open, (run, inFlight) => syncAndPick(run, inFlight)),
+    rehearse: defineActivity(open, async (run, _, waiter) => {
+      const before = run.recorder.state;
+      await join(run, '/rehearsal', 'rehearse', waiter, (signal) => rehearse(run, signal));
+      return reportRehearsal(before, run.recorder.state);
+    }),
     writeApproach: agent('approach'),
     reviewApproach: agent('approach-review'),
     implement: agent('implement'),

@@ -8,6 +8,7 @@ import type {
   CheckVerdict,
   CommitResult,
   Explained,
+  RehearsalReport,
   TaskProgress,
   WorkFailure,
 } from '../contract.js';
@@ -121,8 +122,19 @@ export function reportCheck(
       name: shortenCommand(result.command),
       outcome: result.outcome,
       seconds: toSeconds(result.elapsedMs),
+      failing: result.failing && shortenNames(run, result.failing),
       log: result.log,
     })),
+  });
+}
+
+export function reportRehearsal(before: RunState, { halt, rehearsed, checkStandards }: RunState): RehearsalReport {
+  const hasFailed = halt && !before.halt && rehearsed === before.rehearsed;
+  return failIfExplained('RehearsalFailed', {
+    cause: hasFailed ? shortenCause(halt.message) : undefined,
+    redChecks: [...checkStandards].flatMap(([command, { oldFailures }]) =>
+      oldFailures ? shortenCommand(command) : [],
+    ),
   });
 }
 

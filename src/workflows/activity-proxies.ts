@@ -58,6 +58,10 @@ export class ActivityProxies {
     return label(SHORT, summary).syncAndPick({ run: this.run, ...inFlight });
   }
 
+  async rehearse(): Promise<void> {
+    await orWorkFailure(label(this.checks, 'Try the set-up, the checks and a commit').rehearse({ run: this.run }));
+  }
+
   writeApproach = this.agent('writeApproach', 'Write the approach');
   reviewApproach = this.agent('reviewApproach', 'Review the approach');
   implement = this.agent('implement', 'Agent');

@@ -60,7 +60,7 @@ export function nextMove(queue: Queue, entry: QueueEntry): Move {
     return { kind: isHead ? 'reject' : 'wait' };
   }
 
-  if (!entry.verdict) return stack[0]?.verdict === 'crowded' ? { kind: 'wait' } : { kind: 'check', commit };
+  if (!entry.verdict) return stack[0]?.verdict === 'failed-concurrently' ? { kind: 'wait' } : { kind: 'check', commit };
   if (!isHead) return { kind: 'wait' };
   if (entry.verdict === 'failed') return { kind: 'reject' };
   return { kind: entry.verdict === 'passed' ? 'land' : 'check-alone', commit };

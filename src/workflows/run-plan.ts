@@ -28,6 +28,7 @@ export async function runPlan(input: RunInput): Promise<RunSummary> {
   return ui.close(await Promise.race([workThroughPlan().catch(ignoreEnding).then(finish), endedElsewhere]));
 
   async function workThroughPlan(): Promise<void> {
+    void tasks.runInBackground(() => activities.rehearse());
     for (;;) {
       const { start, then, wakeAt } = await decideNext(input, tasks, queue, ui);
       for (const task of start) tasks.launch(task, () => attempt(task));

@@ -38,8 +38,8 @@ test('over random graphs, failures and timings, only green stacks land, in order
         });
       } else if (move.kind === 'check' || move.kind === 'check-alone') {
         const isGreen = !move.commit.split(' ').slice(1).some(isBad);
-        const isCrowded = move.kind === 'check' && chance.next().value % 4 === 0;
-        entry.verdict = isCrowded ? 'crowded' : isGreen ? 'passed' : 'failed';
+        const ranConcurrently = move.kind === 'check' && chance.next().value % 4 === 0;
+        entry.verdict = ranConcurrently ? 'failed-concurrently' : isGreen ? 'passed' : 'failed';
         if (entry.verdict === 'passed') passed.add(move.commit);
       } else {
         if (move.kind === 'land') {

@@ -59,7 +59,7 @@ describe('the queue', () => {
 
   test('a check that failed beside others is run alone before the task is blamed', async () => {
     const run = new StubRun(['a']);
-    run.before.check = ({ alone }) => alone || Promise.reject(checkFailure('crowded'));
+    run.before.check = ({ alone }) => alone || Promise.reject(checkFailure('failed-concurrently'));
     await run.run();
     expect(callsOf(run, 'check')).toEqual(['check base+a', 'check base+a alone']);
   });
@@ -118,6 +118,13 @@ describe('endings', () => {
     await expect(run.run()).rejects.toMatchObject({ cause: { message: 'The disk is full.' } });
     expect(await run.describe()).toBe('FAILED halted');
   });
+});
+
+test('the rehearsal runs beside the first agent', async () => {
+  const run = new StubRun(['a']);
+  run.before.rehearse = () => called(run, 'implement a').then(() => run.calls.push('rehearsed'));
+  run.before.implement = () => called(run, 'rehearsed');
+  expect(await run.run()).toMatchObject({ kind: 'complete' });
 });
 
 test('the task table says what it leaves out', async () => {

@@ -6,7 +6,7 @@ import { Client, Connection, type WorkflowHandle } from '@temporalio/client';
 import { agentQueue, checkQueue, RUN_WORKFLOW, WAKE_SIGNAL } from '../../src/contract.js';
 import { hostWorker, type HostedWorker } from '../../src/worker.js';
 
-const NAMES = ['syncAndPick', 'implement', 'commit', 'check', 'land', 'rejectCandidate', 'finish'] as const;
+const NAMES = ['syncAndPick', 'rehearse', 'implement', 'commit', 'check', 'land', 'rejectCandidate', 'finish'] as const;
 const taskQueue = `stubs-${randomUUID()}`;
 const runs = new Map<string, StubRun>();
 let client: Client;
@@ -78,7 +78,9 @@ export class StubRun {
   }
 
   async call(name: (typeof NAMES)[number], input): Promise<unknown> {
-    this.calls.push([name, input.commit ?? input.task, input.alone && 'alone'].filter(Boolean).join(' '));
+    // The rehearsal runs beside the rest, so it has no fixed place among the calls.
+    if (name !== 'rehearse')
+      this.calls.push([name, input.commit ?? input.task, input.alone && 'alone'].filter(Boolean).join(' '));
     if (name === 'implement') this.running.add(input.task);
     await this.before[name]?.(input);
     const result = this[name](input);
@@ -106,6 +108,10 @@ export class StubRun {
       ...counts,
       table: { rows: [], omitted: this.keys.length },
     };
+  }
+
+  private rehearse() {
+    return { redChecks: [] };
   }
 
   private implement({ task }) {

@@ -47,5 +47,5 @@ export async function checkCandidate(
   recorder.record(about({ type: 'checked', commit, results, failure }));
   for (const message of describeFlakes(results)) recorder.noticeOnce(message);
   if (!failure) return 'passed';
-  return needsToRunAlone ? 'crowded' : 'failed';
+  return needsToRunAlone ? 'failed-concurrently' : 'failed';
 }
