@@ -16,9 +16,11 @@ export const installedTools = (): Tool[] =>
   });
 
 export function chooseAgent(settings: Settings): AgentChoice {
-  if (settings.agent_cmd) return { tool: 'command', command: settings.agent_cmd };
+  // Of several models the last is the strongest, so it does what no check can catch: plans and reviews.
+  const model = settings.model ?? settings.models?.at(-1);
+  if (settings.agent_cmd) return { tool: 'command', command: settings.agent_cmd, model };
   const tool = settings.tool ?? (settings.acp_cmd ? 'acp' : installedTools()[0]);
-  if (tool) return { tool, model: settings.model };
+  if (tool) return { tool, model };
   const programs = TOOLS.flatMap((known) => getAdapter(known).program?.name ?? []);
   throw new UsageError(
     `No coding agent is installed: none of ${programs.join(', ')} is on PATH. ` +
@@ -48,10 +50,14 @@ const budgetRefusal = (cause: string, alternative: string): UsageError =>
   new UsageError(`--budget cannot be kept: ${cause}. Bound the run with ${alternative} instead.`);
 
 export function buildAgentCommand(choice: AgentChoice, invocation: Invocation): Command {
+  const model = invocation.model ?? choice.model;
   const { argv, env }: Command =
-    choice.tool === 'command'
+    'command' in choice
       ? { argv: ['sh', '-c', choice.command], env: {} }
-      : getAdapter(choice.tool).command({ ...invocation, model: invocation.model ?? choice.model });
+      : getAdapter(choice.tool).command({ ...invocation, model });
   // OpenCode works in $PWD, whatever its working directory is.
-  return { argv, env: { ...env, ...withholdKey(choice, invocation.settings), PWD: invocation.cwd } };
+  return {
+    argv,
+    env: { ...env, ...withholdKey(choice, invocation.settings), RALPH_MODEL: model, PWD: invocation.cwd },
+  };
 }

@@ -3,7 +3,7 @@ import type { Settings, Tool } from '../lib/config/schema.js';
 export type Role = 'implement' | 'plan' | 'review';
 
 /** One of the tools that we know, or the user's own shell command. */
-export type AgentChoice = { tool: Tool; model?: string } | { tool: 'command'; command: string };
+export type AgentChoice = { tool: Tool; model?: string } | { tool: 'command'; command: string; model?: string };
 
 export interface LaneFolders {
   root: string;

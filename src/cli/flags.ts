@@ -14,6 +14,7 @@ const CHOICE_FLAGS = {
 };
 
 const AGENT_FLAGS = {
+  '--models <list>': "such as small,large: the model for a task's first attempt, its second, and so on",
   '--fallback <tool>': 'the agent to use while the first is at its usage limit',
   '--reviewer-tool <name>': 'another tool for reviews',
   '--reviewer-model <name>': 'another model for reviews',

@@ -77,6 +77,8 @@ export const failureSchema = z.object({
     'conflict',
   ]),
   message: text,
+  /** The telling part of its output, for the next attempt. */
+  detail: text.optional(),
   /** Like every `log`, this is relative to the run's folder. */
   log: text.optional(),
   /** Equal for failures that look alike. */
@@ -120,6 +122,7 @@ export const agentStartSchema = z.object({
   step: z.enum(['approach', 'approach-review', 'implement', 'second-opinion']) satisfies z.ZodType<AgentStep>,
   attempt: z.number(),
   tool: text,
+  model: text.optional(),
   machine: text,
   lane: z.number(),
   log: text,

@@ -2,20 +2,29 @@ import { chooseAgent } from '../agents/choose.js';
 import type { AgentChoice } from '../agents/types.js';
 import type { AgentStep } from '../contract.js';
 import type { Settings } from '../lib/config/schema.js';
-import type { RunState } from './run-state.js';
+import type { Task } from '../plan/types.js';
+import { getRecord, type RunState } from './run-state.js';
 
 /** Who does a step: the first choice that is not at a usage limit, or else the one that is free soonest. */
 export function pickAgent(
   state: RunState,
   settings: Settings,
   step: AgentStep,
+  task?: Pick<Task, 'key' | 'model'>,
 ): { agent: AgentChoice; notBefore?: number } {
-  const choices = [firstChoice(settings, step), ...(settings.fallback ? [{ tool: settings.fallback }] : [])];
+  const first = firstChoice(settings, step);
+  const model = (step === 'implement' && task && pickModel(state, settings, task)) || first.model;
+  const choices = [{ ...first, model }, ...(settings.fallback ? [{ tool: settings.fallback }] : [])];
   const options = choices.map((agent) => {
     const until = state.cooldowns.get(agent.tool)?.until ?? 0;
     return { agent, notBefore: until > Date.now() ? until : undefined };
   });
   return options.reduce((best, other) => ((other.notBefore ?? 0) < (best.notBefore ?? 0) ? other : best));
+}
+
+/** The loop checks the work, so a cheap model can go first. Each failed attempt moves the task to the next. */
+function pickModel(state: RunState, { models = [] }: Settings, task: Pick<Task, 'key' | 'model'>): string | undefined {
+  return task.model ?? models[getRecord(state, task.key).totalFailures] ?? models.at(-1);
 }
 
 export function firstChoice(settings: Settings, step: AgentStep): AgentChoice {

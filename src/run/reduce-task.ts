@@ -109,6 +109,7 @@ function changedDetails(record: TaskRecord, event: TaskEvent): Partial<TaskRecor
       return {
         lastFailure: event.failure,
         failures: record.failures + Number(event.charged),
+        totalFailures: record.totalFailures + Number(event.charged),
         reports: record.reports.concat(event.statement ?? []),
       };
     case 'asked':

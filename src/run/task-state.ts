@@ -46,6 +46,8 @@ export type TaskRecord = Readonly<{
   /** Attempts that ran to their end, and how many of them count against the limit. */
   attempts: number;
   failures: number;
+  /** Unlike `failures`, this goes on counting after a retry. */
+  totalFailures: number;
   /** Both count since the last process that ran to its end. */
   interruptions: number;
   crashes: number;
@@ -67,6 +69,7 @@ export const blankRecord = (key: string): TaskRecord => ({
   turn: 0,
   attempts: 0,
   failures: 0,
+  totalFailures: 0,
   interruptions: 0,
   crashes: 0,
   replans: 0,

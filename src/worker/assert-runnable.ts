@@ -11,6 +11,7 @@ import { firstChoice } from '../run/pick-agent.js';
 export async function assertRunnable(root: string, settings: Settings, branch?: string): Promise<void> {
   for (const step of ['implement', 'second-opinion'] as const) assertUsable(firstChoice(settings, step), settings);
   for (const command of [settings.agent_cmd, settings.reviewer_cmd, settings.acp_cmd]) await assertFound(command);
+  for (const model of settings.models ?? []) assertUsable({ ...firstChoice(settings, 'implement'), model }, settings);
   if (settings.fallback) assertUsable({ tool: settings.fallback }, settings);
   await chooseBackend(settings.sandbox);
   if (settings.pr) await assertCanOpenPullRequest(root, branch);

@@ -19,7 +19,7 @@ test('workers finish a plan with their own agents after the laptop has closed, a
 
   const agent = agentThat({
     'T1:1': 'touch broken; echo "first words"',
-    'T1:2': `cat "$(sed -n 's/^Read its output first: //p' "$NOTES/prompt-implement-T1-2")" > T1.txt; rm broken`,
+    'T1:2': `cat "$(sed -n 's/^Its whole output: //p' "$NOTES/prompt-implement-T1-2")" > T1.txt; rm broken`,
   });
   const metrics = `127.0.0.1:${await getPort({ host: '127.0.0.1' })}`;
   const check = ['--check', '! test -e broken || ! echo why it failed'];

@@ -6,7 +6,9 @@ import { HONEST, planOf, Project, until } from '../support/project.js';
 import { agentThat, CLAUDE_DONE, installClaude, pauseAt, say } from '../support/scripts.js';
 
 test('a plan becomes one checked commit per task, each with its tick and its progress entry', async () => {
-  const project = new Project({ 'prd.json': planOf(3, { T1: { description: 'Never pasted' } }) });
+  const project = new Project({
+    'prd.json': planOf(3, { T1: { description: 'Its own text' }, T2: { description: 'Another text' } }),
+  });
   const before = project.read('prd.json');
   const agent = agentThat({
     'T1:1': `${HONEST}; git add -A; git commit -qm mine; echo more > more.txt\n${say({ outcome: 'finished', summary: 'Made it.', learnings: ['A lesson'], patterns: ['A pattern'] })}`,
@@ -28,8 +30,9 @@ test('a plan becomes one checked commit per task, each with its tick and its pro
   );
 
   expect(project.note('prompt-implement-T1-1')).toContain(check);
-  expect(project.note('prompt-implement-T1-1')).not.toContain('Never pasted');
-  const [, log = ''] = /Read its output first: (.*)/.exec(project.note('prompt-implement-T2-2')) ?? [];
+  expect(project.note('prompt-implement-T1-1')).toContain('Its own text');
+  expect(project.note('prompt-implement-T1-1')).not.toContain('Another text');
+  const [, log = ''] = /Its whole output: (.*)/.exec(project.note('prompt-implement-T2-2')) ?? [];
   expect(project.note(log.replace(project.home, 'ralph-home'))).toContain('it is broken');
 
   const status = await project.status();

@@ -9,8 +9,9 @@ import { digest } from '../../lib/text.js';
 import type { BudgetSlice } from '../../run/event-parts.js';
 import { sandboxFor, type ConfinementNeeds } from '../confinement.js';
 import { buildLaneEnv } from '../lane-commands.js';
+import { resultFilePath, type Assignment, type PromptNeeds } from './assignment.js';
 import { prepareBuiltinHome } from './confine-builtin.js';
-import { buildPrompt, resultFilePath, type Assignment, type PromptNeeds } from './prompt.js';
+import { buildPrompt } from './prompt.js';
 
 const ROLES: Record<AgentStep, Role> = {
   implement: 'implement',

@@ -80,7 +80,7 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
   const { state } = recorder;
   const settings = run.readSettings();
   const task = findTaskDue(state, settings, { plan, commit: input.base, key, step });
-  const { agent, notBefore } = pickAgent(state, settings, step);
+  const { agent, notBefore } = pickAgent(state, settings, step, task);
   if (!task || notBefore || signal.aborted || run.stop.isRunStopping || !isWithinLimits(state, settings, step)) return;
 
   const record = getRecord(state, key);
@@ -116,6 +116,7 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
       share,
       attempt,
       tool: agent.tool,
+      model: agent.model,
       machine: backend.machine,
       lane: lane.number,
       log,

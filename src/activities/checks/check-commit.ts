@@ -38,7 +38,7 @@ export async function checkCommit(
   const red = runs.find(isLast);
   if (!red) return { results };
   const { name } = red.check;
-  const failure = describeCheckFailure(red, judge(red), getStandard(checkStandards, name));
+  const failure = describeCheckFailure(red, getStandard(checkStandards, name));
   if (red.ranConcurrently) return { results, failure, needsToRunAlone: true };
   return failedBefore.includes(name)
     ? { results, failure }

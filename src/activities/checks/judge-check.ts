@@ -1,5 +1,5 @@
 // What a run of a check comes to, by the standard that the check is held to.
-import { subtract } from '../../lib/lists.js';
+import { listSome, subtract } from '../../lib/lists.js';
 import { digest, oneLine } from '../../lib/text.js';
 import { meetsStandard, type CheckStandard } from '../../run/check-standards.js';
 import type { AttemptFailure, CheckResult } from '../../run/event-parts.js';
@@ -18,6 +18,12 @@ export const listFailureIds = (report: FailureReport | undefined): string[] | un
 
 export const nameFailures = (failures: Failure[]): string[] => failures.map(({ id }) => oneLine(id, 160));
 
+function listNewFailures(report: FailureReport | undefined, { allows }: CheckStandard): Failure[] {
+  const failures = report?.failures ?? [];
+  const byId = new Map(failures.map((failure) => [hashFailure(failure), failure]));
+  return subtract(failures.map(hashFailure), Array.isArray(allows) ? allows : []).flatMap((id) => byId.get(id) ?? []);
+}
+
 export function judgeCheck({ check, log, job, report }: CheckRun, standard: CheckStandard): CheckResult {
   const result = { command: check.name, kind: check.kind, log, elapsedMs: job.elapsedMs };
   if (!report) return { ...result, outcome: 'passed' };
@@ -26,10 +32,7 @@ export function judgeCheck({ check, log, job, report }: CheckRun, standard: Chec
   const outcome = report.foundNoTests ? 'no-tests' : 'excused';
   const failureIds = Array.isArray(allows) ? listFailureIds(report) : undefined;
   if (meetsStandard({ outcome, failureIds }, standard)) return { ...result, outcome, failureIds };
-  const byId = new Map(report.failures.map((failure) => [hashFailure(failure), failure]));
-  const added = subtract(report.failures.map(hashFailure), Array.isArray(allows) ? allows : []).flatMap(
-    (id) => byId.get(id) ?? [],
-  );
+  const added = listNewFailures(report, standard);
   return {
     ...result,
     outcome: 'failed',
@@ -38,16 +41,23 @@ export function judgeCheck({ check, log, job, report }: CheckRun, standard: Chec
   };
 }
 
-export function describeCheckFailure(
-  { check, log, job, report }: CheckRun,
-  result: CheckResult,
-  { allows }: CheckStandard,
-): AttemptFailure {
-  const failure = describeFailure('check', `The check \`${check.name}\``, log, job);
-  const { failing = [], failingCount = 0 } = result;
-  const more = failingCount > 3 ? ` and ${failingCount - 3} more` : '';
-  const named = `${Array.isArray(allows) ? 'Newly failing' : 'Failing'}: ${failing.slice(0, 3).join('; ')}${more}.`;
-  const unread = Array.isArray(allows) ? 'It did not get far enough to show that only the old failures are left.' : '';
-  const detail = failing.length ? named : report?.foundNoTests ? 'It finds no tests any more.' : unread;
-  return { ...failure, message: `${failure.message} ${detail}`.trim() };
+export function describeCheckFailure({ check, log, job, report }: CheckRun, standard: CheckStandard): AttemptFailure {
+  const failure = {
+    ...describeFailure('check', `The check \`${check.name}\``, log, job),
+    detail: job.tail.slice(-1500),
+  };
+  const explain = (sentence: string): AttemptFailure => ({ ...failure, message: `${failure.message} ${sentence}` });
+  const hasOldFailures = Array.isArray(standard.allows);
+  const added = listNewFailures(report, standard);
+  if (report?.foundNoTests) return explain('It finds no tests any more.');
+  if (!added.length)
+    return hasOldFailures ? explain('It did not get far enough to show that only the old failures are left.') : failure;
+
+  const detail = added
+    .slice(0, NAMES_RECORDED)
+    .map(({ id, message }) => (id.includes(message) ? id : `${id}\n  ${message.slice(0, 400)}`));
+  return {
+    ...explain(`${hasOldFailures ? 'Newly failing' : 'Failing'}: ${listSome(nameFailures(added), 3)}.`),
+    detail: detail.join('\n'),
+  };
 }

@@ -7,6 +7,7 @@ import { isInGit } from '../../run/manifest.js';
 import type { WorkDescription } from './describe-work.js';
 
 const PATTERNS = '## Codebase Patterns';
+const PATTERNS_SECTION = new RegExp(`^${PATTERNS}.*(\\n+(?!#|---).+)*`, 'm');
 const FILES_SHOWN = 30;
 
 export interface ProgressEntry {
@@ -43,12 +44,14 @@ export function withEntry(progress: Buffer | undefined, { task, description, fil
   return Buffer.from(before.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after);
 }
 
+export const readPatterns = (text: string): string => PATTERNS_SECTION.exec(text)?.[0].replace(/^.*/, '') ?? '';
+
 function withPatterns(text: string, patterns: string[]): string {
   const lines = [...new Set(patterns)]
     .map((pattern) => `\n- ${oneLine(pattern)}`)
     .filter((line) => !text.includes(`${line}\n`));
-  const section = new RegExp(`^${PATTERNS}.*(\\n+(?!#|---).+)*`, 'm');
-  if (section.test(text)) return lines.length ? text.replace(section, (known) => known + lines.join('')) : text;
+  if (PATTERNS_SECTION.test(text))
+    return lines.length ? text.replace(PATTERNS_SECTION, (known) => known + lines.join('')) : text;
   const title = /^# .*\n+/.exec(text)?.[0] ?? '';
   return `${title.trimEnd()}\n\n${PATTERNS}${lines.join('')}\n\n${text.slice(title.length)}`.trimStart();
 }

@@ -11,6 +11,7 @@ import { sendCommand } from '../steer.js';
 const CONDITIONS = [
   'tool',
   'model',
+  'models',
   'agent_cmd',
   'checks',
   'setup',

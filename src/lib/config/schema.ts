@@ -43,6 +43,10 @@ const tool = z.enum(TOOLS);
 export const settingsSchema = z.strictObject({
   tool: tool.optional(),
   model: text.optional(),
+  /** For a task's first attempt, its second, and so on. */
+  models: z
+    .preprocess((value) => (typeof value === 'string' ? value.split(',') : value), z.array(text).min(1))
+    .optional(),
   agent_cmd: text.optional(),
   acp_cmd: text.optional(),
   billing: z.enum(['subscription', 'api-key']).optional(),

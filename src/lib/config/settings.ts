@@ -59,6 +59,8 @@ function validate(layer: RawSettings, locate: (key: string) => string): void {
     throw new UsageError(`${locate([...issue.path, issue.keys[0]].join('.'))} is not a setting. See docs/settings.md.`);
   }
   if (issue) throw new UsageError(`${locate(issue.path.join('.'))}: ${issue.message}`);
+  if (layer.model && layer.models)
+    throw new UsageError(`${locate('model')} and a list of models exclude each other. Give one.`);
   if (layer.tool && layer.agent_cmd)
     throw new UsageError(`${locate('tool')} and an agent command exclude each other. Give one.`);
 }
@@ -67,10 +69,12 @@ function validate(layer: RawSettings, locate: (key: string) => string): void {
 export function overlay(below: RawSettings, above: RawSettings): RawSettings {
   const changesAgent =
     above.agent_cmd ?? (above.tool && (below.agent_cmd ?? (below.tool && below.tool !== above.tool)));
-  return mergeTables(
-    changesAgent ? { ...below, tool: undefined, agent_cmd: undefined, model: undefined } : below,
-    above,
-  );
+  const changesModel = changesAgent || above.model || above.models;
+  const dropped = {
+    ...(changesAgent ? { tool: undefined, agent_cmd: undefined } : {}),
+    ...(changesModel ? { model: undefined, models: undefined } : {}),
+  };
+  return mergeTables({ ...below, ...dropped }, above);
 }
 
 function mergeTables(below: PlainObject, above: PlainObject): PlainObject {

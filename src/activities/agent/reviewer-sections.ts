@@ -1,0 +1,43 @@
+// What the read-only agents are told: those that write or review an approach, and those that give a second opinion.
+import { join } from 'node:path';
+import { getFinishedWork } from '../../run/task-state.js';
+import type { Assignment, PromptNeeds } from './assignment.js';
+import { section, type PromptSection } from './prompt-sections.js';
+
+const QUESTIONS = {
+  unchanged: 'It says that nothing needed changing. Is the task really done already, in full?',
+  tests: 'It changed what existing tests prove. Does the task call for that, or did it only make them pass?',
+  checks:
+    'It removed, rewrote or silenced a check. Does the task call for that, and is the project checked as strictly as before?',
+  conflict: "Its work conflicted with another task's in a binary or deleted file. Is what both tasks need still there?",
+  result: "Does the work meet every one of the task's acceptance criteria?",
+};
+
+export async function listReviewSections(
+  run: PromptNeeds,
+  { step, record, notes }: Assignment,
+): Promise<PromptSection[]> {
+  const { approach, work } = record;
+  const finished = getFinishedWork(record);
+  if (step === 'approach-review') return [section('The approach', [approach?.text])];
+  if (step === 'approach')
+    return [section('An approach that was turned down', [approach?.text]), section('Why', [approach?.reasons])];
+  const flags = finished?.flags ?? [];
+  const isNarrow = flags.every(({ paths }) => paths);
+  const paths = isNarrow ? new Set(flags.flatMap((flag) => flag.paths ?? [])) : [];
+  const diff = join(notes, 'work.diff');
+  if (work)
+    await run.repository.git.run(['diff-tree', '-p', '-M', `--output=${diff}`, work.base, work.commit, '--', ...paths]);
+  // An agent's own account of a shortcut would sway the one who is to judge it.
+  const summary = flags.some(({ kind }) => kind === 'result') && finished?.report.summary;
+  return [
+    section('Its work', [
+      isNarrow ? `Its changes to the files in question are in ${diff}` : `The whole change is in ${diff}`,
+      summary && `It says: ${summary}`,
+    ]),
+    section(
+      'What you decide',
+      flags.map(({ kind, detail }) => `- ${QUESTIONS[kind]} (${detail})`),
+    ),
+  ];
+}
