@@ -1,7 +1,8 @@
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { planOf, Project } from '../tests/support/project.js';
 import { Recording } from '../tests/reporting/recording.js';
+import { recordLongRun } from '../tests/reporting/report/long-run.js';
 import { medianOf } from './measure.js';
 import type { Row } from './row.js';
 
@@ -25,6 +26,26 @@ function record(project: Project, tasks: number, landed: number): Recording {
   return recording;
 }
 
+function remove(project: Project): void {
+  for (const folder of [project.notes, dirname(project.root)]) rmSync(folder, { recursive: true, force: true });
+}
+
+async function benchReport(): Promise<Row[]> {
+  const { project, run } = recordLongRun(100);
+  try {
+    const speed = await time(
+      '`report`, 100 tasks with their diffs, each after a failed attempt',
+      project,
+      ['report'],
+      2,
+    );
+    const megabytes = statSync(run.path('report.html')).size / 1_000_000;
+    return [speed, { name: 'Its size', value: `${megabytes.toFixed(1)} MB`, target: 'under 5 MB', met: megabytes < 5 }];
+  } finally {
+    remove(project);
+  }
+}
+
 /** The journals are written directly: what is timed is reading them. */
 export async function benchViews(): Promise<Row[]> {
   const { RALPH_HOME } = process.env;
@@ -38,12 +59,13 @@ export async function benchViews(): Promise<Row[]> {
       await time('`runs`, the same', project, ['runs'], 0.6),
       await time('`logs`, the same and a 100 MB log', project, ['logs'], 0.6),
       await time('`report`, the same', project, ['report']),
+      ...(await benchReport()),
       await time('`plan check`, 100 tasks', project, ['plan', 'check', 'small.json'], 0.3),
       await time('`plan check`, 10,000 tasks', project, ['plan', 'check', 'large.json'], 1),
     ];
   } finally {
     if (RALPH_HOME === undefined) delete process.env.RALPH_HOME;
     else process.env.RALPH_HOME = RALPH_HOME;
-    for (const folder of [project.notes, dirname(project.root)]) rmSync(folder, { recursive: true, force: true });
+    remove(project);
   }
 }

@@ -3,6 +3,7 @@ import { lazily } from './lib/lazily.js';
 
 export { allRuns, findDamagedRunsAt, findStoredRun, listDamagedRuns, refreshRun, runsAt } from './client/find.js';
 export { catchUpWithFleet, fleetWorkers, listRuns, reportOf, webUiOf } from './client/inspect.js';
+export { findKeptReport } from './client/kept-reports.js';
 export { readLogs, watchRun } from './client/watch.js';
 export type { LogOptions, LogPiece } from './reporting/logs.js';
 export type { RunListing } from './reporting/runs.js';

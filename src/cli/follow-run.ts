@@ -50,7 +50,7 @@ export async function followToEnd(
 
   const { ending } = run.journal.state;
   const refusal = ending && (await catchUpWithFleet(run));
-  if (!json) printSummary(run);
+  if (!json) await printSummary(run);
   if (refusal) {
     const { branch } = run.manifest;
     const cure = `Clear that, then run \`git pull origin ${branch}\` on it.`;

@@ -7,11 +7,12 @@ import { tryLock } from '../lib/lock.js';
 import type { StoredRun } from '../run/store.js';
 import { removeLanesFolder } from '../workspace/lanes/pool.js';
 import { refreshRun } from './find.js';
+import { keepReport } from './kept-reports.js';
 
 export type Cleaning = 'removed' | 'kept' | 'unfinished';
 
 /**
- * Removes an ended run's lanes, logs and refs from this machine. If it holds work that never landed, `confirm` is
+ * Removes an ended run's lanes, logs and refs from this machine, and keeps its report. If it holds work that never landed, `confirm` is
  * asked, and without a yes only the lanes go.
  */
 export async function cleanRun(run: StoredRun, confirm: (unlanded: string[]) => Promise<boolean>): Promise<Cleaning> {
@@ -25,6 +26,8 @@ export async function cleanRun(run: StoredRun, confirm: (unlanded: string[]) => 
     const refs = [...((await open?.repository.listRefs(run.ref(), `refs/ralph-origin/${run.id}`))?.keys() ?? [])];
     const unlanded = [...(open ? await tipsOnNoBranch(open, refs) : []), ...unlandedWork(run, refs)];
     if (unlanded.length && !(await confirm(unlanded))) return 'kept';
+    // A full disk must not stop the command that frees it. The caller tells whether a report is there.
+    await keepReport(run).catch(() => undefined);
     await open?.repository.deleteRefs(refs);
     await removeLanesFolder(run.lanesPath);
     await rm(run.path(), { recursive: true, force: true });

@@ -20,15 +20,15 @@ export const fleetWorkers = async (run: StoredRun): Promise<number | undefined> 
 export const catchUpWithFleet = async (run: StoredRun): Promise<string | undefined> =>
   (await loadBackend(run.manifest)).catchUp(run);
 
-/** A run's report, as one self-contained page or as Markdown. */
-export async function reportOf(run: StoredRun, format: 'html' | 'markdown'): Promise<string> {
+/** A run's report, as one self-contained page or as Markdown. A page shows `note` at its top. */
+export async function reportOf(run: StoredRun, format: 'html' | 'markdown', note?: string): Promise<string> {
   await refreshRun(run);
   const { Redactor } = await import('../lib/secrets/redactor.js');
   const { envFiles } = await import('../workspace/path-rules.js');
   const { certainValues: secrets } = new Redactor(process.env, envFiles(run.manifest.root, run.manifest.folder));
   const report = await (await import('../reporting/report/report.js')).gatherReport(run, secrets);
   return format === 'html'
-    ? (await import('../reporting/report/page.js')).reportPage(report)
+    ? (await import('../reporting/report/page.js')).reportPage(report, note)
     : (await import('../reporting/report/markdown.js')).markdownReport(report);
 }
 

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { isInGit } from '../run/manifest.js';
 import { readWithSimpleGit } from '../workspace/git/plain-reads.js';
 import type { StoredRun } from '../run/store.js';
@@ -7,14 +6,24 @@ import { Git } from '../workspace/git/git.js';
 const DIFF_LINES = 400;
 
 /** The pathspec of a task's own work: all but its tick and its progress entry. */
-function workPaths({ manifest: { planPaths } }: StoredRun): string[] {
+export function workPaths({ manifest: { planPaths } }: StoredRun): string[] {
   const bookkeeping = [planPaths.plan, planPaths.progress].filter(isInGit);
   return ['--', '.', ...bookkeeping.map((path) => `:(exclude,literal)${path}`)];
 }
 
+/** A git that understands the pathspec of `workPaths`. */
+export const gitForDiffs = ({ manifest }: StoredRun): Git =>
+  new Git(manifest.root, { env: { GIT_LITERAL_PATHSPECS: '0' } });
+
+/** Makes `git log` show each commit on its standard input against its first parent, whatever the user's settings. */
+export const LOG_EACH_COMMIT = [
+  ...['log', '--no-walk=unsorted', '--sparse', '--ignore-missing', '--stdin'],
+  ...['--diff-merges=first-parent', '--no-show-signature', '--no-color', '--no-ext-diff', '--no-textconv'],
+];
+
 /** What a candidate changes, cut to what a person would read in a terminal. */
 export async function readDiff(run: StoredRun, commit: string): Promise<string[]> {
-  const git = new Git(run.manifest.root, { env: { GIT_LITERAL_PATHSPECS: '0' } });
+  const git = gitForDiffs(run);
   const show = ['show', '--format=', '--no-color', '--no-ext-diff', '--no-textconv', commit];
   const stat = await git.try([...show, '--stat=72', '--stat-count=40', ...workPaths(run)]);
   const hint = `See all of it with: git show ${commit}`;
@@ -34,19 +43,9 @@ export interface DiffSize {
   removed: number;
 }
 
-/** By commit. A commit that is gone has no size. */
-export async function diffSizes(run: StoredRun, commits: string[]): Promise<Map<string, DiffSize>> {
-  const { root } = run.manifest;
-  if (!commits.length || !existsSync(root)) return new Map();
-  const flags = ['--shortstat', '--no-walk', '--sparse', '--ignore-missing', '--no-show-signature'];
-  const words = [...flags, ...commits, ...workPaths(run)];
-  // Only the hash is asked for, so no commit message can mislead the parser.
-  const options = { format: { hash: '%H' }, ...Object.fromEntries(words.map((word) => [word, null])) };
-  const { all } = await readWithSimpleGit(root, 'log', (git) => git.log(options));
-  return new Map(
-    all.map(({ hash, diff }) => [
-      hash,
-      { files: diff?.changed ?? 0, added: diff?.insertions ?? 0, removed: diff?.deletions ?? 0 },
-    ]),
-  );
+/** What `tip` changes since it parted from `base`. */
+export async function measureChange(run: StoredRun, base: string, tip: string): Promise<DiffSize> {
+  const words = ['--shortstat', `${base}...${tip}`, ...workPaths(run)];
+  const summary = await readWithSimpleGit(run.manifest.root, 'diff', (git) => git.diffSummary(words));
+  return { files: summary.changed, added: summary.insertions, removed: summary.deletions };
 }

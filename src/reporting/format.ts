@@ -1,5 +1,7 @@
 import prettyMs from 'pretty-ms';
+import { plural } from '../lib/text.js';
 import type { Spending } from '../run/task-state.js';
+import type { DiffSize } from './diffs.js';
 
 export interface Cost {
   /** Null is "unknown", which is not 0. */
@@ -46,3 +48,8 @@ export function dateTime(at: number): string {
 }
 
 export const shortCommit = (commit: string): string => commit.slice(0, 8);
+
+export const linesText = ({ added, removed }: Omit<DiffSize, 'files'>): string => `+${added} −${removed}`;
+
+export const sizeText = (size: DiffSize): string =>
+  size.files ? `${linesText(size)} in ${plural(size.files, 'file')}` : 'no change';

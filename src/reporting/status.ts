@@ -5,7 +5,7 @@ import type { StoredRun } from '../run/store.js';
 import { listActionItems, type ActionItem } from './action-items.js';
 import { buildHistory, type Span } from './attempt-history.js';
 import { dateTime, duration, toCost, type Cost } from './format.js';
-import { command, getTaskName } from './task-names.js';
+import { command, getTaskName, isLatest, taskArguments } from './task-names.js';
 import { listTaskStatuses, type TaskStatus } from './task-status.js';
 
 export type RunPhase = 'running' | 'paused' | 'waiting' | 'interrupted' | Ending['kind'];
@@ -94,10 +94,20 @@ export function statusOf(run: StoredRun, workers?: number): RunStatus {
     remainingMs: live && pace.landings && toCome ? Math.round((pace.busyMs / pace.landings) * toCome) : null,
     waitingFor,
     needsPerson,
-    resume: state === 'paused' || (!live && state !== 'complete') ? command('resume', run.id) : undefined,
+    resume: state === 'paused' || !live ? suggestResume(run, state, tasks, needsPerson) : undefined,
     lanes: lanes.sort((a, b) => a.lane - b.lane),
     tasks,
   };
+}
+
+function suggestResume(run: StoredRun, state: RunPhase, tasks: TaskStatus[], needs: ActionItem[]): string | undefined {
+  const resume = command('resume', run.id);
+  const hasWork = tasks.some(({ status }) => TO_COME.has(status));
+  if (state === 'complete') return hasWork ? resume : undefined;
+  // With nothing left but skipped tasks, `resume` alone would end as it began.
+  const skipped = tasks.find(({ status }) => status === 'skipped');
+  if (!skipped || hasWork || needs.length || state !== 'incomplete') return resume;
+  return `${command('retry', taskArguments(run, skipped.key, isLatest(run)))} && ${resume}`;
 }
 
 function openState(live: boolean, isPaused: boolean, isWaiting: boolean): RunPhase {

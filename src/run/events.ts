@@ -93,7 +93,8 @@ const runEventSchema = z.discriminatedUnion('type', [
   /** An agent's service cannot be used until then. */
   event('held', { tool: text, cause: z.enum(['limit', 'transient']), until: z.number(), message: text }),
   event('halted', { message: text, reopen: z.array(text).optional() }),
-  event('notice', { message: text }),
+  /** `droppedFrom` is the task from whose commit an agent's edit was left out. */
+  event('notice', { message: text, droppedFrom: text.optional() }),
 ]);
 
 const at = z.number();

@@ -24,8 +24,8 @@ export class Recorder {
     this.journal.append(...this.redactor.redactDeep(bodies, (key) => FREE_TEXT.has(key)));
   }
 
-  noticeOnce(message: string): void {
-    if (!this.noticed.has(message)) this.record({ type: 'notice', message });
+  noticeOnce(message: string, details: { droppedFrom?: string } = {}): void {
+    if (!this.noticed.has(message)) this.record({ type: 'notice', message, ...details });
     this.noticed.add(message);
   }
 }

@@ -41,7 +41,9 @@ test('with no worker, steer answers a question and retry revives a task; clean a
   expect(project.has('half')).toBe(true);
 
   const [run = ''] = readdirSync(join(project.home, 'runs'));
-  expect((await project.cli(['clean'])).stdout).toBe(`${run}: removed`);
+  expect((await project.cli(['clean'])).stdout).toBe(
+    `${run}: removed, and its report is kept as ${join(project.home, 'reports', `${run}.html`)}`,
+  );
   expect([existsSync(join(project.home, 'runs', run)), project.git('for-each-ref', 'refs/ralph')]).toEqual([false, '']);
 });
 

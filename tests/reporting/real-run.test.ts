@@ -25,6 +25,8 @@ test('every view tells the same story of a parallel run that needs a person', as
     expect(view).toContain('ralph-temporal retry T2');
     expect(view).toMatch(/Which database\?[^]*ralph-temporal steer "\.\.\." --task T3/);
   }
+  for (const view of [stdout, report])
+    expect(view).toMatch(/Not ready to merge\.[^]*ralph\/sample is \d commits? ahead of main, and not behind it/);
   expect(report).toContain(
     `| T1 | Task 1 | done | 1 | ${project.git('rev-parse', '--short=8', 'HEAD')} | +1 −0 in 1 file`,
   );
@@ -43,7 +45,9 @@ test('a candidate that awaits approval is shown with its diff, and the printed c
   expect(seen).not.toContain('progress.txt');
   expect(await project.status()).toMatchObject({ state: 'waiting', tasks: [{ status: 'waiting' }] });
   await project.cli(words);
-  expect((await running).stdout).toMatch(/\[T1\] landed unchecked[^]*\(1 unchecked\)[^]*<promise>COMPLETE<\/promise>$/);
+  expect((await running).stdout).toMatch(
+    /\[T1\] landed unchecked[^]*\(1 unchecked\)[^]*Ready to merge, with care\.[^]*Read with care: unchecked[^]*<promise>COMPLETE<\/promise>$/,
+  );
 });
 
 test('--json prints only events, from the start to the ending', async () => {

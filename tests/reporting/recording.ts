@@ -1,9 +1,9 @@
 import { appendFileSync } from 'node:fs';
-import type { Usage } from '../../src/agents/types.js';
+import type { SelfReport, Usage } from '../../src/agents/types.js';
 import type { RawSettings } from '../../src/lib/config/schema.js';
 import { privateFolder } from '../../src/lib/files.js';
 import { tryLock, type Unlock } from '../../src/lib/lock.js';
-import type { AttemptFailure, Ending, TaskOutline } from '../../src/run/event-parts.js';
+import type { AttemptFailure, CheckResult, Ending, ReviewFlag, TaskOutline } from '../../src/run/event-parts.js';
 import type { EventBody, TaskEventBody } from '../../src/run/events.js';
 import type { Manifest } from '../../src/run/manifest.js';
 import { getRecord } from '../../src/run/run-state.js';
@@ -11,6 +11,7 @@ import { StoredRun } from '../../src/run/store.js';
 import { Project } from '../support/project.js';
 
 const NOWHERE = '0'.repeat(40);
+const NO_PARENT = 'f'.repeat(40);
 let made = 0;
 
 export interface RecordingOptions {
@@ -20,6 +21,18 @@ export interface RecordingOptions {
   format?: string;
   /** By id: T1, T2 and so on. */
   tasks?: Record<string, Partial<TaskOutline>>;
+}
+
+export interface WorkDetails {
+  commit?: string;
+  base?: string;
+  report?: Partial<SelfReport>;
+  doubts?: ReviewFlag[];
+}
+
+export interface CheckDetails {
+  parent?: string;
+  result?: Partial<CheckResult>;
 }
 
 /** Writes a run's journal and logs as a worker would, for states that a real run reaches only slowly or by chance. */
@@ -70,11 +83,11 @@ export class Recording {
     return this.add({ ...fact, task, job: this.jobs.get(task) ?? '' });
   }
 
-  begin(task: string, output: string | Buffer = '', lane = 1): this {
+  begin(task: string, output: string | Buffer = '', lane = 1, model?: string): this {
     const attempt = getRecord(this.run.journal.state, task).attempts + 1;
     this.jobs.set(task, String(attempt));
     const start = { base: NOWHERE, files: '', wording: '', needs: [], builtOn: [], conflicts: [] };
-    const place = { tool: 'claude', machine: 'here', lane, log: this.log(task) };
+    const place = { tool: 'claude', model, machine: 'here', lane, log: this.log(task) };
     return this.about(task, { type: 'agent-started', step: 'implement', attempt, ...place, ...start }).say(
       task,
       output,
@@ -86,8 +99,9 @@ export class Recording {
     return this;
   }
 
-  finish(task: string, usage: Usage = {}, summary = 'Did it.'): this {
-    const where = { commit: NOWHERE, base: NOWHERE, ref: this.run.ref(task) };
+  finish(task: string, usage: Usage = {}, summary = 'Did it.', details: WorkDetails = {}): this {
+    const { commit = NOWHERE, base = NOWHERE, report, doubts = [] } = details;
+    const where = { commit, base, ref: this.run.ref(task) };
     const work = {
       ...where,
       files: ['a.js'],
@@ -98,16 +112,17 @@ export class Recording {
       builtOn: [],
       conflicts: [],
     };
-    const statement = { outcome: 'finished' as const, summary, learnings: [], patterns: [] };
+    const statement = { outcome: 'finished' as const, summary, learnings: [], patterns: [], ...report };
     this.about(task, { type: 'agent-ended', log: this.log(task), usage, elapsedMs: 1000, work });
-    return this.about(task, { type: 'attempt-finished', statement, doubts: [] });
+    return this.about(task, { type: 'attempt-finished', statement, doubts });
   }
 
   /** Leaves the check running when no outcome is given. */
-  check(task: string, outcome?: 'passed' | 'failed', output = '', commit = NOWHERE): this {
+  check(task: string, outcome?: 'passed' | 'failed', output = '', commit = NOWHERE, details: CheckDetails = {}): this {
+    const { parent = NO_PARENT, result } = details;
     const check = { command: 'npm test', log: this.log(task, 'check') };
     appendFileSync(this.run.path(check.log), output);
-    this.about(task, { type: 'stacked', commit, parent: NOWHERE });
+    this.about(task, { type: 'stacked', commit, parent });
     this.about(task, { type: 'check-started', commit, machine: 'here', lane: 1, ...check });
     if (!outcome) return this;
     const failure =
@@ -115,7 +130,7 @@ export class Recording {
     this.about(task, {
       type: 'checked',
       commit,
-      results: [{ ...check, kind: 'test', outcome, elapsedMs: 5 }],
+      results: [{ ...check, kind: 'test', outcome, elapsedMs: 5, ...result }],
       failure,
     });
     return failure ? this.about(task, { type: 'attempt-failed', failure, charged: true, final: false }) : this;

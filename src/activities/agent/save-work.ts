@@ -37,7 +37,7 @@ export const uncommittedFolder = (stored: StoredRun, key: string, { ref }: Pick<
 export async function saveWork(run: SaveNeeds, agent: AgentInLane, ref: string): Promise<Snapshot> {
   const { key } = agent;
   const snapshot = await snapshotTo(run, agent, ref);
-  const tell = (message: string): void => run.recorder.noticeOnce(`${key}: ${message}`);
+  const tell = (message: string): void => run.recorder.noticeOnce(`${key}: ${message}`, { droppedFrom: key });
 
   const groups = new Map<string, string[]>();
   for (const { path, violation, keptIn } of snapshot.withheld) {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type * as Client from '../../client.js';
 
 const RESULTS = {
-  removed: 'removed',
+  removed: 'removed, and no report of it could be kept',
   kept: 'kept, since it holds work that never landed (--force removes it)',
   unfinished: 'kept, since it has not ended (`stop` ends it)',
 };
@@ -10,7 +10,7 @@ const RESULTS = {
 export function registerClean(program: Command): void {
   program
     .command('clean')
-    .description("remove ended runs' lanes, logs and refs")
+    .description("remove ended runs' lanes, logs and refs, and keep their reports")
     .argument('[run]', "the default is all of this repository's")
     .option('--all', 'the runs of every repository')
     .option('-f, --force', 'remove work that never landed without asking')
@@ -25,7 +25,11 @@ async function clean(id: string | undefined, { all, force }: { all?: boolean; fo
 
   const { runs, damaged } = await findRuns(client, id, all);
   if (!runs.length && !damaged.length) console.log('There is nothing to clean.');
-  for (const run of runs) console.log(`${run.id}: ${RESULTS[await client.cleanRun(run, askAbout(run.id))]}`);
+  for (const run of runs) {
+    const result = await client.cleanRun(run, askAbout(run.id));
+    const report = client.findKeptReport(run.id);
+    console.log(`${run.id}: ${report ? `removed, and its report is kept as ${report}` : RESULTS[result]}`);
+  }
   for (const { folder } of damaged) {
     const result = await client.cleanDamagedRun(folder, askAbout(folder.id));
     console.log(`${folder.id}, whose run.json is damaged: ${RESULTS[result]}`);

@@ -14,8 +14,12 @@ export function registerReport(program: Command): void {
 }
 
 async function writeReport(id: string | undefined, { md, output }: { md?: boolean; output?: string }): Promise<void> {
-  const { findStoredRun, reportOf } = await import('../../client.js');
+  const { findKeptReport, findStoredRun, reportOf } = await import('../../client.js');
   const { print, safe, write } = await import('../render/output.js');
+  const kept = id && findKeptReport(id);
+  if (kept && (md || output)) throw new UsageError(`Run ${id} has been cleaned. All that is left of it is ${kept}`);
+  if (kept) return print([kept]);
+
   const run = await findStoredRun(process.cwd(), id);
   const report = await reportOf(run, md ? 'markdown' : 'html');
   if (md && output === undefined) return write(safe(report));

@@ -29,5 +29,5 @@ async function showStatus(id: string | undefined, { json, watch }: { json?: bool
   const { printSummary } = await import('../render/summary.js');
   const signal = untilUnwanted();
   await followRun(run, { from: run.journal.entries.length, signal });
-  if (!signal.aborted) printSummary(run);
+  if (!signal.aborted) await printSummary(run);
 }

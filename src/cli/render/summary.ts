@@ -5,15 +5,44 @@ import { pickTone } from '../../reporting/event-text.js';
 import { duration, spendingText } from '../../reporting/format.js';
 import { describeState, stateTitle, tally } from '../../reporting/outcome.js';
 import type { RunStatus } from '../../reporting/status.js';
+import { command } from '../../reporting/task-names.js';
+import { describeStanding } from '../../reporting/verdict/standing.js';
+import type { Verdict } from '../../reporting/verdict/verdict.js';
 import type { StoredRun } from '../../run/store.js';
 import { colors, paint, print, safe } from './output.js';
 
 const MOST_LISTED = 10;
 
-export function printSummary(run: StoredRun): void {
+/** A run's last lines, which say what the top of its report says. */
+export async function printSummary(run: StoredRun): Promise<void> {
   run.journal.refresh();
   const status = statusOf(run);
-  print(['', ...outcomeLines(status), ...adviceLines(status)]);
+  const { reachVerdict } = await import('../../reporting/verdict/verdict.js');
+  const verdict = await reachVerdict(run, status);
+  print([
+    '',
+    ...outcomeLines(status),
+    '',
+    ...verdictLines(status, verdict),
+    ...adviceLines(status),
+    ...nextLines(status, verdict),
+  ]);
+}
+
+function verdictLines({ branch }: RunStatus, { tone, headline, reason, standing, cautions }: Verdict): string[] {
+  const labels = [...new Set(cautions.map(({ label }) => label))];
+  return [
+    `${colors.bold(paint(tone, `${headline}.`))} ${safe(reason)}`,
+    ...(standing ? [safe(describeStanding(branch, standing))] : []),
+    ...(labels.length ? [paint('warning', `Read with care: ${labels.join(', ')}`)] : []),
+  ];
+}
+
+function nextLines({ run, resume }: RunStatus, { next }: Verdict): string[] {
+  const review = { command: command('report', run), purpose: 'review the run' };
+  // The advice above has given `resume` already.
+  const commands = next && next.command !== resume ? [review, next] : [review];
+  return ['', ...suggestionLines(commands, '    ')];
 }
 
 export function outcomeLines(status: RunStatus): string[] {
@@ -55,5 +84,7 @@ function needLines({ task, headline, message, ref, remedies }: ActionItem): stri
 /** A whole line can be pasted into a shell. */
 export function suggestionLines(remedies: SuggestedCommand[], indent: string): string[] {
   const width = Math.max(...remedies.map(({ command }) => command.length));
-  return remedies.map(({ command, purpose }) => `${indent}${command.padEnd(width)}  ${colors.dim(`# ${purpose}`)}`);
+  return remedies.map(
+    ({ command, purpose }) => `${indent}${safe(command).padEnd(width)}  ${colors.dim(`# ${safe(purpose)}`)}`,
+  );
 }

@@ -2,16 +2,15 @@ import * as dagre from '@dagrejs/dagre';
 import { oneLine } from '../../lib/text.js';
 import { duration } from '../format.js';
 import { statusWord } from '../task-status.js';
-import { spanTitle, pickTone } from '../event-text.js';
+import { pickTone, type Tone } from '../event-text.js';
 import { layOutGraph, leftOutText } from './graph.js';
 import { markup, type Markup } from './html.js';
 import type { Report, TaskReport } from './report.js';
 import type { Bar } from './timeline.js';
+import { wrapText } from './wrap-text.js';
 
-const NODE = { width: 150, height: 44 };
-const SMALLEST_SCALE = 0.75;
-/** About how much of the timeline's width a letter takes. */
-const LETTER_SHARE = 0.009;
+const BOX = { columns: 24, columnWidth: 7.5, lineHeight: 16, padding: 8 };
+const SMALLEST_SCALE = 0.85;
 
 const percent = (share: number): string => `${(share * 100).toFixed(3)}%`;
 const tooltip = (task: TaskReport): string => `${task.id} ${oneLine(task.title, 120)}: ${statusWord(task)}`;
@@ -22,25 +21,41 @@ export const taskAnchor = (key: string): string => `task-${key}`;
 export const taskStrip = ({ tasks }: Report): Markup =>
   markup`<nav class="strip" aria-label="Tasks">${tasks.map(
     (task) =>
-      markup`<a class="${pickTone(statusWord(task))}" href="#${taskAnchor(task.key)}" title="${tooltip(task)}"></a>`,
+      markup`<a class="${pickTone(statusWord(task))}" href="#${taskAnchor(task.key)}" title="${tooltip(task)}" tabindex="-1"></a>`,
   )}</nav>`;
+
+const LEGEND: Record<Tone, string> = {
+  plain: 'agent',
+  good: 'check passed',
+  bad: 'check failed',
+  warning: "interrupted, or not the task's own failure",
+  quiet: 'check with no verdict',
+};
 
 export function timelineFigure({ timeline: { lanes, lengthMs }, tasks }: Report): Markup {
   if (!lanes.length) return markup`<p class="note">No agent has started yet.</p>`;
   const ids = new Map(tasks.map(({ key, id }) => [key, id]));
-  const bar = ({ span, from, to }: Bar): Markup => {
-    const id = ids.get(span.task) ?? span.task;
-    const title = `${id}, attempt ${span.attempt}, ${spanTitle(span)}, ${duration((to - from) * lengthMs)}`;
-    const kind = span.outcome ?? (span.step === 'check' ? 'passed' : 'agent');
+  const bar = ({ task, attempt, title, tone, from, to }: Bar): Markup => {
+    const id = ids.get(task) ?? task;
+    const about = `${id}, attempt ${attempt}, ${title}, ${duration((to - from) * lengthMs)}`;
     const place = `left:${percent(from)};width:${percent(to - from)}`;
-    return markup`<a class="${kind}" style="${place}" href="#${taskAnchor(span.task)}" title="${title}">${to - from > id.length * LETTER_SHARE && id}</a>`;
+    return markup`<a class="${tone}" style="${place}" href="#${taskAnchor(task)}" title="${about}" tabindex="-1"><span>${id}</span></a>`;
   };
   const ticks = [0.25, 0.5, 0.75, 1].map((share) => markup`<span>${duration(share * lengthMs)}</span>`);
+  const legend = Object.entries(LEGEND).map(([tone, text]) => markup`<span><i class="${tone}"></i>${text}</span>`);
   return markup`<div class="card timeline">
 ${lanes.map(({ name, bars }) => markup`<span>${name}</span><div class="lane">${bars.map(bar)}</div>\n`)}
 <span></span><div class="axis">${ticks}</div>
-<span></span><div class="legend"><i class="agent"></i>agent<i class="passed"></i>check passed<i class="failed"></i>check failed<i class="excused"></i>interrupted, or already failing</div>
+<div class="legend">${legend}</div>
 </div>`;
+}
+
+/** A box grows to hold its text. The font is monospaced, so that its width is known without a browser. */
+function layOutBox(task: TaskReport): { id: string[]; title: string[]; width: number; height: number } {
+  const id = wrapText(`${oneLine(task.id, 120)} · ${statusWord(task)}`, BOX.columns);
+  const title = wrapText(oneLine(task.title, 90), BOX.columns);
+  const height = (id.length + title.length) * BOX.lineHeight + 2 * BOX.padding;
+  return { id, title, width: BOX.columns * BOX.columnWidth + 2 * BOX.padding, height };
 }
 
 export function graphFigure({ tasks }: Report): Markup {
@@ -51,7 +66,7 @@ export function graphFigure({ tasks }: Report): Markup {
 
   const layout = new dagre.Graph();
   layout.setGraph({ rankdir: 'LR', nodesep: 12, edgesep: 8, ranksep: 44, marginx: 2, marginy: 2 });
-  for (const { key } of nodes) layout.setNode(taskAnchor(key), { ...NODE });
+  for (const task of nodes) layout.setNode(taskAnchor(task.key), layOutBox(task));
   for (const [from, to] of edges) layout.setEdge(taskAnchor(from), taskAnchor(to), {});
   dagre.layout(layout);
 
@@ -61,12 +76,16 @@ export function graphFigure({ tasks }: Report): Markup {
   });
   const boxes = nodes.map((task) => {
     const { x, y } = layout.node(taskAnchor(task.key));
-    return markup`<a href="#${taskAnchor(task.key)}" class="${pickTone(statusWord(task))}"><title>${tooltip(task)}</title>
-<svg x="${x - NODE.width / 2}" y="${y - NODE.height / 2}" width="${NODE.width}" height="${NODE.height}"><rect x="1" y="1" width="${NODE.width - 2}" height="${NODE.height - 2}" rx="6"/>
-<text x="9" y="18" class="id">${oneLine(task.id, 10)} · ${statusWord(task)}</text><text x="9" y="34">${oneLine(task.title, 22)}</text></svg></a>`;
+    const { id, title, width, height } = layOutBox(task);
+    const lines = [...id, ...title].map(
+      (line, row) =>
+        markup`<text x="${BOX.padding}" y="${BOX.padding + (row + 0.75) * BOX.lineHeight}" class="${row < id.length && 'id'}">${line}</text>`,
+    );
+    return markup`<a href="#${taskAnchor(task.key)}" class="${pickTone(statusWord(task))}" transform="translate(${x - width / 2} ${y - height / 2})"><title>${tooltip(task)}</title>
+<rect width="${width}" height="${height}" rx="6"/>${lines}</a>`;
   });
   const { width, height } = layout.graph();
-  return markup`<div class="card graph"><svg viewBox="0 0 ${width} ${height}" style="max-width:${width}px;min-width:${width * SMALLEST_SCALE}px" role="img" aria-label="Dependencies">
+  return markup`<div class="card graph"><svg viewBox="0 0 ${width} ${height}" style="max-width:${width}px;min-width:${width * SMALLEST_SCALE}px" role="group" aria-label="Dependencies">
 <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z"/></marker>
 ${arrows}${boxes}</svg></div>${note}`;
 }

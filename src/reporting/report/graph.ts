@@ -20,7 +20,8 @@ export function layOutGraph(tasks: TaskReport[]): Graph {
 }
 
 function mostUrgent(tasks: TaskReport[]): string[] {
-  const rank = ({ status }: TaskReport): number => ['blocked', 'pending', 'optional'].indexOf(status);
+  const rank = ({ status, blockedBy }: TaskReport): number =>
+    status === 'optional' ? 2 : Number(Boolean(blockedBy) || status === 'pending');
   const open = tasks.filter(({ status }) => status !== 'done').sort((a, b) => rank(a) - rank(b));
   return [...new Set(open.flatMap(({ key, dependsOn }) => [key, ...dependsOn]))].slice(0, MOST_NODES);
 }

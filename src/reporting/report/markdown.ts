@@ -1,12 +1,19 @@
+// The report in short, for a pull request: no diffs, logs or pictures.
+import { listSome } from '../../lib/lists.js';
 import { oneLine, printable } from '../../lib/text.js';
-import { toCost, costText, duration, shortCommit, spendingText, tokenText } from '../format.js';
-import type { ActionItem } from '../action-items.js';
+import type { ActionItem, SuggestedCommand } from '../action-items.js';
+import { costText, duration, shortCommit, sizeText, spendingText } from '../format.js';
 import { describeState, tally } from '../outcome.js';
 import { statusWord } from '../task-status.js';
-import { layOutGraph, leftOutText } from './graph.js';
-import { listRemarks, sizeText, type Report, type TaskReport } from './report.js';
+import { describeStanding } from '../verdict/standing.js';
+import type { Report, TaskReport } from './report.js';
+import { cutText } from './room.js';
 
-const TIMELINE_WIDTH = 72;
+/** GitHub takes 65,536 characters, and a person fewer. */
+const LONGEST = 20_000;
+const LONGEST_MESSAGE = 800;
+const MOST = { needs: 10, cautions: 30 };
+const WHOLE_REPORT = '`ralph-temporal report` has all of it';
 
 /** The zero-width space keeps GitHub from mentioning a person or closing an issue. */
 const inline = (text: string): string =>
@@ -14,121 +21,111 @@ const inline = (text: string): string =>
     .replace(/[\\`*_[\]<>|~&$!]/g, '\\$&')
     .replace(/[@#]|\bGH-|:(?=\/\/)/gi, '$&\u200b');
 
-function fenced(text: string, language = 'text'): string {
-  const content = printable(text).trimEnd();
-  const longest = (content.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${content}\n${fence}`;
+const makeFence = (content: string, shortest: number): string =>
+  '`'.repeat((content.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), shortest));
+
+function fenced(text: string): string {
+  const content = cutText(printable(text).trimEnd(), LONGEST_MESSAGE, WHOLE_REPORT);
+  const fence = makeFence(content, 3);
+  return `${fence}text\n${content}\n${fence}`;
 }
+
+function code(text: string): string {
+  const fence = makeFence(text, 1);
+  return [fence, oneLine(text), fence].join(text.includes('`') ? ' ' : '');
+}
+
+const suggestion = ({ command, purpose }: SuggestedCommand): string => `${code(command)}: ${inline(purpose)}`;
 
 const section = (title: string, blocks: string[]): string[] => (blocks.length ? [`## ${title}`, ...blocks] : []);
 
+const table = (head: string[], rows: (string | number)[][]): string[] =>
+  rows.length ? [[head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n')] : [];
+
+const noteMore = (count: number): string[] => (count > 0 ? [`And ${count} more. ${WHOLE_REPORT}.`] : []);
+
 export function markdownReport(report: Report): string {
-  const { state, waitingFor } = report;
-  const reason = describeState(report);
+  const { headline, reason, next } = report.verdict;
+  const cause = describeState(report);
   const blocks = [
-    `# ${inline(report.name)}: ${state}`,
-    ...(reason ? [fenced(reason)] : []),
-    ...waitingFor.map((wait) => inline(wait.message)),
-    ...summaryBlocks(report),
-    ...section('Timeline', timelineBlocks(report)),
-    ...section('Dependencies', graphBlocks(report)),
-    ...section('Attempts', report.tasks.flatMap(taskBlocks)),
+    `# ${inline(report.name)}: ${report.state}`,
+    `**${headline}.** ${inline(reason)}`,
+    ...(cause ? [fenced(cause)] : []),
+    ...[...report.waitingFor.map((wait) => wait.message), ...report.damage].map(inline),
+    ...leadBlocks(report),
+    ...(next ? [`Next: ${code(next.command)} (${inline(next.purpose)})`] : []),
+    ...detailBlocks(report),
   ];
-  return `${blocks.join('\n\n')}\n`;
+  return `${fitBlocks(blocks, LONGEST)}\n`;
 }
 
-/** What holds of the branch, whatever state the run is in: no logs, at most `longest` characters, no fence cut. */
-export function markdownSummary(report: Report, longest: number): string {
-  const notice = '\n\nThe rest did not fit. `ralph-temporal report` has all of it.';
-  let summary = '';
-  for (const block of summaryBlocks(report)) {
-    const room = longest - notice.length - summary.length;
+/** What holds of the branch, whatever state the run is in, in at most `longest` characters. */
+export const markdownSummary = (report: Report, longest: number): string =>
+  fitBlocks([...leadBlocks(report), ...detailBlocks(report)], Math.min(longest, LONGEST));
+
+/** Cuts between blocks or between a table's rows, and never inside a fence. */
+function fitBlocks(blocks: string[], longest: number): string {
+  const notice = `\n\nThe rest did not fit. ${WHOLE_REPORT}.`;
+  let text = '';
+  for (const block of blocks) {
+    const room = longest - notice.length - text.length;
     const rowsThatFit = block.startsWith('|') ? block.slice(0, Math.max(0, block.lastIndexOf('\n', room))) : '';
-    if (block.length + 2 > room) return (summary + rowsThatFit).trimEnd() + notice;
-    summary += `${block}\n\n`;
+    if (block.length + 2 > room) return (text + rowsThatFit).trimEnd() + notice;
+    text += `${block}\n\n`;
   }
-  return summary.trimEnd();
+  return text.trimEnd();
 }
 
-function summaryBlocks(report: Report): string[] {
-  const { branch, elapsedMs, budgetUsd, needsPerson, resume, tasks } = report;
-  const flags = tasks.flatMap(({ id, flags }) =>
-    flags.map(({ label, detail }) => `| ${inline(id)} | **${label}** | ${inline(detail)} |`),
-  );
+function leadBlocks(report: Report): string[] {
+  const { branch, branchSize, elapsedMs, budgetUsd, needsPerson, verdict } = report;
+  const figures = [branchSize && sizeText(branchSize), duration(elapsedMs), spendingText(report, budgetUsd)];
   return [
-    `**${tally(report)}.**`,
-    `Branch ${inline(branch)}, ${duration(elapsedMs)}, ${spendingText(report, budgetUsd)}.`,
-    ...section('Needs you', [...needsPerson.flatMap(needBlocks), ...(resume ? [`Carry on with \`${resume}\`.`] : [])]),
-    ...section('Read with care', table(['Task', 'Why', 'Detail'], flags)),
-    ...section(
-      'Tasks',
-      table(['Task', 'Title', 'Status', 'Attempts', 'Commit', 'Change', 'Tokens', 'Cost'], tasks.map(taskRow)),
-    ),
+    `**${tally(report)}.** ${figures.filter(Boolean).join(', ')}.`,
+    // Nothing that a user named may begin a line, where it could open a list.
+    `Branch ${inline(verdict.standing ? describeStanding(branch, verdict.standing) : `${branch}.`)}`,
+    ...section('Needs you', [
+      ...needsPerson.slice(0, MOST.needs).flatMap(needBlocks),
+      ...noteMore(needsPerson.length - MOST.needs),
+    ]),
   ];
 }
 
-const table = (head: string[], rows: string[]): string[] =>
-  rows.length ? [[`| ${head.join(' | ')} |`, `|${' --- |'.repeat(head.length)}`, ...rows].join('\n')] : [];
+function detailBlocks({ verdict: { cautions }, models, tasks, changes }: Report): string[] {
+  const cautionRows = cautions
+    .slice(0, MOST.cautions)
+    .map(({ label, detail, tasks }) => [inline(listSome(tasks.map(({ id }) => id))), `**${label}**`, inline(detail)]);
+  const modelRows = models.map((use) => [inline(use.model), use.tasks, use.landed, use.attempts, costText(use)]);
+  const taskRows = tasks.map((task) => taskRow(task, changes));
+  return [
+    ...section('Read with care', [
+      ...table(['Task', 'Why', 'Detail'], cautionRows),
+      ...noteMore(cautions.length - MOST.cautions),
+    ]),
+    ...section('Models', table(['Model', 'Tasks', 'Landed', 'Attempts', 'Cost'], modelRows)),
+    ...section('Tasks', table(['Task', 'Title', 'Status', 'Attempts', 'Commit', 'Change', 'Cost'], taskRows)),
+  ];
+}
 
 function needBlocks({ task, headline, message, ref, remedies }: ActionItem): string[] {
   return [
-    `### ${task ? `${inline(task.id)} (${inline(task.title)}) ` : ''}${headline}`,
+    `### ${task ? `${inline(task.id)} (${inline(task.title)}) ` : ''}${inline(headline)}`,
     message && fenced(message),
-    ref && `Its work is kept on \`${ref}\`.`,
-    remedies.map(({ command, purpose }) => `- \`${command}\`: ${purpose}`).join('\n'),
+    ref && `Its work is kept on ${code(ref)}.`,
+    remedies.map((remedy) => `- ${suggestion(remedy)}`).join('\n'),
   ].flatMap((block) => block || []);
 }
 
-function taskRow(task: TaskReport): string {
-  const { id, title, attempts, commit, size, tokens } = task;
+function taskRow(task: TaskReport, changes: Report['changes']): (string | number)[] {
+  const { id, title, attempts, commit, changeCommit = '' } = task;
   const word = statusWord(task);
-  const cells = [
+  const change = changes[changeCommit];
+  return [
     inline(id),
     inline(title),
     ['done', 'pending', 'optional'].includes(word) ? word : `**${word}**`,
     attempts || '',
-    commit && shortCommit(commit),
-    size && sizeText(size),
-    tokens === null ? '' : tokenText(tokens),
+    commit ? shortCommit(commit) : '',
+    change ? sizeText(change.size) : '',
     attempts ? costText(task) : '',
   ];
-  return `| ${cells.join(' | ')} |`;
-}
-
-function timelineBlocks({ timeline: { lanes, lengthMs } }: Report): string[] {
-  const nameWidth = Math.max(...lanes.map(({ name }) => name.length));
-  const rows = lanes.map(({ name, bars }) => {
-    const cells = Array<string>(TIMELINE_WIDTH).fill('·');
-    for (const { span, from, to } of bars) {
-      const mark = span.outcome === 'failed' ? 'x' : span.step === 'check' ? '=' : '#';
-      cells.fill(mark, Math.floor(from * TIMELINE_WIDTH), Math.ceil(to * TIMELINE_WIDTH));
-    }
-    return `${name.padEnd(nameWidth)} ${cells.join('')}`;
-  });
-  const legend = `# agent, = check, x failed check; ${duration(lengthMs)} in all`;
-  return rows.length ? [fenced([...rows, '', legend].join('\n'))] : [];
-}
-
-function graphBlocks({ tasks }: Report): string[] {
-  const graph = layOutGraph(tasks);
-  const { nodes, edges, leftOut } = graph;
-  const rest = leftOut ? [leftOutText(graph)] : [];
-  if (!nodes.length) return rest;
-  const names = new Map(nodes.map(({ key }, index) => [key, `n${index}`]));
-  const label = (task: TaskReport): string => `${task.id.replace(/[^\p{L}\p{N}.-]+/gu, ' ')}: ${statusWord(task)}`;
-  const lines = [
-    ...nodes.map((task) => `${names.get(task.key)}["${label(task)}"]`),
-    ...edges.map(([from, to]) => `${names.get(from)} --> ${names.get(to)}`),
-  ];
-  return [fenced(['flowchart LR', ...lines].join('\n  '), 'mermaid'), ...rest];
-}
-
-function taskBlocks({ id, title, history }: TaskReport): string[] {
-  return history.flatMap((attempt) => [
-    `### ${inline(id)} (${inline(title)}), attempt ${attempt.number}`,
-    `Spent: ${spendingText(toCost(attempt.spent))}.`,
-    ...listRemarks(attempt).flatMap(([label, text]) => [`${label}:`, fenced(text)]),
-    ...attempt.excerpts.flatMap(({ title, output }) => [`_${inline(title)}_`, ...(output ? [fenced(output)] : [])]),
-  ]);
 }

@@ -1,110 +1,96 @@
-import { redactDeep } from '../../lib/secrets/redact.js';
-import { plural } from '../../lib/text.js';
+import { redact, redactDeep } from '../../lib/secrets/redact.js';
 import type { StoredRun } from '../../run/store.js';
 import { buildHistory, type Attempt } from '../attempt-history.js';
-import { diffSizes, type DiffSize } from '../diffs.js';
-import { spanTitle } from '../event-text.js';
+import { measureChange, type DiffSize } from '../diffs.js';
 import { statusOf, type RunStatus } from '../status.js';
-import { readLastLines } from '../tail.js';
+import { isLatest, taskArguments } from '../task-names.js';
 import type { TaskStatus } from '../task-status.js';
+import { reachVerdict, type Verdict } from '../verdict/verdict.js';
+import { getChangeCommit, reportAttempt, type AttemptReport } from './attempts.js';
+import { readChanges, type Change } from './changes.js';
+import { readDescriptions, type Description } from './descriptions.js';
+import { listModelUse, type ModelUse } from './models.js';
+import { cutText, sum } from './room.js';
 import { layOutTimeline, type Timeline } from './timeline.js';
-
-export interface Excerpt {
-  title: string;
-  failed: boolean;
-  elapsedMs?: number;
-  /** The end of its log. */
-  output: string;
-}
-
-export interface AttemptReport extends Attempt {
-  excerpts: Excerpt[];
-}
 
 export interface TaskReport extends TaskStatus {
   dependsOn: string[];
+  description?: Description;
+  /** The commit that landed, or else that of its latest work. None if that changed nothing. */
+  changeCommit?: string;
   history: AttemptReport[];
   /** The time that its agents and checks took. */
   elapsedMs: number;
-  size?: DiffSize;
-  /** Reasons to read its commit with care. */
-  flags: Flag[];
-}
-
-export interface Flag {
-  label: string;
-  detail: string;
 }
 
 /** All that the page and the Markdown say. */
 export interface Report extends RunStatus {
+  verdict: Verdict;
+  /** What a merge would bring into the base branch. */
+  branchSize?: DiffSize;
   tasks: TaskReport[];
+  /** By commit. */
+  changes: Record<string, Change>;
+  models: ModelUse[];
   timeline: Timeline;
 }
 
-const DOUBTS = { tests: 'tests removed', checks: 'checks changed', unchanged: 'no change', conflict: 'conflict left' };
-const LINES = { failed: 40, other: 8 };
+/** About how many characters of the page each kind of text may take, in all and for one. */
+const ROOM = { attempts: 900_000, attempt: 30_000, descriptions: 400_000, description: 10_000 };
 
 /** A report is passed around, so `secrets` are hidden even where the user wrote them: in a title or a command. */
 export async function gatherReport(run: StoredRun, secrets: string[]): Promise<Report> {
   const status = statusOf(run);
-  const { state: runState } = run.journal;
+  const { state } = run.journal;
   const history = buildHistory(run.journal);
-  const commitOf = ({ commit, key }: TaskStatus): string | undefined =>
-    commit ?? runState.records.get(key)?.work?.commit;
-  const sizes = await diffSizes(
-    run,
-    status.tasks.flatMap((task) => commitOf(task) ?? []),
-  );
+  const attemptsAt = ({ key }: TaskStatus): Attempt[] => history.attempts.get(key) ?? [];
+  const allAttempts = status.tasks.flatMap(attemptsAt);
+  const commits = [...status.tasks.map(({ commit }) => commit), ...allAttempts.map(getChangeCommit)];
+  const [verdict, changes, descriptions] = await Promise.all([
+    reachVerdict(run, status),
+    readChanges(
+      run,
+      commits.flatMap((commit) => commit ?? []),
+      secrets,
+    ),
+    readDescriptions(run),
+  ]);
 
-  const tasks = status.tasks.map((task) => {
-    const attempts = (history.attempts.get(task.key) ?? []).map((attempt) => withExcerpts(run, attempt));
+  const isLive = status.lanes.length > 0;
+  const latest = isLatest(run);
+  const room = Math.min(ROOM.attempt, ROOM.attempts / allAttempts.length);
+  const descriptionRoom = Math.min(ROOM.description, ROOM.descriptions / status.tasks.length);
+  const tasks = status.tasks.map((task): TaskReport => {
+    const context = { run, secrets, isLive, room, target: taskArguments(run, task.key, latest) };
+    const attempts = attemptsAt(task);
+    const description = descriptions.get(task.key);
+    const lastWithWork = attempts.findLast(({ work }) => work);
     return {
       ...task,
-      dependsOn: runState.tasks.get(task.key)?.dependsOn ?? [],
-      history: attempts,
-      elapsedMs: attempts.flatMap(({ excerpts }) => excerpts).reduce((sum, { elapsedMs = 0 }) => sum + elapsedMs, 0),
-      size: sizes.get(commitOf(task) ?? ''),
-      flags: listFlags(task, attempts.at(-1)),
+      dependsOn: state.tasks.get(task.key)?.dependsOn ?? [],
+      description: description && fitDescription(description, descriptionRoom, secrets),
+      changeCommit: task.commit ?? (task.status === 'done' ? undefined : lastWithWork && getChangeCommit(lastWithWork)),
+      history: attempts.map((attempt) => reportAttempt(attempt, context)),
+      elapsedMs: sum(
+        attempts.flatMap(({ spans }) => spans).map(({ startedAt, endedAt = startedAt }) => endedAt - startedAt),
+      ),
     };
   });
-  const report = { ...status, tasks, timeline: layOutTimeline(history, status.lanes.length ? Date.now() : undefined) };
+  const { standing } = verdict;
+  const report: Report = {
+    ...status,
+    verdict,
+    branchSize: standing?.ahead ? await measureChange(run, standing.baseCommit, standing.branchCommit) : undefined,
+    tasks,
+    changes: Object.fromEntries(changes),
+    models: listModelUse(history),
+    timeline: layOutTimeline(history, state, isLive ? Date.now() : undefined),
+  };
   return redactDeep(report, secrets);
 }
 
-function withExcerpts(run: StoredRun, attempt: Attempt): AttemptReport {
-  const { spans, failure } = attempt;
-  const excerpt = (title: string, log: string, failed: boolean, elapsedMs?: number): Excerpt => {
-    const output = readLastLines(run.path(log), failed ? LINES.failed : LINES.other).join('\n');
-    return { title, failed, elapsedMs, output };
-  };
-  const excerpts = spans.map((span) => {
-    const failed = span.outcome === 'failed' || span.log === failure?.log;
-    return excerpt(spanTitle(span), span.log, failed, span.endedAt && span.endedAt - span.startedAt);
-  });
-  if (failure?.log && !spans.some(({ log }) => log === failure.log))
-    excerpts.push(excerpt(failure.cause, failure.log, true));
-  return { ...attempt, excerpts };
-}
-
-function listFlags({ status, unchecked, weakerChecks = [] }: TaskStatus, last?: Attempt): Flag[] {
-  if (status !== 'done' || !last) return [];
-  const flags = last.doubts.flatMap(({ kind, detail }) => (kind === 'result' ? [] : { label: DOUBTS[kind], detail }));
-  const weaker = weakerChecks.map((detail) => ({ label: 'weaker check', detail }));
-  return [...(unchecked ? [{ label: 'unchecked', detail: 'No check covered it.' }] : []), ...weaker, ...flags];
-}
-
-export const sizeText = ({ files, added, removed }: DiffSize): string =>
-  `+${added} −${removed} in ${plural(files, 'file')}`;
-
-/** What was said about an attempt, each with its label. */
-export function listRemarks({ statement, doubts, opinion, question, failure }: Attempt): [string, string][] {
-  const remarks = {
-    'The agent says': statement?.summary,
-    Doubts: doubts.map(({ detail }) => detail).join('\n'),
-    'Second opinion': opinion,
-    Question: question,
-    Failure: failure?.message,
-  };
-  return Object.entries(remarks).flatMap(([label, text]) => (text ? [[label, text]] : []));
+function fitDescription({ text, criteria, place }: Description, room: number, secrets: string[]): Description {
+  const cut = (whole: string): string => cutText(redact(whole, secrets), room / 2, `the rest is at ${place}`);
+  // No criterion holds this character, so it can stand between them while they are cut as one text.
+  return { text: cut(text), criteria: criteria.length ? cut(criteria.join('\0')).split('\0') : [], place };
 }

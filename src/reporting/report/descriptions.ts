@@ -1,0 +1,47 @@
+// What the plan asks of each task.
+import { existsSync } from 'node:fs';
+import { loadPlan } from '../../plan/load.js';
+import type { Plan, Task } from '../../plan/types.js';
+import { isInGit } from '../../run/manifest.js';
+import type { StoredRun } from '../../run/store.js';
+import { Repository } from '../../workspace/git/repository.js';
+
+export interface Description {
+  text: string;
+  criteria: string[];
+  /** Where it is written, as `file:line`. */
+  place: string;
+}
+
+const LIST_MARK = /^\s*(?:[-*+]|\d+[.)])?\s*(?:\[[ xX]\]\s*)?/;
+const HEADING = /^\s*(#+ .*|\*\*[^*]+\*\*:?|[\w ]{1,40}:)\s*$/;
+
+/** By key. Empty if the plan can no longer be read. */
+export async function readDescriptions(run: StoredRun): Promise<Map<string, Description>> {
+  const plan = await readPlan(run).catch(() => undefined);
+  return new Map(plan?.tasks.map((task) => [task.key, describeTask(task)]));
+}
+
+async function readPlan({ manifest: { root, planPaths, base }, journal }: StoredRun): Promise<Plan | undefined> {
+  if (!isInGit(planPaths.plan)) return loadPlan(planPaths.plan);
+  if (!existsSync(root)) return undefined;
+  const repository = await Repository.open(root);
+  const readAt = (commit = base): Promise<Plan> => loadPlan(planPaths.plan, repository.files(commit));
+  try {
+    // The tip may have lost the plan to an archive, or to an edit that broke it.
+    return await readAt(journal.state.tip).catch(() => readAt(journal.state.landings.at(-1)?.commit));
+  } finally {
+    repository.close();
+  }
+}
+
+/** A task's text holds its criteria too. They are listed apart, so they leave it, with the heading that they had. */
+function describeTask({ text, criteria, file, line }: Task): Description {
+  const isCriterion = (written = ''): boolean => criteria.includes(written.replace(LIST_MARK, '').trim());
+  const lines = text.split('\n');
+  const nextAfter = (index: number): string | undefined => lines.find((later, at) => at > index && later.trim());
+  const rest = lines.filter(
+    (written, index) => !isCriterion(written) && !(HEADING.test(written) && isCriterion(nextAfter(index))),
+  );
+  return { text: rest.join('\n').trim(), criteria, place: `${file}:${line}` };
+}
