@@ -39,8 +39,8 @@ export interface LaneCommand extends Pick<JobSpec, 'argv' | 'cwd' | 'input' | 't
   env?: JobSpec['env'];
 }
 
-export const buildLaneEnv = (lane: Lane, additions: JobSpec['env'] = {}): JobSpec['env'] => ({
-  ...laneEnv(lane.paths, process.env),
+export const buildLaneEnv = (lane: Lane, additions: JobSpec['env'] = {}, cwd = lane.cwd): JobSpec['env'] => ({
+  ...laneEnv(lane.paths, process.env, cwd),
   RALPH_LANE: String(lane.number),
   ...additions,
 });
@@ -57,7 +57,7 @@ export async function runInLane(
   for (let tries = 1; ; tries++) {
     if (signal.aborted) throw new Interrupted();
     const folder = run.stored.path('jobs', randomUUID());
-    const env = buildLaneEnv(lane, { PWD: command.cwd, ...command.env });
+    const env = buildLaneEnv(lane, { PWD: command.cwd, ...command.env }, command.cwd);
     const spec = {
       ...command,
       folder,

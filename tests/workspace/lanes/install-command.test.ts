@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test } from '@jest/globals';
 import { execaSync } from 'execa';
+import { laneEnv } from '../../../src/workspace/lanes/setup/env.js';
 import { findSetup } from '../../../src/workspace/lanes/setup/install-command.js';
 import { tempFolder, writeFiles, type Files } from '../../support/folders.js';
 import { git, laneOf, repository, setUp, shell, tarball, virtualenv } from '../support.js';
@@ -125,6 +126,34 @@ describe('Python', () => {
     setUp(site);
     expect(shell(site, 'python3 -c "import extra" && helper')).toBe(join(site.lane, 'src/app.py'));
     expect(readdirSync(packages)).not.toContain('extra.py');
+  });
+
+  test('a package that the project does not declare is not lent, unless a declared one needs it', () => {
+    const checkout = repository({ ...APP, 'requirements.txt': 'Web_Kit[fast]\n' });
+    const packages = virtualenv(join(checkout, '.venv'), checkout);
+    const needs = {
+      web_kit: ['needed', 'quick; extra == "fast"', 'drawing; extra == "plots"'],
+      ...{ needed: [], quick: [], drawing: [], stray: [], pytest_mock: [] },
+    };
+    for (const [name, requirements] of Object.entries(needs))
+      writeFiles(packages, {
+        [`${name}/__init__.py`]: '',
+        [`${name}-1.0.dist-info/RECORD`]: `${name}/__init__.py,,\n${name}-1.0.dist-info/RECORD,,\n`,
+        [`${name}-1.0.dist-info/METADATA`]: [
+          `Metadata-Version: 2.1\nName: ${name}\nVersion: 1.0\nProvides-Extra: fast\n`,
+          ...requirements.map((each) => `Requires-Dist: ${each}\n`),
+        ].join(''),
+      });
+    const site = laneOf(checkout);
+    setUp(site);
+    const found = `for name in ${Object.keys(needs).join(' ')}; do python3 -c "import $name" && echo $name; done`;
+    expect(shell(site, found).split('\n')).toEqual(['web_kit', 'needed', 'quick', 'pytest_mock']);
+  });
+
+  test('of two projects, a command gets the virtualenv of the one that it runs in', () => {
+    const lane = writeFiles(tempFolder(), { 'api/requirements.txt': '', 'worker/requirements.txt': '' });
+    const { VIRTUAL_ENV } = laneEnv({ checkout: undefined, lane, folder: '' }, {}, join(lane, 'worker'));
+    expect(VIRTUAL_ENV).toBe(join(lane, 'worker/.venv'));
   });
 
   test('a source folder that was made into a virtualenv keeps its code', () => {

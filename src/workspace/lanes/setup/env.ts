@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { delimiter, join, relative } from 'node:path';
+import { delimiter, dirname, join, relative } from 'node:path';
 import { digest } from '../../../lib/text.js';
 import { INHERITED_LOCATION } from '../../git/git.js';
 import { isWithin, listingEachOnce } from '../../path-rules.js';
@@ -20,7 +20,7 @@ function inLane({ checkout, lane }: LanePaths, entry: string): string {
 }
 
 /** The user's environment, changed so that what runs in the lane finds the lane's code and not the checkout's. */
-export function laneEnv(paths: LanePaths, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function laneEnv(paths: LanePaths, env: NodeJS.ProcessEnv, cwd = join(paths.lane, paths.folder)): NodeJS.ProcessEnv {
   const result = Object.fromEntries(
     Object.entries(env).filter(([name]) => !INHERITED_LOCATION.test(name) && !NPM_LIFECYCLE.test(name)),
   );
@@ -34,7 +34,11 @@ export function laneEnv(paths: LanePaths, env: NodeJS.ProcessEnv): NodeJS.Proces
   result.COMPOSE_PROJECT_NAME = `ralph-${digest(paths.lane, 12)}`;
   // uv links packages to its cache and never checks them again, so an edit in one lane would reach every later install.
   result.UV_LINK_MODE = process.platform === 'darwin' ? 'clone' : 'copy';
-  const virtualenvs = listingEachOnce(() => listVirtualenvs(paths, env)).map(({ path }) => path);
+  // Of several projects, a command belongs to the innermost one around it.
+  const closeness = (path: string): number => (isWithin(dirname(path), cwd) ? dirname(path).length : 0);
+  const virtualenvs = listingEachOnce(() => listVirtualenvs(paths, env))
+    .map(({ path }) => path)
+    .sort((a, b) => closeness(b) - closeness(a));
   if (!virtualenvs.length) return result;
   const path = [...virtualenvs.map((each) => join(each, 'bin')), ...(result.PATH ? [result.PATH] : [])];
   return { ...result, VIRTUAL_ENV: virtualenvs[0], PATH: path.join(delimiter) };

@@ -54,6 +54,15 @@ function declaredPackages(pyproject: PlainObject | undefined): string[] {
   ].filter((requirement) => !requirement.startsWith(own));
 }
 
+/** The files that may name packages, but for pyproject.toml. A requirements file may include any other. */
+function listInputFiles(folder: string): string[] {
+  const files = listNames(folder).filter((name) =>
+    /^(.*(requirements|constraints).*\.txt|setup\.(py|cfg)|\.python-version)$/.test(name),
+  );
+  const split = listNames(join(folder, 'requirements')).map((name) => `requirements/${name}`);
+  return [...Object.keys(LOCK_TOOLS), ...files, ...split];
+}
+
 function digestInputs(folder: string): string {
   const pyproject = readPyproject(folder);
   const tables = ['build-system', 'dependency-groups', 'tool.uv', 'tool.poetry', 'tool.setuptools'];
@@ -61,12 +70,7 @@ function digestInputs(folder: string): string {
   const values = [...tables, ...fields.map((field) => `project.${field}`)].map((path) =>
     getValue(pyproject, ...path.split('.')),
   );
-  // A requirements file may include any other.
-  const files = listNames(folder).filter((name) =>
-    /^(.*(requirements|constraints).*\.txt|setup\.(py|cfg)|\.python-version)$/.test(name),
-  );
-  const split = listNames(join(folder, 'requirements')).map((name) => `requirements/${name}`);
-  return JSON.stringify([values, digestOfFiles(folder, [...Object.keys(LOCK_TOOLS), ...files, ...split])]);
+  return JSON.stringify([values, digestOfFiles(folder, listInputFiles(folder))]);
 }
 
 export interface Virtualenv {
@@ -137,7 +141,12 @@ function planInstall({ checkout, lane }: LanePaths, { folder, path, model }: Vir
 
   const python = model && existsSync(join(model, 'bin/python')) ? join(model, 'bin/python') : 'python3';
   const sources = isPackage(root) || readPyproject(root)?.project ? [join(root, 'src'), root] : [];
-  const build = quote([python, packageFile('assets', 'build_venv.py'), path, checkout ?? lane, lane, ...sources]);
+  const declarations = isDescribed(root) ? ['pyproject.toml', ...listInputFiles(root)] : [];
+  const build = quote([
+    ...[python, packageFile('assets', 'build_venv.py'), path, checkout ?? lane, lane],
+    ...['--sources', ...sources],
+    ...['--declarations', ...declarations.map((name) => join(root, name))],
+  ]);
   const prelude = `${clear} && ${build} && export VIRTUAL_ENV=${quote([path])} PATH=${quote([join(path, 'bin')])}:"$PATH"`;
   if (tool && !hasModel) return { ...common, label, prelude, script: `${clear} && ${tool}` };
 
