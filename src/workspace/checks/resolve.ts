@@ -1,7 +1,7 @@
 import type { PlanFiles } from '../../plan/types.js';
 import { FileTree } from '../file-tree.js';
 import { discoverChecks } from './discover.js';
-import { listSteps } from './trace.js';
+import { listFolders, listSteps } from './trace.js';
 import type { Check } from './types.js';
 
 export { filesOnDisk } from './discover.js';
@@ -31,4 +31,11 @@ export async function resolveChecks(
     ...found,
     ...(await Promise.all([...(named ?? []), ...extra].map((command) => toNamedCheck(tree, command, folder)))),
   ];
+}
+
+/** The folders in which the checks run anything, and which therefore need their dependencies. */
+export async function listCheckedFolders(files: PlanFiles, folder: string, named?: string[]): Promise<string[]> {
+  const tree = new FileTree(files);
+  const checks = await resolveChecks(files, folder, named);
+  return (await Promise.all(checks.map((check) => listFolders(tree, check.command, check.folder)))).flat();
 }

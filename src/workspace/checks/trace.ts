@@ -26,6 +26,7 @@ class Tracer {
   readonly scriptsMet = new Map<string, TracedScript>();
   /** The commands that lead to none of the project's own scripts. */
   readonly steps: string[] = [];
+  readonly folders = new Set<string>();
 
   constructor(private readonly tree: FileTree) {}
 
@@ -45,6 +46,7 @@ class Tracer {
   }
 
   private async command(words: string[], folder: string): Promise<void> {
+    this.folders.add(folder);
     const [program = '', ...args] = words;
     const name = basename(program);
     if (/^(npm|pnpm|yarn|bun)$/.test(name) || (name === 'node' && args[0] === '--run')) {
@@ -120,6 +122,13 @@ export async function trace(tree: FileTree, command: string, folder: string): Pr
   const tracer = new Tracer(tree);
   await tracer.shell(command, folder);
   return [...tracer.scriptsMet.values()];
+}
+
+/** The folders of the repository in which a command, or anything that it calls, runs. */
+export async function listFolders(tree: FileTree, command: string, folder: string): Promise<string[]> {
+  const tracer = new Tracer(tree);
+  await tracer.shell(command, folder);
+  return [...tracer.folders];
 }
 
 /** The commands that a command comes down to, in the order in which they run. */

@@ -141,6 +141,11 @@ export class Lane {
     const differences = await this.differences();
     if (!differences.length) return;
     for (const { path, state } of differences) if (state === 'new') await removePath(join(this.root, path));
+    await this.restoreTrackedFiles(files);
+  }
+
+  /** Undoes a command's changes to the commit's own files, and leaves all that it added. */
+  async restoreTrackedFiles(files: string): Promise<void> {
     await this.checkOut(files);
     this.gitDir.takeIndex(this.index);
   }

@@ -1,6 +1,7 @@
 import { existsSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { privateFolder } from '../../lib/files.js';
+import { listCheckedFolders } from '../checks/resolve.js';
 import { isBuildOutput, listEntries } from '../path-rules.js';
 import { findPaths, removePath } from './disk.js';
 import { copyFiles, listIgnoredFiles } from './ignored-files.js';
@@ -16,7 +17,7 @@ export interface PoolConfig extends LaneConfig {
   /** Lanes that hold the files of agents that an earlier worker started. */
   reserved: number[];
   /** Asked each time, since `resume` may change them. */
-  settings(): { setup?: string; copy?: string[] };
+  settings(): { setup?: string; copy?: string[]; checks?: string[] };
 }
 
 const LANE_FOLDER = /^(\d+)-(agents|checks)$/;
@@ -50,6 +51,11 @@ export class LanePool {
 
   get setupOverride(): string | undefined {
     return this.config.settings().setup;
+  }
+
+  listCheckedFolders(files: string): Promise<string[]> {
+    const { repository, folder } = this.config;
+    return listCheckedFolders(repository.files(files), folder, this.config.settings().checks);
   }
 
   /** The lane of an agent that was started earlier. */

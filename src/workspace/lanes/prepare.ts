@@ -21,6 +21,7 @@ export type RunSetup<Failure> = (lane: Lane, command: SetupCommand) => Promise<F
 /** Gives the lane the commit's files and the user's, but does not look at its dependencies. */
 export async function openLane(pool: LanePool, lane: Lane, { files, head }: LaneContents): Promise<void> {
   await lane.open(files, head, await pool.readUserFiles());
+  lane.paths.checkedFolders = await pool.listCheckedFolders(files);
 }
 
 /** Leaves the lane with the commit's files, the user's, what set-up makes of them, and nothing else. */

@@ -51,10 +51,12 @@ const ASIDE = /^(\..*|docs?|examples?|samples?|tests?|fixtures|templates?|websit
 
 /**
  * The projects that are needed for work in `folder`, nearest first: those at or above it, then those just below it,
- * such as `frontend/`, that the user has installed or that are all there is.
+ * such as `frontend/`, that the user has installed or that are all there is, and any other in which a check runs.
  */
-export function projectFolders({ checkout, lane, folder }: LanePaths, signs: Signs): string[] {
-  const above = foldersUpFrom(folder).filter((each) => signs.isProject(join(lane, each)));
+export function projectFolders({ checkout, lane, folder, checkedFolders = [] }: LanePaths, signs: Signs): string[] {
+  const isProject = (each: string): boolean => signs.isProject(join(lane, each));
+  const above = foldersUpFrom(folder).filter(isProject);
+  const checked = checkedFolders.flatMap((each) => foldersUpFrom(each).find(isProject) ?? []);
   const below = listEntries(join(lane, folder))
     .filter((entry) => entry.isDirectory() && !isDependencyPath(entry.name))
     .filter(({ name }) => {
@@ -62,5 +64,5 @@ export function projectFolders({ checkout, lane, folder }: LanePaths, signs: Sig
       if (checkout && signs.isInUse(join(checkout, folder, name))) return signs.isProject(path);
       return !above.length && !ASIDE.test(name) && signs.isLocked(path) && signs.isProject(path);
     });
-  return [...above, ...below.map(({ name }) => joinPath(folder, name)).sort()];
+  return [...new Set([...above, ...[...below.map(({ name }) => joinPath(folder, name)), ...checked].sort()])];
 }

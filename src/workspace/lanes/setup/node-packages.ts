@@ -78,11 +78,26 @@ const isModernYarn = (root: string): boolean =>
   findManager(root) === 'yarn' &&
   (existsSync(join(root, '.yarnrc.yml')) || /^yarn@[2-9]/.test(String(readManifest(root)?.packageManager)));
 
-/** None of these writes a lockfile. */
-function installCommand(root: string): string {
+/** Whether a manifest declares other packages than npm's lockfile was made for. */
+function isNpmLockStale(root: string): boolean {
+  const locked = getObject(parseJson(readText(join(root, 'package-lock.json'))), 'packages');
+  const describe = (manifest: PlainObject | undefined): string => String(listDeclared(manifest).map(String).sort());
+  return (
+    '' in locked &&
+    ['', ...listWorkspaceMembers(root)].some(
+      (member) => describe(readManifest(join(root, member))) !== describe(getObject(locked, member)),
+    )
+  );
+}
+
+/** None of these writes a lockfile. `usersRoot` is the same folder in the checkout. */
+function installCommand(root: string, usersRoot: string | undefined): string {
   const isLocked = listLockfiles(root).length > 0;
   switch (findManager(root)) {
     case 'npm':
+      // `npm install` makes up for a stale lockfile, which a clone's `npm ci` refuses. Only the user's own may be stale.
+      if (usersRoot && isNpmLockStale(root) && !isNpmLockStale(usersRoot))
+        return 'npm ci --include=dev --prefer-offline --no-audit --no-fund';
       return `npm install --no-save ${isLocked ? '' : '--no-package-lock '}--include=dev --prefer-offline --no-audit --no-fund`;
     case 'pnpm':
       return `pnpm install ${isLocked ? '--frozen-lockfile' : '--no-lockfile'}`;
@@ -167,7 +182,7 @@ export function nodeInstalls(paths: LanePaths): Install[] {
     const needsPackages = listDeclared(readManifest(root)).length > 0 || listWorkspaceMembers(root).length > 0;
     const own = ownScripts(paths.lane, folder);
     if (!needsPackages && !own.generate) return [];
-    const label = installCommand(root);
+    const label = installCommand(root, paths.checkout && join(paths.checkout, folder));
     const script = needsPackages ? label : undefined;
     return { folder, label, script, inputs: nodeInputs(root), sources: listSources(paths.lane, folder), ...own };
   });

@@ -4,4 +4,6 @@ export interface LanePaths {
   lane: string;
   /** Where the user ran `start`, relative to the root. */
   folder: string;
+  /** Where the checks of the lane's commit run commands, relative to the root. Known once the lane is open. */
+  checkedFolders?: string[];
 }
