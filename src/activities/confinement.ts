@@ -46,8 +46,12 @@ function listGitCredentials({ config, commonDir }: Repository): string[] {
   return hasToken ? [`${commonDir}/config`] : [];
 }
 
+/** A sentence about a path that an ended job was refused, with the setting that opens it. */
+export const findRefusal = ({ sandbox, log }: Pick<JobSpec, 'sandbox' | 'log'>): string | undefined =>
+  sandbox && explainRefusal(sandbox, readIfThere(log)?.toString() ?? '');
+
 /** Tells the user of a path that an ended job was refused. */
-export function reportRefusal({ recorder }: Needs<'recorder'>, { sandbox, log }: JobSpec): void {
-  const advice = sandbox && explainRefusal(sandbox, readIfThere(log)?.toString() ?? '');
+export function reportRefusal({ recorder }: Needs<'recorder'>, job: JobSpec): void {
+  const advice = findRefusal(job);
   if (advice) recorder.noticeOnce(advice);
 }

@@ -10,6 +10,9 @@ export interface CheckStandard {
   allows: 'nothing' | 'no-tests' | 'anything' | string[];
 }
 
+/** Stands among the ids of a check whose later steps never ran. Like any failure, it may stay only if it is old. */
+export const STOPS_EARLY = 'stops-early';
+
 /** A check that the project has only just gained may still have no tests. */
 export const getStandard = (standards: ReadonlyMap<string, CheckStandard>, name: string): CheckStandard =>
   standards.get(name) ?? { allows: 'no-tests' };
@@ -40,7 +43,8 @@ export const describeWeakerChecks = (results: CheckResult[]): string[] =>
   results.flatMap(({ command, outcome, failureIds }) => {
     if (outcome === 'passed') return [];
     if (outcome === 'no-tests') return `\`${command}\` has no tests yet`;
-    return failureIds
-      ? `\`${command}\` has ${plural(failureIds.length, 'old failure')} and no new one`
-      : `\`${command}\` was red before the run, and could not judge`;
+    if (!failureIds) return `\`${command}\` was red before the run, and could not judge`;
+    const { length } = subtract(failureIds, [STOPS_EARLY]);
+    const unrun = length < failureIds.length ? ', but stops before its later steps' : '';
+    return `\`${command}\` has ${plural(length, 'old failure')} and no new one${unrun}`;
   });

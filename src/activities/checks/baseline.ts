@@ -24,7 +24,7 @@ export function toBaseline(first: CheckRun, second: CheckRun = first): Baseline 
   const report = fewer.report ?? first.report;
   const isStable =
     report.foundNoTests || (ids !== undefined && otherIds !== undefined && !subtract(ids, otherIds).length);
-  return { check, red: { ...fewer, report: { ...report, isComplete: isStable } } };
+  return { check, red: { ...fewer, report: isStable ? report : { ...report, isComplete: false, stopsEarly: false } } };
 }
 
 export function toStandard({ check, red }: Baseline): CheckStandard {
@@ -38,7 +38,9 @@ export function toStandard({ check, red }: Baseline): CheckStandard {
 /** Why a found check that is red would be a poor guard. */
 export function findWeakness({ check, red }: Baseline): string | undefined {
   if (!red || red.report.foundNoTests || check.kind === 'named') return undefined;
-  const { isComplete, failures, passed = Infinity } = red.report;
+  const { isComplete, stopsEarly, failures, passed = Infinity } = red.report;
+  // What follows a build's type check only packs the code. What follows in another check would have judged it.
+  if (stopsEarly) return check.kind === 'build' ? undefined : 'it stops there, so its later steps would guard nothing';
   if (!isComplete) return 'its output does not tell its failures apart, so a new one would go unseen';
   return failures.length > passed ? `most of its tests fail (${failures.length} fail, ${passed} pass)` : undefined;
 }

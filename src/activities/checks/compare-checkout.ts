@@ -37,6 +37,9 @@ export async function findLaneFault(
       entering,
       'It enters a running container, and each lane has a Compose project of its own. Name a check that uses `docker compose run --rm`, with --check.',
     );
+  // The comparison below runs in the sandbox too, so it would take this for an old failure.
+  const refused = reds.find(({ refusal }) => refusal);
+  if (refused) return blame(refused, `${refused.refusal} If that is not why it fails, go on with --allow-red.`);
   if (!checkout) return undefined;
 
   let added: Added = { lacking: [], replaced: [], neighbours: [] };

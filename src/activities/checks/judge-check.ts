@@ -1,7 +1,7 @@
 // What a run of a check comes to, by the standard that the check is held to.
 import { listSome, subtract } from '../../lib/lists.js';
 import { digest, oneLine } from '../../lib/text.js';
-import { meetsStandard, type CheckStandard } from '../../run/check-standards.js';
+import { meetsStandard, STOPS_EARLY, type CheckStandard } from '../../run/check-standards.js';
 import type { AttemptFailure, CheckResult } from '../../run/event-parts.js';
 import type { Failure, FailureReport } from '../../workspace/checks/failures/types.js';
 import { describeFailure } from '../lane-commands.js';
@@ -12,9 +12,11 @@ const NAMES_RECORDED = 10;
 /** A linter may have thousands of old failures, so records hold a hash of each. */
 const hashFailure = ({ id }: Failure): string => digest(id, 10);
 
-/** Undefined unless the list is surely whole. */
-export const listFailureIds = (report: FailureReport | undefined): string[] | undefined =>
-  report?.isComplete && !report.foundNoTests ? report.failures.map(hashFailure) : undefined;
+/** Undefined unless the list is surely whole, for the steps that ran. */
+export function listFailureIds(report: FailureReport | undefined): string[] | undefined {
+  if (report?.stopsEarly) return [...report.failures.map(hashFailure), STOPS_EARLY];
+  return report?.isComplete && !report.foundNoTests ? report.failures.map(hashFailure) : undefined;
+}
 
 export const nameFailures = (failures: Failure[]): string[] => failures.map(({ id }) => oneLine(id, 160));
 

@@ -8,6 +8,7 @@ import { readFailures } from '../../workspace/checks/failures/read.js';
 import type { FailureReport } from '../../workspace/checks/failures/types.js';
 import type { Check } from '../../workspace/checks/types.js';
 import type { Lane } from '../../workspace/lanes/lane.js';
+import { findRefusal, sandboxFor } from '../confinement.js';
 import { hasPassed, prepareLane, runInLane, type LaneCommand, type LaneCommandNeeds } from '../lane-commands.js';
 import type { Needs } from '../services.js';
 import type { ListNeeds } from './list-checks.js';
@@ -22,6 +23,8 @@ export interface CheckRun {
   ranConcurrently: boolean;
   /** Undefined if it passed. */
   report?: FailureReport;
+  /** The path that the sandbox refused a red check, and how to open it. */
+  refusal?: string;
 }
 
 export interface CheckRequest {
@@ -59,7 +62,7 @@ export async function runChecks(
   const runs: CheckRun[] = [];
   for (const check of request.checks) {
     // A check that rewrites the commit's files must not help the next.
-    if (runs.length && !request.afterSetUp) await lane.dropVisibleChanges(commit);
+    if (runs.length) await lane.restoreTrackedFiles(commit);
     const log = nameLog('check');
     const env = { CI: '1', RALPH_TASK_ID: request.taskId };
     const command: LaneCommand = {
@@ -74,7 +77,8 @@ export async function runChecks(
       return runInLane(run, lane, command, signal);
     });
     const report = hasPassed(job) ? undefined : readReport(run.stored.path(log), job, lane, check);
-    const done = { check, log, job, ranConcurrently, report };
+    const refusal = report && findRefusal({ sandbox: await sandboxFor(run, lane), log: run.stored.path(log) });
+    const done = { check, log, job, ranConcurrently, report, refusal };
     runs.push(done);
     if (request.isLast?.(done)) break;
   }
@@ -83,5 +87,5 @@ export async function runChecks(
 
 function readReport(log: string, { end }: JobResult, { root }: Lane, { steps }: Check): FailureReport {
   const report = readFailures(readIfThere(log)?.toString() ?? '', root, steps);
-  return end === 'exited' ? report : { ...report, foundNoTests: false, isComplete: false };
+  return end === 'exited' ? report : { ...report, foundNoTests: false, isComplete: false, stopsEarly: false };
 }

@@ -28,7 +28,10 @@ test("a project that an agent adds, and that the root's script calls, gets its p
 });
 
 test('a package that the lockfile lacks does not land until it is locked', async () => {
-  const project = offlineProject({ 'package.json': {}, 'package-lock.json': { lockfileVersion: 3, packages: { '': {} } } });
+  const project = offlineProject({
+    'package.json': {},
+    'package-lock.json': { lockfileVersion: 3, packages: { '': {} } },
+  });
   const agent = `echo '${JSON.stringify(manifestThatNeedsPad())}' > package.json; [ $RALPH_ATTEMPT = 1 ] || npm install`;
   expect((await runLoop(project, agent)).ending.kind).toBe('complete');
   expect(project.calls()).toHaveLength(2);

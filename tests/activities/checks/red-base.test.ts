@@ -51,6 +51,31 @@ test('a red check that breaks down altogether is not taken for its old failures'
   expect(status.tasks[0].failure.message).toContain('did not get far enough');
 });
 
+function projectWithScript(name, script) {
+  const files = { 'prd.json': planOf(2), 'package.json': { scripts: { [name]: script } }, 'a.ts': 'any\n' };
+  const project = new Project(files);
+  writeFiles(project.notes, { 'bin/tsc': `#!/bin/sh\n${LIKE_TSC}\n` });
+  return project;
+}
+const SECOND_ADDS_AN_ERROR = agentThat({ 'T2:*': 'echo any > b.ts' });
+
+test('a build that stops at an old type error still refuses a new one', async () => {
+  const project = projectWithScript('build', 'tsc -b && vite build');
+  const { status } = await runLoop(project, SECOND_ADDS_AN_ERROR, { attempts: 1 });
+  expect(project.landed()).toEqual(['T1']);
+  expect(status.tasks[0].weakerChecks).toEqual([
+    '`npm run build` has 1 old failure and no new one, but stops before its later steps',
+  ]);
+});
+
+test('tests that an old type error keeps from running take allow_red, and the types still guard', async () => {
+  const project = projectWithScript('test', 'tsc && jest');
+  const { ending } = await runLoop(project, SECOND_ADDS_AN_ERROR, { attempts: 1 });
+  expect(ending.message).toMatch(/later steps would guard nothing.*--allow-red/);
+  await runLoop(project, SECOND_ADDS_AN_ERROR, { attempts: 1, allow_red: true });
+  expect(project.landed()).toEqual(['T1']);
+});
+
 test('a found check that says nothing useful stops the run, and charges no attempt', async () => {
   const project = projectWithLint('test -e mended');
   const { ending } = await runLoop(project, agentThat({ 'T1:1': 'exit 1' }), { attempts: 2 });

@@ -3,6 +3,7 @@ import { expect, test } from '@jest/globals';
 import { writeFiles } from '../../support/folders.js';
 import { runLoop } from '../../support/loop.js';
 import { HONEST, planOf, Project } from '../../support/project.js';
+import { hasSandbox } from '../../support/sandbox.js';
 import { projectWithLint, projectWithTests } from './support.js';
 
 test('a check that needs an ignored file stops the run with the setting that cures it, and loses no work', async () => {
@@ -39,6 +40,19 @@ test("a check that enters a running container is named as the lane's fault", asy
   const { ending } = await runLoop(project, HONEST, { checks: ['docker compose exec web pytest'] });
   expect(ending.message).toContain('docker compose run --rm');
 });
+
+(hasSandbox() ? test : test.skip)(
+  'a test that only the sandbox makes red is not excused as an old failure',
+  async () => {
+    const runner = `import { writeFileSync } from 'node:fs'; import test from 'node:test';
+    test('a', () => {}); test('b', () => {}); test('saves', () => { writeFileSync(process.env.HOME + '/data/a', ''); });`;
+    const project = projectWithTests({}, 1, { 'all.mjs': runner });
+    writeFiles(project.userHome, { 'data/.keep': '' });
+    const { ending } = await runLoop(project, HONEST);
+    expect(ending).toMatchObject({ kind: 'halted', message: expect.stringContaining('add write = ["~/data"]') });
+    expect(project.landed()).toEqual([]);
+  },
+);
 
 test('a hook that refuses every commit stops the run before an agent is blamed', async () => {
   const project = new Project({ 'prd.json': planOf(1) });

@@ -39,7 +39,7 @@ function hasReachedLastStep(commands: string[], readings: ToolReading[]): boolea
 function readStream(
   { label, text, hasFailed }: Stream,
   steps: string[],
-): { readings: ToolReading[]; isComplete: boolean } {
+): { readings: ToolReading[]; isComplete: boolean; hasEnded: boolean } {
   const script = findEchoedScript(text);
   const readWith = (readers: Reader[]): ToolReading[] =>
     readers.flatMap((reader) => {
@@ -57,8 +57,8 @@ function readStream(
     isComplete:
       readings.every(({ isComplete }) => isComplete) &&
       (isExplained || !hasFailed) &&
-      (hasRunTests || !(HAS_CRASHED.test(text) || WAS_KILLED.test(text))) &&
-      hasReachedLastStep(script, readings),
+      (hasRunTests || !(HAS_CRASHED.test(text) || WAS_KILLED.test(text))),
+    hasEnded: hasReachedLastStep(script, readings),
   };
 }
 
@@ -84,17 +84,17 @@ export function readFailures(output: string, root: string, steps: string[] = [])
   const readings = streams.flatMap((stream) => stream.readings);
   const failures = readings.flatMap((reading) => reading.failures);
   const counts = readings.flatMap(({ passed }) => passed ?? []);
-  const isWhole =
-    streams.every(({ isComplete }) => isComplete) &&
-    hasReachedLastStep(steps, readings) &&
-    !hasSkippedScript(text) &&
-    !hasSkippedPackages(text) &&
-    !WAS_CUT.test(text);
+  const isWholeSoFar =
+    streams.every(({ isComplete }) => isComplete) && !hasSkippedPackages(text) && !WAS_CUT.test(text);
+  const hasRunEveryStep =
+    streams.every(({ hasEnded }) => hasEnded) && hasReachedLastStep(steps, readings) && !hasSkippedScript(text);
+  const isWhole = isWholeSoFar && hasRunEveryStep;
   const foundNoTests = isWhole && !failures.length && readings.some((reading) => reading.foundNoTests);
   return {
     failures,
     ...(counts.length > 0 && { passed: counts.reduce((sum, count) => sum + count) }),
     foundNoTests,
     isComplete: foundNoTests || (isWhole && failures.length > 0),
+    ...(isWholeSoFar && !hasRunEveryStep && failures.length > 0 && { stopsEarly: true }),
   };
 }

@@ -13,6 +13,8 @@ export interface FailureReport {
   foundNoTests: boolean;
   /** The failures can be trusted to be the whole reason why the check is red. */
   isComplete: boolean;
+  /** It is incomplete only in that the steps after the red one never ran, as in `tsc && vite build`. */
+  stopsEarly?: boolean;
 }
 
 /** What one tool's part of the output says. */

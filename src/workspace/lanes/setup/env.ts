@@ -20,7 +20,11 @@ function inLane({ checkout, lane }: LanePaths, entry: string): string {
 }
 
 /** The user's environment, changed so that what runs in the lane finds the lane's code and not the checkout's. */
-export function laneEnv(paths: LanePaths, env: NodeJS.ProcessEnv, cwd = join(paths.lane, paths.folder)): NodeJS.ProcessEnv {
+export function laneEnv(
+  paths: LanePaths,
+  env: NodeJS.ProcessEnv,
+  cwd = join(paths.lane, paths.folder),
+): NodeJS.ProcessEnv {
   const result = Object.fromEntries(
     Object.entries(env).filter(([name]) => !INHERITED_LOCATION.test(name) && !NPM_LIFECYCLE.test(name)),
   );
