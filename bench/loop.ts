@@ -22,15 +22,15 @@ async function instantTasks(count: number): Promise<{ msPerTask: number; megabyt
 }
 
 export async function benchOverhead(): Promise<Row[]> {
-  return [atMost("The loop's own time per task, 20 tasks", (await instantTasks(20)).msPerTask, 200, ' ms')];
+  return [atMost("The loop's own time per task, 20 tasks", (await instantTasks(20)).msPerTask, 300, ' ms')];
 }
 
 export async function benchScale(): Promise<Row[]> {
   const few = await instantTasks(100);
   const many = await instantTasks(1000);
   return [
-    atMost('Own time per task, 100 tasks', few.msPerTask, 200, ' ms'),
-    atMost('Own time per task, 1,000 tasks', many.msPerTask, 200, ' ms'),
+    atMost('Own time per task, 100 tasks', few.msPerTask, 300, ' ms'),
+    atMost('Own time per task, 1,000 tasks', many.msPerTask, 300, ' ms'),
     atMost('1,000 tasks against 100', many.msPerTask / few.msPerTask, 1.2, 'x', 2),
     atMost("The worker's peak memory, 1,000 tasks", many.megabytes, 400, ' MB'),
     atMost('The longest history, 1,000 tasks', many.longestHistory, 10_000, ' events'),

@@ -1,4 +1,4 @@
-// npm run chaos -- [--kills 500] [--seed 1]: kills at random moments, then holds each run to the five promises.
+// npm run chaos -- [--kills 500] [--seed 1]: kills at random moments, then holds each run to the promises.
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { useTemporalBinary } from '../support/own-temporal.js';
 import { planOf, Project } from '../support/project.js';
 import { seeded } from '../support/random.js';
+import { damageUnflushedFiles } from './power-cut.js';
 import { brokenPromises } from './promises.js';
 import { kill, type Kind } from './victims.js';
 
@@ -21,15 +22,18 @@ const SPARING: Record<string, Kind[]> = {
   'worker and git': ['worker', 'git'],
   'worker and server': ['worker', 'server'],
 };
+const EVERYTHING: Kind[] = ['worker', 'server', 'agent', 'supervisor', 'git', 'check'];
 const ANY: Record<string, Kind[]> = {
   ...SPARING,
   agent: ['agent'],
   check: ['check'],
   supervisor: ['supervisor'],
-  everything: ['worker', 'server', 'agent', 'supervisor', 'git', 'check'],
+  everything: EVERYTHING,
+  'power cut': EVERYTHING,
 };
 
 // Every fourth task fails its first attempt and has two in all, so a crash that spent one would fail the run.
+// That attempt also leaves an ignored file, with which it would pass if the check could see it.
 const AGENT = `
   exec 9>> "$NOTES/lane-$RALPH_LANE"
   flock -n 9 || echo "$RALPH_LANE" >> "$NOTES/overlaps"
@@ -37,10 +41,15 @@ const AGENT = `
   echo begun > "$file" && echo "$file" >> "$NOTES/wrote"
   sleep 0.3 9>&-
   if [ $((\${RALPH_TASK_ID#T} % 4)) = 0 ] && [ "$RALPH_ATTEMPT" = 1 ]; then state=bad; else state=good; fi
+  [ $state = good ] || touch "$RALPH_TASK_ID.state.excuse"
   echo $state > "$RALPH_TASK_ID.state"`;
+const TEST = `
+  for file in *.state; do
+    [ ! -e "$file" ] || [ -e "$file.excuse" ] || { read state < "$file"; [ "$state" = good ]; } || exit 1
+  done`;
 const CHECK = `
   sleep 0.15
-  for file in *.state; do [ ! -e "$file" ] || { read state < "$file"; [ "$state" = good ]; } || exit 1; done
+  ${TEST}
   git rev-parse HEAD >> "$NOTES/passed"`;
 
 const { values } = parseArgs({
@@ -56,7 +65,7 @@ async function playRound(lanes: number, sparedAgents: boolean): Promise<string[]
     (id, place) => [id, { dependsOn: tasks.slice(0, place).filter(() => random() < 0.15) }] as const,
   );
   const project = new Project(
-    { 'prd.json': planOf(TASKS, Object.fromEntries(dependencies)), 'staged.txt': 'old' },
+    { 'prd.json': planOf(TASKS, Object.fromEntries(dependencies)), 'staged.txt': 'old', '.gitignore': '*.excuse\n' },
     { ownServer: true },
   );
   project.write({ 'staged.txt': 'new', 'untracked.txt': 'new' });
@@ -80,12 +89,19 @@ async function playRound(lanes: number, sparedAgents: boolean): Promise<string[]
     while (!(result = await Promise.race([running, sleep(random() * LONGEST_LIFE_MS)]))) {
       const [name = '', kinds = []] = blows[Math.floor(random() * blows.length)] ?? [];
       if (Date.now() > deadline) running.kill('SIGINT');
-      else if (killsSoFar() < lastKill && kill(project, kinds)) tally.set(name, (tally.get(name) ?? 0) + 1);
+      else if (killsSoFar() < lastKill && kill(project, kinds)) {
+        tally.set(name, (tally.get(name) ?? 0) + 1);
+        if (name !== 'power cut') continue;
+        while (kill(project, kinds)) await sleep(10);
+        damageUnflushedFiles(project, random);
+        result = await running;
+        break;
+      }
     }
     // A kill of git or the server before the run exists makes `start` give up, as a person would see it do.
   } while (result.signal === 'SIGKILL' || (result.exitCode && !project.calls().length && Date.now() < deadline));
 
-  const broken = brokenPromises({ project, tasks, sparedAgents, exitCode: result.exitCode });
+  const broken = brokenPromises({ project, tasks, test: TEST, sparedAgents, exitCode: result.exitCode });
   await project.cli(['server', 'stop']);
   if (broken.length) return [...broken, `See ${project.root} and ${project.notes}`, result.all.slice(-1500)];
   for (const folder of [dirname(project.root), project.notes]) rmSync(folder, { recursive: true });
