@@ -73,7 +73,7 @@ export function createRunActivities(open: RunSource): RunActivities {
     rehearse: defineActivity(open, async (run, _, waiter) => {
       const before = run.recorder.state;
       await join(run, '/rehearsal', 'rehearse', waiter, (signal) => rehearse(run, signal));
-      return reportRehearsal(before, run.recorder.state);
+      return reportRehearsal(run, before);
     }),
     writeApproach: agent('approach'),
     reviewApproach: agent('approach-review'),

@@ -52,7 +52,7 @@ export async function openServices(
       settings: () => readSettingsInForce(stored),
     }),
     notifier: new Notifier(stored, redactor),
-    stop: new StopSwitch(journal, backend.isOnlyWorker),
+    stop: new StopSwitch(journal, redactor, backend.isOnlyWorker),
     checkLock: new ExclusiveLock(),
     tipLock: new Mutex(),
     singleFlight: new SingleFlight(),

@@ -8,18 +8,18 @@ import { shortenCommand } from './state/ui-labels.js';
 const MARGIN_MS = 15 * 60_000;
 
 /** What a heartbeat shows of the agent or the check that a task is running. */
-export interface Progress {
+export interface HeartbeatProgress {
   running?: string;
   seconds?: number;
   outputBytes?: number;
   log?: string;
 }
 
-export function readProgress({ stored }: Needs<'stored'>, task: string): Progress {
+export function readProgress({ stored, redactor }: Needs<'stored' | 'redactor'>, task: string): HeartbeatProgress {
   const span = buildHistory(stored.journal).open.get(task);
   if (!span) return {};
   return {
-    running: shortenCommand(span.name),
+    running: shortenCommand(redactor.redact(span.name)),
     seconds: Math.round((Date.now() - span.startedAt) / 1000),
     outputBytes: statSync(stored.path(span.log), { throwIfNoEntry: false })?.size,
     log: span.log,

@@ -114,12 +114,12 @@ export function reportCheck(
   const record = getRecord(run.recorder.state, task);
   const candidate = outcome === 'stale' ? undefined : getCandidate(record, commit);
   const results = candidate ? listCheckResults(record) : [];
-  const commands = results.map(({ command }) => command);
+  const commands = results.map(({ command }) => run.redactor.redact(command));
   return failIfExplained('CheckFailed', {
     outcome,
     cause: candidate?.status === 'failed' ? shortenCause(candidate.failure.message, commands) : undefined,
     checks: results.map((result) => ({
-      name: shortenCommand(result.command),
+      name: shortenCommand(run.redactor.redact(result.command)),
       outcome: result.outcome,
       seconds: toSeconds(result.elapsedMs),
       failing: result.failing && shortenNames(run, result.failing),
@@ -128,12 +128,13 @@ export function reportCheck(
   });
 }
 
-export function reportRehearsal(before: RunState, { halt, rehearsed, checkStandards }: RunState): RehearsalReport {
+export function reportRehearsal(run: Needs<'recorder' | 'redactor'>, before: RunState): RehearsalReport {
+  const { halt, rehearsed, checkStandards } = run.recorder.state;
   const hasFailed = halt && !before.halt && rehearsed === before.rehearsed;
   return failIfExplained('RehearsalFailed', {
     cause: hasFailed ? shortenCause(halt.message) : undefined,
     redChecks: [...checkStandards].flatMap(([command, { oldFailures }]) =>
-      oldFailures ? shortenCommand(command) : [],
+      oldFailures ? shortenCommand(run.redactor.redact(command)) : [],
     ),
   });
 }

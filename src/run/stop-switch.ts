@@ -1,3 +1,4 @@
+import type { Redactor } from '../lib/secrets/redactor.js';
 import type { Journal } from './journal.js';
 
 /** Tells a worker that every process of a run has to end. */
@@ -8,6 +9,7 @@ export class StopSwitch {
   /** In a fleet the worker is one of several, so its end is not the run's. */
   constructor(
     private readonly journal: Journal,
+    private readonly redactor: Redactor,
     private readonly isOnlyWorker: boolean,
   ) {}
 
@@ -22,7 +24,7 @@ export class StopSwitch {
 
   /** Ends the run for a fault. The tasks to `reopen` get their attempts anew when it goes on. */
   halt(message: string, reopen?: string[]): void {
-    this.journal.appendOrRemember({ type: 'halted', message, reopen });
+    this.journal.appendOrRemember({ type: 'halted', message: this.redactor.redact(message), reopen });
     if (this.isOnlyWorker) this.stopWorker();
   }
 }

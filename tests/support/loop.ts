@@ -58,6 +58,20 @@ export function runLoop(
   });
 }
 
+/** Begins a run, and leaves it to `use` to call its activities and to shut it down. */
+export function withServices<T>(
+  project: Project,
+  agent: string,
+  settings: RawSettings,
+  use: (services: RunServices) => Promise<T>,
+): Promise<T> {
+  return withEnvironment(project, async () => {
+    const services = await openLocalServices(await openRun(project, { agent_cmd: logged(agent), ...settings }));
+    await recordStart(services, { agent: 'command' }, []);
+    return use(services);
+  });
+}
+
 /** Gives this process the project's environment meanwhile, as a command would have it. */
 export async function withEnvironment<T>(project: Project, action: () => Promise<T>): Promise<T> {
   const own = process.env;

@@ -49,7 +49,7 @@ export async function commitCandidate(
   const made = await makeCommit(run, { plan, task, record, files, onto }, signal).catch((error: unknown) => {
     if (!(error instanceof MessageRefused || error instanceof SigningError)) throw error;
     // The work stays finished, so the run goes on from here with no further agent.
-    run.stop.halt(run.redactor.redact(`${error.message} Then run \`ralph-temporal resume\`.`));
+    run.stop.halt(`${error.message} Then run \`ralph-temporal resume\`.`);
   });
   if (!made) return { outcome: 'withdrawn' };
   if (typeof made !== 'string') {
@@ -58,7 +58,8 @@ export async function commitCandidate(
   }
   await run.backend.saveRef(stored.ref('candidates', made), made);
   recorder.record(about({ type: 'stacked', commit: made, parent: onto }));
-  return { outcome: 'stacked', commit: made };
+  // If the user has retried the task meanwhile, the event did not count, and no agent could start on the commit.
+  return getCandidate(getRecord(recorder.state, key), made) ? { outcome: 'stacked', commit: made } : { outcome: 'withdrawn' };
 }
 
 interface CommitInput {

@@ -28,7 +28,8 @@ export function finishRun(run: FinishNeeds, { cancelled }: { cancelled: boolean 
         message: run.recorder.state.halt?.message ?? describeFault(error),
       }),
     );
-    const ending: Ending = { ...verdict, ...countTasks(run.recorder.state) };
+    const message = run.redactor.redact(verdict.message);
+    const ending: Ending = { ...verdict, message, ...countTasks(run.recorder.state) };
     if (ending.kind === 'complete') await tidyUp(run);
     await run.notifier.sendNews();
     if (ending.kind !== 'stopped') await publishEnding(run, ending);

@@ -19,7 +19,8 @@ async function saveAndEnd(run: AgentNeeds & FinishNeeds): Promise<Ending> {
   await Promise.allSettled(running.map(({ task }) => rejoinAgent(run, task, stop.signal)));
   await run.singleFlight.drain();
   const ending = await finishRun(run, { cancelled: true }).catch((error: unknown): Ending => {
-    const halted: Ending = { kind: 'halted', message: describeFault(error), ...countTasks(recorder.state) };
+    const message = run.redactor.redact(describeFault(error));
+    const halted: Ending = { kind: 'halted', message, ...countTasks(recorder.state) };
     stored.journal.appendOrRemember({ type: 'run-ended', ending: halted });
     return halted;
   });

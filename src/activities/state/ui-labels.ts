@@ -48,10 +48,11 @@ export function buildTaskLabel(state: RunState, key: string): TaskLabel {
   return { key, id: asMarkdown(oneLine(id, 24)), title: asMarkdown(oneLine(title, 48)) };
 }
 
-/** Enough of a command to know it by. The rest of a user's script is nobody else's to read. */
+/** Enough of a command to know it by. The rest of a user's script, and any value after `=`, may hold a secret. */
 export function shortenCommand(command: string): string {
-  const [first = ''] = command.split(/[;&|<>`\n]|\$\(/);
-  return oneLine(first === command ? command : `${first.trim()}…`, LONGEST_COMMAND);
+  const bare = command.replace(/=(?:"[^"]*"|'[^']*'|[^\s;&|<>])+/g, '=…');
+  const [first = ''] = bare.split(/[;&|<>`\n]|\$\(/);
+  return oneLine(first === bare ? bare : `${first.trim()}…`, LONGEST_COMMAND);
 }
 
 /** A message as history may hold it. It quotes commands in backticks, and `commands` may hold backticks themselves. */

@@ -3,6 +3,7 @@ import { shortenCause } from '../../../src/activities/state/ui-labels.js';
 
 test.each([
   ['npm test', 'npm test'],
+  [`DB='a b'c npm test --key=d`, 'DB=… npm test --key=…'],
   ['make lint; cat .env', 'make lint…'],
   ['test `cat .env` = x', 'test…'],
   [`run ${'a'.repeat(60)}`, `run ${'a'.repeat(35)}…`],
