@@ -20,7 +20,7 @@ const RUN_SETTINGS = [
 ] as const;
 
 export const pickRunSettings = (settings: Settings): Partial<Settings> =>
-  Object.fromEntries(RUN_SETTINGS.map((rule) => [rule, settings[rule]]));
+  Object.fromEntries(RUN_SETTINGS.map((name) => [name, settings[name]]));
 
 /** What a fleet run shows in place of an agent's name. */
 export const FLEET_AGENT = "each worker's own";
@@ -33,7 +33,10 @@ export function readSettingsInForce(stored: StoredRun): Settings {
   const { settings } = stored.readSettings();
   const { runSettings } = stored.journal.state;
   const noLimits = { max_iterations: undefined, budget: undefined, token_budget: undefined };
-  return runSettings ? { ...settings, ...noLimits, ...runSettings } : settings;
+  if (!runSettings) return settings;
+  // The journal comes from other machines, so it has no say in what is this one's own.
+  const shared = Object.entries(runSettings).filter(([name]) => RUN_SETTINGS.some((known) => known === name));
+  return { ...settings, ...noLimits, ...Object.fromEntries(shared) };
 }
 
 /** For showing or stopping a run, which can do with the defaults if its settings are damaged. */

@@ -2,6 +2,7 @@ import { appendFileSync, cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from '@jest/globals';
 import { Journal } from '../../src/run/journal.js';
+import { readSettingsInForce } from '../../src/run/run-settings.js';
 import { StoredRun } from '../../src/run/store.js';
 import { tempFolder } from '../support/folders.js';
 
@@ -22,6 +23,14 @@ test('a setting that is newer than the run gets its default', () => {
     '{"files":{},"flags":{"parallel":"2"},"settings":{"parallel":2}}',
   );
   expect(StoredRun.find('recorded', runs).readSettings().settings).toMatchObject({ parallel: 2, attempts: 3 });
+});
+
+test("a fleet's journal changes the run's settings, and none of a worker's own", () => {
+  const run = StoredRun.find('recorded', runs);
+  const { agent_cmd } = readSettingsInForce(run);
+  run.journal.append({ type: 'settings-changed', rules: { attempts: 7, agent_cmd: 'another' } });
+  const settings = readSettingsInForce(run);
+  expect([settings.attempts, settings.agent_cmd]).toEqual([7, agent_cmd]);
 });
 
 test.each(['', '{"id":', '{"id":7}', '\0\0\0'])('a manifest of %j spoils only its own run, and is named', (content) => {
