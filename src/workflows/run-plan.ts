@@ -24,7 +24,9 @@ export async function runPlan(input: RunInput): Promise<RunSummary> {
   const activities = new ActivityProxies(input, ui);
   const queue = new MergeQueue(activities, tasks, ui);
   setHandler(defineSignal(WAKE_SIGNAL), () => tasks.wake());
-  const endedElsewhere = new Promise<RunSummary>((end) => setHandler(defineSignal<[RunSummary]>(ENDED_SIGNAL), end));
+  const endedElsewhere = new Promise<RunSummary>((end) =>
+    setHandler(defineSignal<[unknown]>(ENDED_SIGNAL), (summary) => void (isSummary(summary) && end(summary))),
+  );
   return ui.close(await Promise.race([workThroughPlan().catch(ignoreEnding).then(finish), endedElsewhere]));
 
   async function workThroughPlan(): Promise<void> {
@@ -74,6 +76,12 @@ async function decideNext(input: RunInput, tasks: RunningTasks, queue: MergeQueu
   });
   ui.setProgress(schedule, decision);
   return decision;
+}
+
+/** The Web UI lets anyone send the signal with other data or none, on which the workflow would fail for ever. */
+function isSummary(data: unknown): data is RunSummary {
+  const { kind, message } = Object(data) as Partial<RunSummary>;
+  return typeof message === 'string' && ['complete', 'incomplete', 'halted', 'stopped'].some((known) => known === kind);
 }
 
 /** An activity that gave up has recorded why, so that is an ending like a cancellation. */

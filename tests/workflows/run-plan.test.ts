@@ -112,6 +112,12 @@ describe('endings', () => {
     expect([await run.describe(), run.calls.at(-1)]).toEqual(['FAILED halted', 'implement a']);
   });
 
+  test('that signal is ignored when it carries no summary', async () => {
+    const run = new StubRun(['a']);
+    run.before.implement = () => run.handle.signal(ENDED_SIGNAL);
+    expect(await run.run()).toMatchObject({ kind: 'complete', done: 1 });
+  });
+
   test('a fault in summing up still leaves a state', async () => {
     const run = new StubRun([]);
     run.before.finish = () => Promise.reject(ApplicationFailure.nonRetryable('The disk is full.'));
