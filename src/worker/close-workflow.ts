@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { buildRunSummary } from '../activities/state/ui-labels.js';
+import type { Ending } from '../run/event-parts.js';
 import { readSettingsInForce } from '../run/run-settings.js';
+import { countTasks, type RunState } from '../run/run-state.js';
 import type { StoredRun } from '../run/store.js';
 import { connectClient } from '../temporal/client.js';
 import { findTemporal } from '../temporal/connect.js';
@@ -15,10 +17,11 @@ const CLOSING_MS = 5000;
  */
 export async function closeWorkflow(stored: StoredRun): Promise<void> {
   const { manifest, journal } = stored;
+  const ending = findEnding(journal.refresh());
+  if (!ending) return;
   const settings = readSettingsInForce(stored);
-  const { ending } = journal.refresh();
   const temporal = await findTemporal(settings);
-  if (!ending || !temporal) return;
+  if (!temporal) return;
   const client = connectClient(temporal);
   try {
     if (!(await reportEnding(client, manifest, buildRunSummary(journal.state, settings, ending)))) return;
@@ -31,4 +34,11 @@ export async function closeWorkflow(stored: StoredRun): Promise<void> {
   } finally {
     await client.connection.close();
   }
+}
+
+/** A worker may have died between a stop or a halt and the ending that follows from it. */
+function findEnding(state: RunState): Ending | undefined {
+  if (state.ending) return state.ending;
+  if (state.stopRequested) return { kind: 'stopped', message: 'Stopped.', ...countTasks(state) };
+  return state.halt && { kind: 'halted', message: state.halt.message, ...countTasks(state) };
 }

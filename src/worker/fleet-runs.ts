@@ -91,8 +91,8 @@ export class FleetRuns {
 
   /** Settings that cannot work stop the run with their cause, as they would stop `start`. */
   private async reloadSettings(run: RunServices): Promise<void> {
-    const { started, rebasedOn, runSettings: rules } = run.recorder.state;
-    const version = JSON.stringify([started?.at, rebasedOn, rules]);
+    const { started, rebasedOn, runSettings } = run.recorder.state;
+    const version = JSON.stringify([started?.at, rebasedOn, runSettings]);
     if (this.settingsRead.get(run) === version) return;
     try {
       await this.readSettings(run);
@@ -143,7 +143,7 @@ export class FleetRuns {
     }
   }
 
-  /** Only the worker that ends a run hears of it, and a clone that gives guidance may have no way to Temporal. */
+  /** Only the worker that ends a run hears of it, and a clone that sends a command may have no way to Temporal. */
   private tidy(): Promise<void> {
     return this.each(async (run) => {
       await run.backend.pull();

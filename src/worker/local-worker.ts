@@ -24,6 +24,7 @@ import {
 } from '../temporal/run-workflow.js';
 import { hostWorker } from '../worker.js';
 import { withGitStopSignal } from '../workspace/git/deadline.js';
+import { closeWorkflow } from './close-workflow.js';
 
 const WATCH_MS = 100;
 /** How long a workflow gets to end by itself once the run has. */
@@ -36,6 +37,7 @@ export async function hostRun(
   notices: string[],
 ): Promise<{ ended: Promise<Ending>; stop?: () => void }> {
   await killOwned(stored.owners.commands);
+  await closeWorkflow(stored).catch(() => undefined);
   const run = await openLocalServices(stored);
   // The start may bring the user's branch up to date, which can hang like any git command.
   const watch = setInterval(() => stored.journal.refresh().stopRequested && run.stop.stopWorker(), WATCH_MS);
@@ -85,7 +87,7 @@ async function host(run: RunServices, temporal: Temporal, hadEnded: boolean): Pr
 /** Returns when the workflow has closed. */
 async function serve(run: RunServices, temporal: Temporal, client: Client, hadEnded: boolean): Promise<void> {
   const { manifest } = run.stored;
-  // An execution that is still open after the run ended is on its way to closing.
+  // An execution that could not be closed after the run ended must not take up the work again.
   await (hadEnded ? startWorkflow(client, manifest, 'TERMINATE_EXISTING') : continueOrStartWorkflow(client, manifest));
 
   const activities = createRunActivities(async (id) => (id === manifest.id ? run : undefined));

@@ -12,6 +12,7 @@ import { startWorkflow } from '../../temporal/run-workflow.js';
 import { Repository } from '../../workspace/git/repository.js';
 import { Checkout } from '../../workspace/git/user-checkout.js';
 import { attachToRun, type Dispatch, type Launched, type NewRun } from '../backend/backend.js';
+import { closeIfReachable } from '../backend/stopping.js';
 import { getJournalSync, pullNow, sendToFleet } from './remote-runs.js';
 
 export async function findFleetQueue({ repository, planPaths, flags, notices }: NewRun): Promise<string> {
@@ -50,10 +51,11 @@ export async function launchOnFleet(run: StoredRun, { temporal, notices }: Dispa
   const launched = attachToRun(run);
   const { manifest } = run;
   const uiUrl = workflowUrl(temporal, manifest.workflowId);
-  const { ending, halt, stopRequested, started, runSettings: rules } = run.journal.state;
+  const { ending, halt, stopRequested, started, runSettings } = run.journal.state;
   const hadEnded = Boolean(ending ?? halt) || stopRequested;
+  if (hadEnded) await closeIfReachable(run);
   if (!(await getJournalSync(run).remote.manifests(run.id)).length) await pushNewRun(run, uiUrl, notices);
-  else if (hadEnded && started) await sendToFleet(run, { ...started, uiUrl, rules, budgetUsd: rules?.budget });
+  else if (hadEnded && started) await sendToFleet(run, { ...started, uiUrl, rules: runSettings, budgetUsd: runSettings?.budget });
 
   const client = connectClient(temporal);
   await startWorkflow(client, manifest, hadEnded ? 'TERMINATE_EXISTING' : 'USE_EXISTING').finally(() =>
