@@ -20,6 +20,9 @@ test('an execution whose worker died as the run halted is closed as halted when 
   project.leaveNote('go');
   expect((await project.cli(['resume'])).exitCode).toBe(0);
   const { status, typedSearchAttributes } = await describe(runId);
-  expect([status.name, typedSearchAttributes.get({ name: 'RalphState', type: 'KEYWORD' })]).toEqual(['FAILED', 'halted']);
+  expect([status.name, typedSearchAttributes.get({ name: 'RalphState', type: 'KEYWORD' })]).toEqual([
+    'FAILED',
+    'halted',
+  ]);
   expect(project.calls()).toEqual(['implement T1 1']);
 });

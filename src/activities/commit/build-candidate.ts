@@ -59,7 +59,9 @@ export async function commitCandidate(
   await run.backend.saveRef(stored.ref('candidates', made), made);
   recorder.record(about({ type: 'stacked', commit: made, parent: onto }));
   // If the user has retried the task meanwhile, the event did not count, and no agent could start on the commit.
-  return getCandidate(getRecord(recorder.state, key), made) ? { outcome: 'stacked', commit: made } : { outcome: 'withdrawn' };
+  return getCandidate(getRecord(recorder.state, key), made)
+    ? { outcome: 'stacked', commit: made }
+    : { outcome: 'withdrawn' };
 }
 
 interface CommitInput {

@@ -55,7 +55,8 @@ export async function launchOnFleet(run: StoredRun, { temporal, notices }: Dispa
   const hadEnded = Boolean(ending ?? halt) || stopRequested;
   if (hadEnded) await closeIfReachable(run);
   if (!(await getJournalSync(run).remote.manifests(run.id)).length) await pushNewRun(run, uiUrl, notices);
-  else if (hadEnded && started) await sendToFleet(run, { ...started, uiUrl, rules: runSettings, budgetUsd: runSettings?.budget });
+  else if (hadEnded && started)
+    await sendToFleet(run, { ...started, uiUrl, rules: runSettings, budgetUsd: runSettings?.budget });
 
   const client = connectClient(temporal);
   await startWorkflow(client, manifest, hadEnded ? 'TERMINATE_EXISTING' : 'USE_EXISTING').finally(() =>
