@@ -41,6 +41,8 @@ const GENERATED = anyOf(
 interface NamedPatch extends FilePatch {
   path: string;
   notes: string[];
+  /** What all its `lines` would take of the page. */
+  cost: number;
 }
 
 /** By commit. One that is gone is left out. */
@@ -58,6 +60,7 @@ export async function readChanges(run: StoredRun, commits: string[], secrets: st
       file.notes.push('may hold secrets');
       file.lines = [];
     }
+    file.cost = sum(file.lines.map(costOfLine));
   }
   const wants = named.map(({ files }) => sum(files.map((file) => costOfHeader(file) + costOfLines(file))));
   const room = findFairShare(wants, ROOM);
@@ -75,6 +78,7 @@ function namePatch(patch: FilePatch): NamedPatch {
   ];
   return {
     ...patch,
+    cost: 0,
     path: (file?.isDeleted ? file.oldName : file?.newName) ?? '',
     notes: notes.flatMap((note) => note || []),
   };
@@ -96,7 +100,7 @@ async function findGenerated(run: StoredRun, paths: string[]): Promise<(path: st
 const costOfHeader = ({ path }: NamedPatch): number => OVERHEAD.file + 2 * path.length;
 const costOfLine = (line: string): number =>
   OVERHEAD.line + Buffer.byteLength(line) + 5 * (line.match(/[&<>"'/]/g)?.length ?? 0);
-const costOfLines = ({ lines }: NamedPatch): number => sum(lines.map(costOfLine));
+const costOfLines = ({ cost }: NamedPatch): number => cost;
 
 function takeWhatFits<T>(items: T[], costOf: (item: T) => number, room: number): T[] {
   let left = room;

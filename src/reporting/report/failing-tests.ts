@@ -38,7 +38,10 @@ export function findFailingTests(
 /** A failure holds the first line of its message. What was expected and what came are in the lines below that. */
 function readWholeMessage({ id, message }: Failure, lines: string[]): string {
   const name = id.split(' › ').at(-1) ?? id;
-  const isUnderName = (at: number): boolean => [lines[at - 1], lines[at - 2]].some((line) => line?.includes(name));
+  // TAP has a few fields between a test's name and its message.
+  const reach = (at: number): number => (lines[at - 1]?.endsWith('error: |-') ? 8 : 2);
+  const isUnderName = (at: number): boolean =>
+    lines.slice(Math.max(0, at - reach(at)), at).some((line) => line.includes(name));
   const start = lines.findIndex((line, at) => line.trim() === message && isUnderName(at));
   if (!message || start < 0) return message;
 

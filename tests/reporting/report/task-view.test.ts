@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { execa } from 'execa';
 import { planOf } from '../../support/project.js';
 import { BranchRecording, jestOutput } from '../branch-recording.js';
 import { Recording } from '../recording.js';
@@ -34,6 +35,15 @@ test("a failing test's message has what was expected and what came, and not the 
     ' tests/cart.test.js › first expect(received).toBe(expected) Expected: 1 Received: 0 ',
     ' tests/cart.test.js › second expect(received).toBe(expected) Expected: 2 Received: 0 ',
   ]);
+});
+
+test("the message of a test that Node's runner ran is whole too", async () => {
+  const source = "require('node:test')('adds', () => require('node:assert').strictEqual('found', 'wanted'));";
+  const recording = new BranchRecording(1, { files: { 'a.test.cjs': source } });
+  const options = { cwd: recording.project.root, reject: false };
+  const { stdout } = await execa('node', ['--test', '--test-reporter=tap'], options);
+  const html = await readTask(recording.begin('T1').finish('T1').check('T1', 'failed', stdout), 'T1');
+  expect(toText(/<div class="failure.*?<\/div>/s.exec(html)[0])).toMatch(/adds Expected .* \+ 'found' - 'wanted' $/);
 });
 
 test('a test that was red before the run is not listed among the failures of an attempt', async () => {
