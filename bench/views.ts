@@ -46,10 +46,22 @@ async function benchReport(): Promise<Row[]> {
   }
 }
 
+/** A Backlog.md folder with files of about 5 kB, each of which depends on the one before it. */
+function backlogOf(count: number): Record<string, string> {
+  const body = `## Description\n${'A line that says what to do.\n'.repeat(170)}## Acceptance Criteria\n- [ ] #1 It works\n`;
+  return Object.fromEntries(
+    Array.from({ length: count }, (_, before) => {
+      const id = `task-${before + 1}`;
+      const fields = `id: ${id}\ntitle: Do ${id}\nstatus: To Do\nlabels: [core]\ndependencies: [${before ? `task-${before}` : ''}]`;
+      return [`backlog/tasks/${id} - Do.md`, `---\n${fields}\n---\n${body}`];
+    }),
+  );
+}
+
 /** The journals are written directly: what is timed is reading them. */
 export async function benchViews(): Promise<Row[]> {
   const { RALPH_HOME } = process.env;
-  const project = new Project({ 'small.json': planOf(100), 'large.json': planOf(10_000) });
+  const project = new Project({ 'small.json': planOf(100), 'large.json': planOf(10_000), ...backlogOf(1000) });
   try {
     for (let run = 0; run < 200; run++) record(project, 20, 20).end('complete');
     record(project, 1000, 999).begin('T1000', Buffer.alloc(100_000_000, `${'output '.repeat(11)}\n`));
@@ -62,6 +74,7 @@ export async function benchViews(): Promise<Row[]> {
       ...(await benchReport()),
       await time('`plan check`, 100 tasks', project, ['plan', 'check', 'small.json'], 0.3),
       await time('`plan check`, 10,000 tasks', project, ['plan', 'check', 'large.json'], 1),
+      await time('`plan check`, 1,000 Backlog.md files', project, ['plan', 'check', 'backlog'], 1),
     ];
   } finally {
     if (RALPH_HOME === undefined) delete process.env.RALPH_HOME;

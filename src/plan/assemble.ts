@@ -61,6 +61,9 @@ export function assemble(path: string, parsed: ParsedPlan, { version }: Reading)
 const pushDown = (tasks: Task[], after: number, lines: number): Task[] =>
   lines ? tasks.map((task, index) => (index > after ? { ...task, line: task.line + lines } : task)) : tasks;
 
+/** A single space is left alone, since replacing each with itself is slow in a large plan. */
+const UNEVEN_SPACE = /\s{2,}|[^\S ]/g;
+
 function toTasks(drafts: Draft[]): Task[] {
   const unranked = drafts.reduce((last, { priority }) => Math.max(last, (priority ?? -1) + 1), 0);
   const uniqueKey = numberRepeats();
@@ -85,7 +88,7 @@ function toTasks(drafts: Draft[]): Task[] {
     criteria: draft.criteria ?? [],
     closes: draft.closes ?? [],
     commands: draft.commands ?? [],
-    wording: digest(draft.wording.replace(/\s+/g, ' ').trim(), 16),
+    wording: digest(draft.wording.replace(UNEVEN_SPACE, ' ').trim(), 16),
     size: draft.wording.length,
   }));
 }

@@ -9,14 +9,13 @@ export class Source {
   readonly text: string;
   readonly encode: Decoded['encode'];
   readonly eol: string;
-  private readonly lineStarts = [0];
+  private foundLineStarts?: number[];
 
   constructor(
     readonly path: string,
     readonly content: Buffer,
   ) {
     ({ text: this.text, encode: this.encode } = decode(content));
-    for (const { index, 0: eol } of this.text.matchAll(/\r\n?|\n/g)) this.lineStarts.push(index + eol.length);
     this.eol = /\r\n?|\n/.exec(this.text)?.[0] ?? '\n';
     if (this.text.includes('\0')) throw this.error(this.text.indexOf('\0'), 'this is not text. Save it as UTF-8.');
   }
@@ -24,6 +23,11 @@ export class Source {
   /** The text as it looks. A no-break space, pasted from a web page, is no space to a parser. Offsets are the same. */
   get spaced(): string {
     return this.text.replaceAll('\u00a0', ' ');
+  }
+
+  /** Found when first needed, which for most files of a task folder is never. */
+  private get lineStarts(): number[] {
+    return (this.foundLineStarts ??= [0, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (eol) => eol.index + eol[0].length)]);
   }
 
   lineAt(offset: number): number {
