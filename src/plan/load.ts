@@ -39,9 +39,8 @@ export async function loadPlan(path: string, files = diskFiles, reading: Reading
 async function readFolder(path: string, files: PlanFiles, reading: Reading): Promise<ParsedPlan> {
   const names = await files.list(path);
   if (!names) throw planError(path, undefined, 'no such file or folder. Check the path of the plan.');
-  const backlogNames = names.filter(isBacklogName);
-  if (backlogNames.length && !names.some(isSpecName))
-    return (await import('./formats/backlog.js')).readBacklog(path, backlogNames, files, reading);
+  if (names.some(isBacklogName) && !names.some(isSpecName))
+    return (await import('./formats/backlog.js')).readBacklog(path, names, files, reading);
   return (await import('./formats/specs.js')).readSpecs(path, names, files);
 }
 

@@ -70,3 +70,24 @@ test('a completed dependency is met, and a missing one is named', async () => {
 test('names a task file that has no front matter', async () => {
   expect((await load(task(1), { [pathOf(2)]: '# Do' })).doubts).toEqual([expect.stringContaining('task-2 - Do.md:1')]);
 });
+
+test.each([
+  ['Blocked', false],
+  ['On Hold', false],
+  ['Review', false],
+  ['Archived', true],
+  ['Shipped', true],
+])('the status %s, which the project lists after Done, is done: %s', async (status, done) => {
+  const plan = await load({ 'backlog/config.yml': `statuses: [To Do, Done, ${status}]` }, task(1, `status: ${status}`));
+  expect(plan.tasks[0].done).toBe(done);
+});
+
+test('a dependency on a draft is not one on the task with its number', async () => {
+  const plan = await load(task(1), task(2, 'dependencies: [DRAFT-1]'));
+  expect([plan.tasks[1].dependsOn, plan.doubts]).toEqual([[], [expect.stringContaining('"DRAFT-1"')]]);
+});
+
+test('names a subfolder, whose tasks are not read', async () => {
+  const plan = await load(task(1), { 'backlog/tasks/epics': undefined, 'backlog/tasks/epics/task-2 - Do.md': '' });
+  expect(plan.doubts).toEqual([expect.stringMatching(/tasks\/epics.*not read/)]);
+});

@@ -69,3 +69,14 @@ test('names the tags when the current one has no tasks', async () => {
 test('reads a file from before tags', async () => {
   expect((await load({ [PATH]: fileWith().tags })).tasks).toHaveLength(4);
 });
+
+test('reads and ticks the tasks/tasks.json of its first versions in the same way', async () => {
+  const plan = await loadPlan('tasks/tasks.json', inMemory({ 'tasks/tasks.json': fileWith().tags }));
+  expect(plan.tasks).toMatchObject([{ criteria: ['Field', 'Index', 'Read one back'] }, { dependsOn: ['1'] }, {}, {}]);
+  expect(recordOf(plan.tick('1')).toString()).toBe(JSON.stringify(fileWith('done', 'done').tags, null, 2));
+});
+
+test("another tool's tasks.json keeps its own fields", async () => {
+  const file = { branchName: 'ralph/mine', tasks: [{ title: 'Store', testStrategy: 'Read one back' }] };
+  expect((await loadPlan('tasks/tasks.json', inMemory({ 'tasks/tasks.json': file }))).branchName).toBe('ralph/mine');
+});

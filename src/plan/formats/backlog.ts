@@ -14,13 +14,14 @@ import { frontMatterWithDependencies } from './dependency-field.js';
 import type { Layout } from './document.js';
 import { MANUAL_WORD, saysDone, SET_ASIDE_STATUS } from './field-aliases.js';
 import { isText, readFields, toLines } from './fields.js';
-import { inNameOrder } from './file-names.js';
+import { inNameOrder, isBacklogName } from './file-names.js';
 import { findFrontMatter } from './front-matter.js';
 import { parseYamlTable } from './yaml.js';
 
 const CRITERIA = /^## +Acceptance Criteria.*([^]*?)(?=^## |(?![^]))/im;
 const CRITERION = /^ {0,3}[-*] +(?:\[[ xX]\] +)?(?:#\d+ +)?(\S.*)/gm;
 const SECTION_MARK = /^<!-- [A-Z_:]+:(?:BEGIN|END) -->\r?\n?/gm;
+const PAST_DONE = /^\W*(archived?|released|deployed|published|live|accepted)$/i;
 
 interface BacklogTask {
   draft: Draft & { id: string; dependsOn: string[] };
@@ -32,10 +33,11 @@ interface BacklogTask {
 
 export async function readBacklog(
   folder: string,
-  names: string[],
+  entries: string[],
   files: PlanFiles,
   reading: Reading,
 ): Promise<ParsedPlan> {
+  const names = entries.filter(isBacklogName);
   limitTasks(folder, names.length);
   const config = await readConfig(dirname(folder), files);
   const doneStatuses = reading.doneStatuses ?? findDoneStatuses(toLines(config.statuses));
@@ -82,7 +84,7 @@ export async function readBacklog(
       .join('\n'),
     chosen: { doneStatuses },
     drafts: tasks.map(({ draft }) => ({ ...draft, dependsOn: needs.get(draft.id) })),
-    doubts: [...doubts, ...(await findMissing(folder, tasks, files))],
+    doubts: [...doubts, ...(await findSubfolders(folder, entries, files)), ...(await findMissing(folder, tasks, files))],
     ticks: ticksOf(new Map(tasks.map(({ source }) => [source.path, source.content]))),
     writeDependencies: (needed) => frontMatterWithDependencies(tasks, needed, 'dependencies'),
   };
@@ -99,21 +101,25 @@ async function readConfig(home: string, files: PlanFiles): Promise<PlainObject> 
   return {};
 }
 
-/** A project names its own statuses, in order. Where none sounds done, the last one is. */
+/**
+ * A project names its own statuses, in order. Where none sounds done, the last one is.
+ * One that comes after it need not be done too, since people add `Blocked` or `On Hold` at the end.
+ */
 function findDoneStatuses(statuses: string[]): string[] {
   const kept = statuses.filter((status) => !SET_ASIDE_STATUS.test(status));
   const places = [kept.findIndex((status) => /^done$/i.test(status)), kept.findLastIndex(saysDone)];
-  return kept.length ? kept.slice(places.find((place) => place >= 0) ?? -1) : ['Done'];
+  const [done = 'Done', ...later] = kept.slice(places.find((place) => place >= 0) ?? -1);
+  return [done, ...later.filter((status) => saysDone(status) || PAST_DONE.test(status))];
 }
 
 /** Backlog.md takes `assignee: @ann`, which YAML does not. Offsets stay the same. */
 const withoutMentions = (yaml: string): string =>
   yaml.replace(/^(?:(?:default_)?(?:assignee|reporter):.*| *- +@.*)/gm, (line) => line.replaceAll('@', ' '));
 
-/** `task-7`, `TASK-007` and `7` are one task, as is `back-7` once a project has changed its prefix. */
+/** `task-7`, `TASK-007` and `7` are one task, as is `back-7` once a project has changed its prefix. `draft-7` is another. */
 const numberOf = (id: string): string =>
   id
-    .replace(/^\D+/, '')
+    .replace(/^(?!draft-)\D+/i, '')
     .replace(/\b0+(?=\d)/g, '')
     .toLowerCase() || id;
 
@@ -174,4 +180,13 @@ async function findMissing(folder: string, tasks: BacklogTask[], files: PlanFile
           message: `its dependency "${oneLine(name, 60)}" is not in the backlog, and is not waited for. Correct or remove it.`,
         })),
     );
+}
+
+/** Backlog.md itself reads no subfolder, but some projects sort their tasks into them. */
+async function findSubfolders(folder: string, entries: string[], files: PlanFiles): Promise<PlanWarning[]> {
+  const others = entries.filter((name) => !isBacklogName(name) && !name.startsWith('.')).map((name) => join(folder, name));
+  const listings = await Promise.all(others.map((path) => files.list(path)));
+  return others
+    .filter((_, index) => listings[index]?.length)
+    .map((file) => ({ file, line: 1, message: 'tasks in this folder are not read. Move them up, or name it as the plan.' }));
 }

@@ -44,7 +44,7 @@ export async function readTaskMaster(
     const problem = `the tag "${oneLine(tag, 60)}" has no tasks. The tags are ${oneLine(tags.join(', '), 200)}.`;
     throw source.error(undefined, `${problem} Choose one with \`task-master use-tag NAME\`.`);
   }
-  if (!isTag(list) || !(isTagged || isInItsFolder)) return undefined;
+  if (!isTag(list) || !(isTagged || isInItsFolder || isFromBeforeItsFolder(source.path, list))) return undefined;
 
   const root: Path = tag === undefined ? [] : [tag];
   const ids = new Set(list.tasks.map((task) => isPlainObject(task) && task.id));
@@ -72,6 +72,12 @@ export async function readTaskMaster(
     })),
   };
 }
+
+/** Its first versions wrote `tasks/tasks.json`. Other tools use that name too, but not these fields. */
+const isFromBeforeItsFolder = (path: string, list: Tag): boolean =>
+  basename(path) === 'tasks.json' &&
+  Object.keys(list).every((name) => ['tasks', 'meta', 'metadata'].includes(name)) &&
+  list.tasks.some((task) => isPlainObject(task) && 'testStrategy' in task);
 
 /** As Task Master chooses: the tag in use, else the configured one. A file with one tag leaves no choice. */
 async function currentTag(path: string, tags: string[], files: PlanFiles): Promise<string> {
