@@ -5,7 +5,7 @@ import type { ClientEvent } from './types.js';
 
 /** The words of Copilot and Cursor, Qwen Code, Goose, and Cursor's for an account that needs attention. */
 const ERROR_START =
-  /^\s*(Error: |\[API Error|Ran into this error|(Please sign in|Upgrade your plan|Add a payment method|Check your settings) to continue)/;
+  /^\s*(Error: |\[API Error|Ran into this error|Network error: |The provider refused this request|(Please sign in|Upgrade your plan|Add a payment method|Check your settings) to continue)/;
 /** Only a model closes with one of our tags, so a message that does was not cut short. */
 const CLOSING_TAG = /<\/(outcome|verdict|answer)>\W*$/;
 

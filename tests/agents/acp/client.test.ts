@@ -96,6 +96,8 @@ test.each([
   [['Err', 'or: 429 Too many requests'], 'limit'],
   [['Done.', '\n\nUpgrade your plan to continue'], 'fatal'],
   [['Ran into this error: Server error: overloaded.\n\nPlease retry.'], 'transient'],
+  [['Done.', 'Network error: Could not connect.\n\nPlease resend your message to try again.'], 'transient'],
+  [['Done.', 'The provider refused this request.'], 'error'],
   [['The test prints:\n\nError: 401 Unauthorized'], 'error'],
   [['Error: 429 is mishandled.\n<verdict>reject</verdict>'], undefined],
   [['I fixed "', 'Error: 401', '" in the client.'], undefined],
