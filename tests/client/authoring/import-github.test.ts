@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { readIssueText } from '../../../src/client/authoring/import/github-issue.js';
+import { withoutHiddenText } from '../../../src/client/authoring/import/github-trust.js';
 import { chooseTracker } from '../../../src/client/authoring/import/tracker.js';
 import { importPlan } from '../../../src/client/authoring/import/write-plan.js';
 import { loadPlan } from '../../../src/plan/load.js';
@@ -103,3 +104,8 @@ test.each([
 ])('the blockers in %j', (body, blockers) => {
   expect(readIssueText(body, 'me/app').blockers).toEqual(blockers);
 });
+
+test.each(['<!-- unseen -->', '\n\n[//]: # (unseen)', '\r\n\r\n[a b]: <>\r\n"unseen"\r\n', '\u{e0075}\u{e006e}'])(
+  "what GitHub does not show of a stranger's issue is left out: %j",
+  (hidden) => expect(withoutHiddenText(`See [this](https://example.com)${hidden}`).trim()).toBe('See [this](https://example.com)'),
+);

@@ -16,6 +16,15 @@ const EDITED_AT = `query($owner: String!, $name: String!, $number: Int!) {
 export const isByCollaborator = (issue: Issue): boolean =>
   ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(issue.author_association);
 
+const INVISIBLE_LETTERS = /[\u{e0000}-\u{e007f}]/gu;
+const HTML_COMMENT = /<!--[^]*?(?:-->|$)/g;
+/** As in `[//]: # (words)`, which is how Markdown is given a comment. */
+const LINK_DEFINITION = /^ {0,3}\[[^\]]+\]:\s*\S+(?:\s+(?:"[^"]*"|'[^']*'|\([^)]*\)))?[ \t]*$/gm;
+
+/** GitHub does not show these, so whoever labelled a stranger's issue has not seen them. */
+export const withoutHiddenText = (text: string): string =>
+  text.replace(INVISIBLE_LETTERS, '').replace(HTML_COMMENT, '').replace(LINK_DEFINITION, '');
+
 /** Gives why an issue is not to be taken, if it is not. With `wanted` labels, a collaborator must have put on one of those. */
 export function createTrustCheck(github: GitHub, wanted: string[]): (issue: Issue) => Promise<string | undefined> {
   const known = new Map<string, boolean>();

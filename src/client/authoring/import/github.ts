@@ -4,7 +4,7 @@ import { oneLine } from '../../../lib/text.js';
 import { linkSubtasks } from '../../../plan/graph.js';
 import { GitHubError, type GitHub } from '../../../workspace/github.js';
 import { readIssueText, referencesIn, type Issue, type IssueText } from './github-issue.js';
-import { createTrustCheck, isByCollaborator } from './github-trust.js';
+import { createTrustCheck, isByCollaborator, withoutHiddenText } from './github-trust.js';
 import { removeBlocked, type Import, type ImportedTask } from './imported.js';
 
 export interface IssueFilter {
@@ -116,18 +116,19 @@ function createOpenCheck(github: GitHub, found: Issue[]): (reference: string) =>
 
 async function withLinks(
   github: GitHub,
-  issue: Issue,
+  written: Issue,
   isOpen: (reference: string) => Promise<boolean | undefined>,
 ): Promise<TrustedIssue> {
-  // GitHub does not show comments in the text, so whoever labelled a stranger's issue has not seen them.
-  const body = (isByCollaborator(issue) ? issue.body : issue.body?.replace(/<!--[^]*?(?:-->|$)/g, ''))?.trim() ?? '';
+  const asSeen = isByCollaborator(written) ? String : withoutHiddenText;
+  const issue = { ...written, title: asSeen(written.title) };
+  const body = asSeen(written.body ?? '').trim();
   const text = readIssueText(body, github.name);
-  async function openIds(count: number | undefined, path: string, written: string[]): Promise<string[]> {
+  async function openIds(count: number | undefined, path: string, named: string[]): Promise<string[]> {
     const linked = count ? await github.list<Issue>(`issues/${issue.number}/${path}`) : [];
     const open = linked
       .filter(({ state }) => state === 'open')
       .flatMap(({ html_url }) => referencesIn(html_url, github.name));
-    for (const reference of written)
+    for (const reference of named)
       if (reference !== `#${issue.number}` && (await isOpen(reference))) open.push(reference);
     return [...new Set(open)].map(idOf);
   }
