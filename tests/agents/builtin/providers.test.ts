@@ -129,8 +129,21 @@ describe('choosing a model', () => {
   ])('says what %j lacks', (settings, cure) => expect(() => choose(settings)).toThrow(cure));
 });
 
-test('Anthropic is told to drop the reasoning that a summary has parted from what came before it', async () => {
-  const agent = await harness([call('list_dir'), done()], { checks: [] });
+test('a session outlives a summary, though Anthropic binds reasoning to all that came before it', async () => {
+  const prefixes = new Set<string>();
+  const agent = await harness(
+    ({ body, tools, turn }) => {
+      if (!tools.length) return { text: 'I looked.' };
+      if (turn === 0) return call('list_dir');
+      // The API's rule: reasoning that comes back after another prefix is refused, unless it may be dropped.
+      const sent = JSON.stringify([body.system, body.tools, body.messages]);
+      prefixes.add(sent.slice(0, sent.indexOf('"signature":"signed"')));
+      if (prefixes.size === 1) return { status: 400, message: 'prompt is too long: 210000 tokens > 200000 maximum' };
+      const mayDrop = body.thinking?.block_binding?.prefix_mismatch_behavior === 'drop_block';
+      return mayDrop ? done() : { status: 400, message: 'The thinking block does not match its prefix.' };
+    },
+    { checks: [] },
+  );
   await agent.work('Go', { until: ({ kind, entry }) => kind === 'model' && entry > 1 });
   const reasoning = {
     type: 'reasoning',
@@ -139,14 +152,10 @@ test('Anthropic is told to drop the reasoning that a summary has parted from wha
   } as const;
   const listing = { type: 'tool-call', id: 'two', name: 'list_dir', arguments: '{}' } as const;
   agent.session.conversation.append({ type: 'reply', parts: [reasoning, listing], usage: {} });
-  agent.session.conversation.append({ type: 'summary', text: 'I looked.', replaces: 2, usage: {} });
-  await (await agent.reopen()).work();
 
-  expect(JSON.stringify(agent.requests[1]!.body.messages)).toMatch(/I looked\..*"signature":"signed"/);
-  expect(agent.requests.map(({ body }) => body.thinking)).toEqual([
-    undefined,
-    { block_binding: { prefix_mismatch_behavior: 'drop_block' } },
-  ]);
+  expect(await (await agent.reopen()).work()).toMatchObject({ outcome: 'done' });
+  expect(JSON.stringify(agent.requests.at(-1)!.body.messages)).toMatch(/I looked\..*"signature":"signed"/);
+  expect(agent.requests[0]!.body.thinking).toBeUndefined();
 });
 
 test.each(['hang', 'stall'] as const)('idle_timeout says how long a model may %s', async (fault) => {
