@@ -17,8 +17,7 @@ export function authorFrom(flags: RawSettings): Ask {
   const cwd = process.cwd();
   const settings = loadSettings(flags, [cwd, findRepositoryRoot(cwd) ?? cwd]);
   let ask: Ask | undefined;
-  const announce = (tool: string): void => console.error(`Asking ${tool === 'command' ? 'the agent' : tool}…`);
-  return (...question) => (ask ??= createAuthor(settings, cwd, announce))(...question);
+  return (...question) => (ask ??= createAuthor(settings, cwd, console.error))(...question);
 }
 
 export function nextStep(path: string, command: string): string {
