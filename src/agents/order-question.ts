@@ -5,14 +5,14 @@ import { oneLine } from '../lib/text.js';
 import { groupBy } from '../plan/graph.js';
 import type { Task } from '../plan/types.js';
 
-export type OrderedTask = Pick<Task, 'id' | 'key' | 'title' | 'text'>;
+export type TaskToOrder = Pick<Task, 'id' | 'key' | 'title' | 'text'>;
 
 const LONGEST_CONTEXT = 2000;
 const LONGEST_TASK = 1500;
 const ALL_TASKS = 100_000;
 
 /** `tasks` are the open ones, in the order in which they would run one at a time. `asked` are some of them. */
-export function orderQuestion(tasks: OrderedTask[], context: string, asked = tasks): string {
+export function orderQuestion(tasks: TaskToOrder[], context: string, asked = tasks): string {
   const nameOf = namesOf(tasks);
   const share = Math.max(1, Math.min(LONGEST_TASK, Math.floor(ALL_TASKS / tasks.length)));
   const listed = tasks.map((task) =>
@@ -40,7 +40,7 @@ Answer for ${which}, with an empty list for one that needs none. Put JSON of thi
  */
 export function readOrderAnswer(
   answer: string,
-  tasks: OrderedTask[],
+  tasks: TaskToOrder[],
   asked = tasks,
 ): Map<string, string[]> | undefined {
   const nameOf = namesOf(tasks);
@@ -63,7 +63,7 @@ export function readOrderAnswer(
 }
 
 /** Ids may repeat, and keys never do. */
-function namesOf(tasks: OrderedTask[]): (task: OrderedTask) => string {
+function namesOf(tasks: TaskToOrder[]): (task: TaskToOrder) => string {
   const byId = groupBy(tasks, ({ id }) => [id]);
   return ({ id, key }) => (byId.get(id)?.length === 1 ? id : key);
 }

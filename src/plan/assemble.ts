@@ -3,7 +3,7 @@ import { resolveDependencies, validateOrder } from './dependencies.js';
 import { describeWarnings, type PlanWarning } from './unread-tasks.js';
 import { stageByPhase } from './phases.js';
 import type { Ticks } from './ticks.js';
-import type { Plan, Reading, Records, Task } from './types.js';
+import type { Plan, ReadingRules, Records, Task } from './types.js';
 
 /** A task as its file gives it: `dependsOn` holds names as they were written, and `wording` the text itself. */
 export type Draft = Pick<Task, 'title' | 'line' | 'file' | 'done' | 'wording'> & Partial<Omit<Task, 'key' | 'size'>>;
@@ -13,15 +13,15 @@ export interface ParsedPlan extends Pick<Plan, 'format' | 'name' | 'branchName' 
   drafts: Draft[];
   doubts?: PlanWarning[];
   /** What the reader had to choose. */
-  chosen?: Omit<Reading, 'version'>;
+  chosen?: Omit<ReadingRules, 'version'>;
   ticks: Ticks;
   /** As `Plan.withDependencies`, with tasks named by their places in `drafts`. */
-  writeDependencies?: (needs: Needs) => Records;
+  writeDependencies?: (needs: NeededPlaces) => Records;
 }
 
-export type Needs = [task: number, needed: number[]][];
+export type NeededPlaces = [task: number, needed: number[]][];
 
-export function assemble(path: string, parsed: ParsedPlan, { version }: Reading): Plan {
+export function assemble(path: string, parsed: ParsedPlan, { version }: ReadingRules): Plan {
   const { drafts, doubts = [], chosen, ticks, writeDependencies, ...about } = parsed;
   const resolved = resolveDependencies(toTasks(drafts));
   const declaresOrder = resolved.some((task) => task.dependsOn.length > 0 || task.stage !== undefined);

@@ -6,7 +6,7 @@ import { isBacklogName, isSpecName } from './formats/file-names.js';
 import { readOpenSpecChange } from './formats/openspec.js';
 import { limitBytes } from './limits.js';
 import { planError, Source } from './source.js';
-import type { Plan, PlanFiles, Reading } from './types.js';
+import type { Plan, PlanFiles, ReadingRules } from './types.js';
 
 export const diskFiles: PlanFiles = {
   read: async (path) =>
@@ -29,14 +29,14 @@ function ifThere<T>(path: string, read: () => T): T | undefined {
 }
 
 /** Throws a UsageError that names the file, the line, the cause and the cure. */
-export async function loadPlan(path: string, files = diskFiles, reading: Reading = { version: 2 }): Promise<Plan> {
+export async function loadPlan(path: string, files = diskFiles, reading: ReadingRules = { version: 2 }): Promise<Plan> {
   const content = await files.read(path);
   if (content) limitBytes(path, content.length);
   const parsed = content ? readFile(new Source(path, content), files, reading) : readFolder(path, files, reading);
   return assemble(path, await parsed, reading);
 }
 
-async function readFolder(path: string, files: PlanFiles, reading: Reading): Promise<ParsedPlan> {
+async function readFolder(path: string, files: PlanFiles, reading: ReadingRules): Promise<ParsedPlan> {
   const names = await files.list(path);
   if (!names) throw planError(path, undefined, 'no such file or folder. Check the path of the plan.');
   if (names.some(isBacklogName) && !names.some(isSpecName))
@@ -44,7 +44,7 @@ async function readFolder(path: string, files: PlanFiles, reading: Reading): Pro
   return (await import('./formats/specs.js')).readSpecs(path, names, files);
 }
 
-async function readFile(source: Source, files: PlanFiles, reading: Reading): Promise<ParsedPlan> {
+async function readFile(source: Source, files: PlanFiles, reading: ReadingRules): Promise<ParsedPlan> {
   if (!source.text.trim()) throw source.error(undefined, 'the file is empty. Write the tasks into it.');
   const format = detectFormat(source.path, source.text);
   if (format === 'markdown') {

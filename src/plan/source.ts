@@ -27,7 +27,10 @@ export class Source {
 
   /** Found when first needed, which for most files of a task folder is never. */
   private get lineStarts(): number[] {
-    return (this.foundLineStarts ??= [0, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (eol) => eol.index + eol[0].length)]);
+    return (this.foundLineStarts ??= [
+      0,
+      ...Array.from(this.text.matchAll(/\r\n?|\n/g), (eol) => eol.index + eol[0].length),
+    ]);
   }
 
   lineAt(offset: number): number {

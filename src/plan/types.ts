@@ -61,7 +61,7 @@ export interface Plan {
   /** The first doubt is about tasks that are surely meant. See `refuseFalseFinish`. */
   hasUnreadTasks: boolean;
   /** Given to `loadPlan`, it reads any version of this plan in the same way. */
-  reading: Reading;
+  reading: ReadingRules;
   /** The bytes of each file that holds ticks, by path: the plan itself, a spec folder's record, or each task's file. */
   records: Records;
   /** This plan with one more task done. Only the tick's bytes change, and nothing is parsed again. */
@@ -76,7 +76,7 @@ export interface Plan {
 export type Records = ReadonlyMap<string, Buffer>;
 
 /** What decides a plan's tasks, beside its own text. A run stores this, so that its tasks stay the same to its end. */
-export interface Reading {
+export interface ReadingRules {
   /** 1 takes every box for a task, and knows no optional section, no OpenSpec change and no Task Master tag. */
   version: 1 | 2;
   /** Task Master's tag. */

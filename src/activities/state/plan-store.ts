@@ -5,7 +5,7 @@ import { messageOf, UsageError } from '../../lib/errors.js';
 import { readIfThere } from '../../lib/files.js';
 import { diskFiles, loadPlan } from '../../plan/load.js';
 import { changedRecords } from '../../plan/ticks.js';
-import type { Plan, Reading, Task } from '../../plan/types.js';
+import type { Plan, ReadingRules, Task } from '../../plan/types.js';
 import { isInGit, type Manifest } from '../../run/manifest.js';
 import type { Recorder } from '../../run/recorder.js';
 import { filesOnDisk } from '../../workspace/checks/discover.js';
@@ -52,7 +52,7 @@ class PlanInGit implements PlanStore {
 
   constructor(
     private readonly path: string,
-    private readonly reading: Reading,
+    private readonly reading: ReadingRules,
     private readonly repository: Repository,
   ) {}
 
@@ -100,7 +100,7 @@ class PlanInPlace implements PlanStore {
 
   constructor(
     private readonly path: string,
-    private readonly reading: Reading,
+    private readonly reading: ReadingRules,
     private readonly recorder: Recorder,
   ) {}
 

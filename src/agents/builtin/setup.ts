@@ -1,6 +1,6 @@
 import type { Role } from '../types.js';
 import type { Settings } from '../../lib/config/schema.js';
-import type { Policy } from './tools/effects.js';
+import type { ApprovalPolicy } from './tools/effects.js';
 import type { Workspace } from './guardrails/paths.js';
 import type { SessionLimits } from './limits.js';
 import type { ModelChoice } from './model/choice.js';
@@ -15,7 +15,7 @@ export interface SessionSetup {
   choice: ModelChoice;
   workspace: Workspace;
   role: Role;
-  policy: Policy;
+  policy: ApprovalPolicy;
   limits: SessionLimits;
   /** The checks in force, where the loop has named them. */
   checks?: SessionCheck[];

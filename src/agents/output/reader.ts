@@ -24,7 +24,7 @@ export interface ProcessEnd {
   result?: string;
 }
 
-export interface Reader {
+export interface OutputReader {
   /** Takes a line of stdout, and returns lines for the log. */
   read(line: string): string[];
   /** Set while its final result stands: after this much silence the agent has only failed to exit. */
@@ -33,10 +33,10 @@ export interface Reader {
 }
 
 /** Given the prompt, it also knows an echo of it, word for word, from what the agent says itself. */
-export const createReader = (tool: string, prompt = ''): Reader =>
+export const createReader = (tool: string, prompt = ''): OutputReader =>
   tool === 'command' ? createCommandReader(prompt) : createToolReader(tool, prompt);
 
-function createCommandReader(prompt: string): Reader {
+function createCommandReader(prompt: string): OutputReader {
   const output = new TextTail();
   return {
     read(line) {
@@ -65,7 +65,7 @@ function troubleOfCommand(exitCode: number, output: string): AgentError {
   return classifyError({ message: lastLine, status: 429 }, 'Check its key.');
 }
 
-function createToolReader(tool: string, prompt: string): Reader {
+function createToolReader(tool: string, prompt: string): OutputReader {
   const adapter = getAdapter(tool);
   const parse = adapter.createParser();
   const transcript = new Transcript();

@@ -5,7 +5,7 @@ import { readEntries } from '../../agents/builtin/conversation.js';
 import { findSession, isRunning, latestSession, summarise, type StoredSession } from '../../agents/builtin/sessions.js';
 import { loadWorkspaceSettings, setUpSession, resolveWorkspace, type SessionFlags } from './setup.js';
 import { isOpen, replayEntries } from '../../agents/builtin/state.js';
-import { readText } from '../../agents/builtin/tools/text-file.js';
+import { readWorkspaceText } from '../../agents/builtin/tools/text-file.js';
 import { messageOf, UsageError } from '../../lib/errors.js';
 import { oneLine, plural } from '../../lib/text.js';
 import { confirm } from '../prompts/confirm.js';
@@ -82,7 +82,7 @@ export async function runAgentCommand(given: string | undefined, flags: AgentFla
 
 function readContextFile(path: string): string {
   try {
-    return quoteFile(path, readText(path, path).text);
+    return quoteFile(path, readWorkspaceText(path, path).text);
   } catch (error) {
     throw new UsageError(`--context: ${messageOf(error)}`);
   }

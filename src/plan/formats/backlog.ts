@@ -7,7 +7,7 @@ import { linkSubtasks } from '../graph.js';
 import { limitBytes, limitTasks } from '../limits.js';
 import { planError, Source } from '../source.js';
 import { applyEdits, type Edit, type Ticks } from '../ticks.js';
-import type { PlanFiles, Reading, Records } from '../types.js';
+import type { PlanFiles, ReadingRules, Records } from '../types.js';
 import type { PlanWarning } from '../unread-tasks.js';
 import { addField } from './add-field.js';
 import { frontMatterWithDependencies } from './dependency-field.js';
@@ -35,7 +35,7 @@ export async function readBacklog(
   folder: string,
   entries: string[],
   files: PlanFiles,
-  reading: Reading,
+  reading: ReadingRules,
 ): Promise<ParsedPlan> {
   const names = entries.filter(isBacklogName);
   limitTasks(folder, names.length);
@@ -84,7 +84,11 @@ export async function readBacklog(
       .join('\n'),
     chosen: { doneStatuses },
     drafts: tasks.map(({ draft }) => ({ ...draft, dependsOn: needs.get(draft.id) })),
-    doubts: [...doubts, ...(await findSubfolders(folder, entries, files)), ...(await findMissing(folder, tasks, files))],
+    doubts: [
+      ...doubts,
+      ...(await findSubfolders(folder, entries, files)),
+      ...(await findMissing(folder, tasks, files)),
+    ],
     ticks: ticksOf(new Map(tasks.map(({ source }) => [source.path, source.content]))),
     writeDependencies: (needed) => frontMatterWithDependencies(tasks, needed, 'dependencies'),
   };
@@ -184,9 +188,15 @@ async function findMissing(folder: string, tasks: BacklogTask[], files: PlanFile
 
 /** Backlog.md itself reads no subfolder, but some projects sort their tasks into them. */
 async function findSubfolders(folder: string, entries: string[], files: PlanFiles): Promise<PlanWarning[]> {
-  const others = entries.filter((name) => !isBacklogName(name) && !name.startsWith('.')).map((name) => join(folder, name));
+  const others = entries
+    .filter((name) => !isBacklogName(name) && !name.startsWith('.'))
+    .map((name) => join(folder, name));
   const listings = await Promise.all(others.map((path) => files.list(path)));
   return others
     .filter((_, index) => listings[index]?.length)
-    .map((file) => ({ file, line: 1, message: 'tasks in this folder are not read. Move them up, or name it as the plan.' }));
+    .map((file) => ({
+      file,
+      line: 1,
+      message: 'tasks in this folder are not read. Move them up, or name it as the plan.',
+    }));
 }

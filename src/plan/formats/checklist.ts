@@ -4,7 +4,7 @@ import type { PlanWarning } from '../unread-tasks.js';
 import { limitTasks } from '../limits.js';
 import { planError, type Source } from '../source.js';
 import { applyEdits, ticksInPlace, type Edit } from '../ticks.js';
-import type { Reading } from '../types.js';
+import type { ReadingRules } from '../types.js';
 import { findBoxes, tickBox, type Box } from './boxes.js';
 import { findFrontMatter } from './front-matter.js';
 import { dependenciesLine, withDeclaredOrder } from './heading-dependencies.js';
@@ -12,7 +12,7 @@ import { findHeadingTasks, type HeadingTask } from './heading-tasks.js';
 import { contextOf, readTags, textOfLines } from './markdown-prose.js';
 import { parseBlocks, type Block } from './markdown.js';
 import { findNearCheckboxes } from './near-checkboxes.js';
-import { findSections, holds, isAboutChecking, optionalSections } from './sections.js';
+import { findSections, holdsLine, isAboutChecking, optionalSections } from './sections.js';
 
 /** `T001`, `1.2` or `3.`; or, since `UTF-8 support` has no id, `US-1` that is set off by a colon, bold or brackets. */
 const ID =
@@ -28,20 +28,22 @@ interface Entry {
   heading?: HeadingTask;
 }
 
-export function readChecklist(source: Source, { version }: Reading): ParsedPlan {
+export function readChecklist(source: Source, { version }: ReadingRules): ParsedPlan {
   const blocks = parseBlocks(source);
   const sections = version > 1 ? findSections(blocks) : [];
   const optional = optionalSections(sections, blocks);
-  const isOptional = (line: number): boolean => optional.some((section) => holds(section, line));
+  const isOptional = (line: number): boolean => optional.some((section) => holdsLine(section, line));
   const boxes = findBoxes(source, blocks, isOptional);
   const headings = findHeadingTasks(source, sections, blocks, boxes, isOptional);
 
   const steps = new Set(headings.flatMap((heading) => heading.steps));
   const checking = headings.length
-    ? sections.filter(isAboutChecking).filter((section) => !headings.some(({ draft }) => holds(section, draft.line)))
+    ? sections
+        .filter(isAboutChecking)
+        .filter((section) => !headings.some(({ draft }) => holdsLine(section, draft.line)))
     : [];
   const others = boxes.filter((box) => !steps.has(box));
-  const loose = others.filter(({ item }) => !checking.some((section) => holds(section, item.line)));
+  const loose = others.filter(({ item }) => !checking.some((section) => holdsLine(section, item.line)));
   const leaves = loose.filter((box) => !box.isCovered);
   const stages = headings.length ? undefined : stagesOf(leaves);
   const entries: Entry[] = [
@@ -53,7 +55,7 @@ export function readChecklist(source: Source, { version }: Reading): ParsedPlan 
     ...findNearCheckboxes(blocks, new Set(boxes.map(({ item }) => item))),
     ...parentsLeftOpen(loose),
     ...checking
-      .filter((section) => others.some(({ item, done }) => !done && holds(section, item.line)))
+      .filter((section) => others.some(({ item, done }) => !done && holdsLine(section, item.line)))
       .map(({ line }) => ({ line, message: NOT_TASKS })),
   ];
   if (!entries.length) throw noTasksError(source, doubts);
@@ -170,7 +172,7 @@ const ancestorsOf = ({ parent }: Box): Box[] => (parent ? [parent, ...ancestorsO
 /** A parent is ticked with its last child. Optional children do not hold it open, unless it has no others. */
 function tickWithParents(leaf: Box, leaves: Box[], done: Set<Box | undefined>): Edit[] {
   const finished = ancestorsOf(leaf).filter((parent) => {
-    const children = leaves.filter(({ item }) => holds(parent.item, item.line));
+    const children = leaves.filter(({ item }) => holdsLine(parent.item, item.line));
     const required = children.filter((child) => !child.optional);
     const awaited = required.length ? required : children;
     return !parent.done && awaited.includes(leaf) && awaited.every((child) => done.has(child));

@@ -1,5 +1,5 @@
 // Writes dependencies into a JSON or YAML task, in the plan's own spelling.
-import type { Draft, Needs } from '../assemble.js';
+import type { Draft, NeededPlaces } from '../assemble.js';
 import { groupBy } from '../graph.js';
 import type { Source } from '../source.js';
 import { applyEdits, type Edit } from '../ticks.js';
@@ -46,7 +46,7 @@ export function dependenciesEdit(source: Source, layout: Layout, field: string, 
 }
 
 /** For a folder with one file to a task. A file without front matter gets some. */
-export function frontMatterWithDependencies(tasks: WrittenTask[], needs: Needs, field: string): Records {
+export function frontMatterWithDependencies(tasks: WrittenTask[], needs: NeededPlaces, field: string): Records {
   const references = referencesTo(tasks);
   return new Map(
     needs

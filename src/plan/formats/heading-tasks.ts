@@ -5,7 +5,7 @@ import type { Edit } from '../ticks.js';
 import { tickBox, type Box } from './boxes.js';
 import { readTags, textOfLines } from './markdown-prose.js';
 import type { Block } from './markdown.js';
-import { holds, isAboutChecking, type Lines, type Section } from './sections.js';
+import { holdsLine, isAboutChecking, type LineRange, type HeadingSection } from './sections.js';
 
 const NUMBER = /\d+(?:\.\d+)*[a-z]?/.source;
 const TASK_HEADING = new RegExp(
@@ -23,7 +23,7 @@ export interface HeadingTask {
   /** As other tasks name it: `Task 2`, or `US-002`. */
   label: string;
   heading: Block;
-  lines: Lines;
+  lines: LineRange;
   /** The blocks in it, after the heading. */
   blocks: Block[];
   steps: Box[];
@@ -33,7 +33,7 @@ export interface HeadingTask {
 /** None where the boxes are all outside such headings, which then only talk about the tasks. */
 export function findHeadingTasks(
   source: Source,
-  sections: Section[],
+  sections: HeadingSection[],
   blocks: Block[],
   boxes: Box[],
   isOptional: (line: number) => boolean,
@@ -42,7 +42,7 @@ export function findHeadingTasks(
   const named = worded.length ? worded : findNumberedTasks(sections, boxes);
   const tasks = named.flatMap((section, index) => {
     const lines = { line: section.line, endLine: Math.min(section.endLine, named[index + 1]?.line ?? Infinity) };
-    const steps = boxes.filter(({ item }) => holds(lines, item.line));
+    const steps = boxes.filter(({ item }) => holdsLine(lines, item.line));
     const isOnlyAGroup = lines.endLine < section.endLine && !steps.length;
     // A file that is titled `# Task 12: …` is about one piece of work, and lists its tasks.
     const isTitle = named.length === 1 && section === sections[0] && section.heading.level === 1;
@@ -52,24 +52,24 @@ export function findHeadingTasks(
     return readTask(source, section, { lines, steps, blocks: inside }, isOptional(section.line));
   });
   const checking = sections.filter(isAboutChecking);
-  const hasOtherWork = boxes.some(({ item }) => !checking.some((section) => holds(section, item.line)));
+  const hasOtherWork = boxes.some(({ item }) => !checking.some((section) => holdsLine(section, item.line)));
   return !hasOtherWork || tasks.some(({ steps }) => steps.length) ? tasks : [];
 }
 
 /** `### 1. Store tags` under `## Tasks`, unless the boxes have numbers of their own, as OpenSpec's do. */
-function findNumberedTasks(sections: Section[], boxes: Box[]): Section[] {
+function findNumberedTasks(sections: HeadingSection[], boxes: Box[]): HeadingSection[] {
   const list = sections.find(
     ({ title, heading }) => heading.level === 2 && /^(implementation )?(tasks|steps)$/i.test(title),
   );
   if (!list || boxes.some(({ text }) => /^\W*\d/.test(text))) return [];
   return sections
-    .filter(({ line, title }) => holds(list, line) && /^\d+\. /.test(title))
+    .filter(({ line, title }) => holdsLine(list, line) && /^\d+\. /.test(title))
     .map((section) => ({ ...section, title: `Task ${section.title}` }));
 }
 
 function readTask(
   source: Source,
-  { heading, title: name }: Section,
+  { heading, title: name }: HeadingSection,
   parts: Pick<HeadingTask, 'lines' | 'steps' | 'blocks'>,
   optional: boolean,
 ): HeadingTask {

@@ -1,18 +1,18 @@
 import { findNodeAtLocation, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 import type { ParsedPlan } from '../assemble.js';
 import type { Source } from '../source.js';
-import type { PlanFiles, Reading } from '../types.js';
+import type { PlanFiles, ReadingRules } from '../types.js';
 import type { Document, Layout } from './document.js';
 import { readStructured } from './structured.js';
 import { readTaskMaster } from './task-master.js';
 
-export async function readJson(source: Source, files: PlanFiles, reading: Reading): Promise<ParsedPlan> {
-  const document = parseJson(source);
+export async function readJson(source: Source, files: PlanFiles, reading: ReadingRules): Promise<ParsedPlan> {
+  const document = parseJsonDocument(source);
   const taskMaster = reading.version > 1 ? await readTaskMaster(source, document, files, reading.tag) : undefined;
   return taskMaster ?? readStructured(source, document);
 }
 
-export function parseJson(source: Source): Document {
+export function parseJsonDocument(source: Source): Document {
   const root = parse(source);
   return {
     format: 'json',

@@ -2,13 +2,13 @@
 import type { Block } from './markdown.js';
 
 /** A heading with all that is under it, lower headings included. */
-export interface Section extends Lines {
+export interface HeadingSection extends LineRange {
   heading: Block;
   /** The heading's text, without emphasis or leading symbols. */
   title: string;
 }
 
-export type Lines = Pick<Block, 'line' | 'endLine'>;
+export type LineRange = Pick<Block, 'line' | 'endLine'>;
 
 const SOME_DAY =
   /optional|future|later|some ?day|maybe|nice[ -]to[ -]haves?|stretch|deferred|icebox|wish ?list|out[ -]of[ -]scope|post[ -](?:mvp|launch|v1)|won['’]?t (?:do|fix|have)/
@@ -22,14 +22,14 @@ const OPTIONAL = new RegExp(`(?:^[\\d. ]*|[:(\\[–—] *| - )${SET_ASIDE} *(?:[
 const CHECKING =
   /criteria|checklist|verification|validation|definition of done|self-review|prerequisites|post-completion/i;
 
-export const holds = ({ line, endLine }: Lines, at: number): boolean => line <= at && at < endLine;
+export const holdsLine = ({ line, endLine }: LineRange, at: number): boolean => line <= at && at < endLine;
 
-export function findSections(blocks: Block[]): Section[] {
-  const sections: Section[] = [];
-  const open: Section[] = [];
+export function findSections(blocks: Block[]): HeadingSection[] {
+  const sections: HeadingSection[] = [];
+  const open: HeadingSection[] = [];
   for (const heading of blocks) {
     if (!heading.level || heading.parent) continue;
-    while ((open.at(-1)?.heading.level ?? 0) >= heading.level) (open.pop() as Section).endLine = heading.line;
+    while ((open.at(-1)?.heading.level ?? 0) >= heading.level) (open.pop() as HeadingSection).endLine = heading.line;
     const title = heading.text.replace(/\*\*|^__|__$/g, '').replace(/^[^\p{L}\d([]+/u, '');
     const section = { heading, title, line: heading.line, endLine: Infinity };
     sections.push(section);
@@ -39,10 +39,10 @@ export function findSections(blocks: Block[]): Section[] {
 }
 
 /** A heading that is over the whole file names the plan, which the user chose to run. */
-export const optionalSections = (sections: Section[], blocks: Block[]): Section[] =>
+export const optionalSections = (sections: HeadingSection[], blocks: Block[]): HeadingSection[] =>
   sections.filter(
     ({ title, heading, endLine }) => OPTIONAL.test(title) && (heading !== blocks[0] || endLine < Infinity),
   );
 
 /** Its boxes say how to tell that the plan is done, and are no work of their own. */
-export const isAboutChecking = ({ title }: Section): boolean => CHECKING.test(title);
+export const isAboutChecking = ({ title }: HeadingSection): boolean => CHECKING.test(title);

@@ -2,7 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { findViolation } from '../../../src/agents/builtin/guardrails/commands.js';
+import { findCommandViolation } from '../../../src/agents/builtin/guardrails/commands.js';
 import { locate } from '../../../src/agents/builtin/guardrails/paths.js';
 import type { Permission } from '../../../src/agents/builtin/types.js';
 import { setUpSession } from '../../../src/cli/agent/setup.js';
@@ -52,7 +52,7 @@ describe('commands', () => {
     'ls | xargs -I {} rm -rf {}',
     "flock lock -c 'rm -rf a'",
     "watch -n 1 'sudo ls'",
-  ])('refuses %j', (command) => expect(findViolation(command)).toContain('refused'));
+  ])('refuses %j', (command) => expect(findCommandViolation(command)).toContain('refused'));
 
   test.each([
     'rm -f a; ls -r',
@@ -74,7 +74,7 @@ describe('commands', () => {
     'curl URL | python3 -mjson.tool',
     "echo 'rm -rf a' | grep rm",
     'echo "unclosed',
-  ])('allows %j', (command) => expect(findViolation(command)).toBeUndefined());
+  ])('allows %j', (command) => expect(findCommandViolation(command)).toBeUndefined());
 
   test('a refusal goes to the model, and nothing runs', async () => {
     const agent = await use([['run_command', { command: 'touch ran; rm -fr kept' }]], { files: { 'kept/a': '' } });

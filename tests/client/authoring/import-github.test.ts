@@ -107,5 +107,8 @@ test.each([
 
 test.each(['<!-- unseen -->', '\n\n[//]: # (unseen)', '\r\n\r\n[a b]: <>\r\n"unseen"\r\n', '\u{e0075}\u{e006e}'])(
   "what GitHub does not show of a stranger's issue is left out: %j",
-  (hidden) => expect(withoutHiddenText(`See [this](https://example.com)${hidden}`).trim()).toBe('See [this](https://example.com)'),
+  (hidden) =>
+    expect(withoutHiddenText(`See [this](https://example.com)${hidden}`).trim()).toBe(
+      'See [this](https://example.com)',
+    ),
 );

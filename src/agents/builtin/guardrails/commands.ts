@@ -15,7 +15,7 @@ const ATTACHED_PROGRAM = /^(-[cme].|--(eval|print)=)/;
 const PIPED_DOWNLOAD = 'Running a download as a script is refused. Use the package manager.';
 
 /** Why `script` may not run, if it may not. */
-export function findViolation(script: string): string | undefined {
+export function findCommandViolation(script: string): string | undefined {
   for (const node of listNodes(parse(script))) {
     const objection =
       node.type === 'Command' ? objectionToCommand(node) : node.type === 'Pipeline' && objectionToPipe(node.commands);
@@ -34,7 +34,7 @@ function objectionToCommand(command: Command): string | undefined {
 
     // As in `bash <(curl URL)` and `sh -c "$(curl URL)"`.
     if (invocationsUnder(command).some(downloads)) return PIPED_DOWNLOAD;
-    const objection = SHELLS.test(program) && scriptsGivenTo(command, words).map(findViolation).find(Boolean);
+    const objection = SHELLS.test(program) && scriptsGivenTo(command, words).map(findCommandViolation).find(Boolean);
     if (objection) return objection;
   }
   return undefined;
@@ -47,7 +47,7 @@ function objectionToPipe(stages: readonly SyntaxNode[]): string | undefined {
   const shell = stages.findLastIndex((stage) => invocationsUnder(stage).some(([program]) => SHELLS.test(program)));
   const feeding = stages.slice(0, Math.max(shell, 0)).flatMap(listNodes);
   const scripts = feeding.flatMap((node) => (node.type === 'Command' ? printedBy(node) : []));
-  return scripts.map(findViolation).find(Boolean);
+  return scripts.map(findCommandViolation).find(Boolean);
 }
 
 /** The text that a command passes on, where the command line shows it. */

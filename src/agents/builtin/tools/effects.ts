@@ -8,19 +8,19 @@ import { digest, oneLine, printable } from '../../../lib/text.js';
 import { cap } from '../truncate.js';
 import type { Checkpoints } from '../checkpoints.js';
 import type { Conversation } from '../conversation.js';
-import { findViolation } from '../guardrails/commands.js';
+import { findCommandViolation } from '../guardrails/commands.js';
 import { locate, type Workspace } from '../guardrails/paths.js';
 import { Refusal } from '../guardrails/refusal.js';
 import { refuseNewSecrets } from '../guardrails/secrets.js';
 import { readFileKind } from '../list-files.js';
 import type { Shell } from '../shell.js';
-import type { Commands, ToolOutcome, FileChange } from './tool.js';
+import type { Commands, ToolOutcome, PlannedChange } from './tool.js';
 import type { Emit, Prompter } from '../types.js';
 
 const LONGEST_DIFF = { lines: 400, bytes: 40_000 };
 const NO_FILE = 'none';
 
-export interface Policy {
+export interface ApprovalPolicy {
   dryRun: boolean;
   confirmChanges: boolean;
   confirmCommands: boolean;
@@ -28,7 +28,7 @@ export interface Policy {
 }
 
 interface EffectParts {
-  policy: Policy;
+  policy: ApprovalPolicy;
   workspace: Workspace;
   conversation: Conversation;
   checkpoints: Checkpoints;
@@ -57,7 +57,7 @@ export class Effects {
     return { output, failed: true };
   }
 
-  async changeFile({ file, before, after, question }: FileChange, signal: AbortSignal): Promise<ToolOutcome> {
+  async changeFile({ file, before, after, question }: PlannedChange, signal: AbortSignal): Promise<ToolOutcome> {
     const { policy, workspace, conversation, secrets, emit } = this.parts;
     const path = relative(workspace.cwd, file);
     const verb = !after ? 'deleted' : before === undefined ? 'created' : 'changed';
@@ -99,7 +99,7 @@ export class Effects {
 
   private async admit(command: string, signal: AbortSignal): Promise<void> {
     const { policy, conversation, secrets } = this.parts;
-    const violation = findViolation(command);
+    const violation = findCommandViolation(command);
     if (violation) throw new Refusal(violation);
     refuseNewSecrets('', command, secrets);
     if (policy.dryRun) return;

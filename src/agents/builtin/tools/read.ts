@@ -4,7 +4,7 @@ import { cap, fits, type Caps } from '../truncate.js';
 import { locate } from '../guardrails/paths.js';
 import { Refusal } from '../guardrails/refusal.js';
 import { drawTree } from '../list-files.js';
-import { filesUnder, readText, textIfReadable } from './text-file.js';
+import { filesUnder, readWorkspaceText, textIfReadable } from './text-file.js';
 import { defineTool } from './tool.js';
 
 const TREE_DEPTH = 4;
@@ -17,7 +17,7 @@ export const readFile = defineTool({
   phase: 'observe',
   input: z.object({ path: z.string(), start_line: lineNumber, end_line: lineNumber }),
   plan({ path, start_line: first = 1, end_line: last }, { workspace, caps }) {
-    const lines = readText(locate(workspace, path, 'read'), path).text.split(/(?<=\n)/);
+    const lines = readWorkspaceText(locate(workspace, path, 'read'), path).text.split(/(?<=\n)/);
     const wanted = lines.slice(first - 1, last);
     if (!wanted.length) throw new Refusal(`${path} has ${lines.length} lines, and none in that range.`);
     const shown = wanted.slice(0, linesThatFit(wanted, caps));

@@ -8,7 +8,7 @@ import { join, relative } from 'node:path';
 const LARGEST_FILE = 20_000_000;
 
 /** `path` is how the model named it. */
-export function readText(file: string, path: string): Decoded {
+export function readWorkspaceText(file: string, path: string): Decoded {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats) throw new Refusal(`There is no file ${path}.`);
   if (!stats.isFile()) throw new Refusal(`${path} is not a file. For a folder, use list_dir.`);
@@ -22,7 +22,7 @@ export function readText(file: string, path: string): Decoded {
 /** For tools that go through many files, and pass over those that are binary, huge or out of bounds. */
 export function textIfReadable(workspace: Workspace, path: string): string | undefined {
   try {
-    return readText(locate(workspace, path, 'read'), path).text;
+    return readWorkspaceText(locate(workspace, path, 'read'), path).text;
   } catch {
     return undefined;
   }

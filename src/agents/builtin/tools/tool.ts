@@ -20,7 +20,7 @@ export interface ToolOutcome extends ToolResult {
   ending?: SessionEnding;
 }
 
-export interface FileChange {
+export interface PlannedChange {
   /** The real path. */
   file: string;
   /** The text as it is, if there is such a file. */
@@ -42,7 +42,7 @@ export interface Commands {
 }
 
 /** A tool changes nothing itself. It says what it would do, and the dispatcher decides, records and does it. */
-export type Action = ToolOutcome | FileChange | Commands;
+export type Action = ToolOutcome | PlannedChange | Commands;
 
 export interface Tool<Input = unknown> {
   name: string;

@@ -3,7 +3,7 @@ import type { Decoded } from '../../../lib/encoding.js';
 import { locate } from '../guardrails/paths.js';
 import { Refusal } from '../guardrails/refusal.js';
 import { readFileKind } from '../list-files.js';
-import { readText, textIfReadable } from './text-file.js';
+import { readWorkspaceText, textIfReadable } from './text-file.js';
 import { defineTool } from './tool.js';
 
 /** Models write \n and any character, whatever the file has. */
@@ -23,7 +23,7 @@ export const writeFile = defineTool({
   plan({ path, content }, { workspace }) {
     const file = locate(workspace, path, 'write');
     if (!readFileKind(file)) return { file, after: { text: content, bytes: Buffer.from(content) } };
-    const old = readText(file, path);
+    const old = readWorkspaceText(file, path);
     const text = asIn(old, content, path);
     return { file, before: old.text, after: { text, bytes: old.encode(text) }, question: `Overwrite ${path}?` };
   },
@@ -36,7 +36,7 @@ export const editFile = defineTool({
   input: z.object({ path: z.string(), old_text: z.string().min(1), new_text: z.string() }),
   plan({ path, old_text, new_text }, { workspace }) {
     const file = locate(workspace, path, 'write');
-    const decoded = readText(file, path);
+    const decoded = readWorkspaceText(file, path);
     const { text: before, encode } = decoded;
     const old = asIn(decoded, old_text, path);
 
