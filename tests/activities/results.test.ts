@@ -65,7 +65,7 @@ test.each([
 ])("a review of the %s that says no is red, with the reviewer's reasons", async (review, first, second) => {
   const project = new Project({ 'prd.json': planOf(1) });
   const approach = say({ outcome: 'finished', summary: 'Write the file.' });
-  const agent = agentThat({ 'plan|approach': approach, '*review*': REJECTS });
+  const agent = agentThat({ plan: approach, review: REJECTS });
   const failure = await withActivities(project, agent, { review: [review] }, async (activities, input) => {
     await activities[first](input);
     return activities[second]({ ...input, turn: 1 });

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ensureBinary } from '../../src/temporal/dev-server/binary.js';
 import { ensureServer } from '../../src/temporal/dev-server/lifecycle.js';
-import { temporalAt } from '../../src/temporal/dev-server/files.js';
+import { describeLocalServer } from '../../src/temporal/dev-server/files.js';
 import { packageFile } from '../../src/lib/files.js';
 import { findSandboxes } from './sandbox.js';
 
@@ -22,7 +22,7 @@ export default async function setUp(): Promise<void> {
   const binary = await ensureBinary({}, CACHE);
   const server = await ensureServer({ temporal_path: binary });
   process.env.RALPH_TEST_TEMPORAL_BINARY = binary;
-  process.env.RALPH_TEST_TEMPORAL_ADDRESS = temporalAt(server).connectionOptions.address;
+  process.env.RALPH_TEST_TEMPORAL_ADDRESS = describeLocalServer(server).connectionOptions.address;
   await findSandboxes(CACHE);
   process.env.RALPH_HOME = join(root, 'home');
 }
