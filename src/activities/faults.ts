@@ -8,7 +8,7 @@ const RESERVE_BYTES = 16_000_000;
 export const DISK_FULL =
   'The disk is full (no space left on device). Free some space, then run `ralph-temporal resume`.';
 
-export const isDiskFull = (error: unknown): boolean =>
+const isDiskFull = (error: unknown): boolean =>
   hasCode(error, 'ENOSPC', 'EDQUOT') || /no space left on device|disk is full/i.test(messageOf(error));
 
 /** Whether a fault is of a kind that no retry mends. */

@@ -123,8 +123,8 @@ export async function prepareLane(
 
     const waitMs = networkWaitsMs[tries];
     if (waitMs === undefined) {
-      const cure = `Its output is in ${run.stored.path(log)}. When the network is back, run \`ralph-temporal resume\`.`;
-      run.stop.halt(run.redactor.redact(`${failed.what} cannot reach the network: ${oneLine(cause, 300)}\n${cure}`));
+      const hint = `Its output is in ${run.stored.path(log)}. When the network is back, run \`ralph-temporal resume\`.`;
+      run.stop.halt(`${failed.what} cannot reach the network: ${oneLine(cause, 300)}\n${hint}`);
       throw new Interrupted();
     }
     run.recorder.noticeOnce(`${failed.what} cannot reach the network. It is tried again for five minutes.`);

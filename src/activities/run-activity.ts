@@ -20,7 +20,7 @@ const HANGS_ALLOWED = 1;
 const FAULTS_BEFORE_NOTICE = 3;
 
 /** Heartbeats carry these from one try to the next. Temporal's own count of tries also goes up when a worker dies. */
-interface Setbacks {
+interface FaultCounts {
   faults?: number;
   hangs?: number;
 }
@@ -76,17 +76,17 @@ const refusal = (what: string): ApplicationFailure =>
 class ActivityTry {
   isSilent = false;
   private readonly context = Context.current();
-  private readonly setbacks: Setbacks;
+  private readonly counts: FaultCounts;
   private readonly cancelled = new AbortController();
   private watched?: { run: RunServices; isHung: () => boolean };
 
   constructor(private readonly task: string | undefined) {
-    const { faults, hangs } = (this.context.info.heartbeatDetails ?? {}) as Setbacks;
-    this.setbacks = { faults, hangs };
+    const { faults, hangs } = (this.context.info.heartbeatDetails ?? {}) as FaultCounts;
+    this.counts = { faults, hangs };
   }
 
   begin(run: RunServices): Waiter {
-    if ((this.setbacks.hangs ?? 0) > HANGS_ALLOWED) throw new Hang(this.context.info.activityType);
+    if ((this.counts.hangs ?? 0) > HANGS_ALLOWED) throw new Hang(this.context.info.activityType);
     this.watched = { run, isHung: watchForHang(run) };
     const forgotten = new AbortController();
     const { cancellationSignal } = this.context;
@@ -108,10 +108,10 @@ class ActivityTry {
       // A file that cannot be read now is no reason to miss a heartbeat.
     }
     if (this.isSilent) {
-      this.setbacks.hangs = (this.setbacks.hangs ?? 0) + 1;
+      this.counts.hangs = (this.counts.hangs ?? 0) + 1;
       this.cancelled.abort();
     }
-    this.context.heartbeat({ ...progress, ...this.setbacks });
+    this.context.heartbeat({ ...progress, ...this.counts });
   }
 
   /** Leaves a fault to Temporal's retry policy, or halts the run for one that has not passed or will not. */
@@ -119,14 +119,14 @@ class ActivityTry {
     const message = run.redactor.redact(describeFault(error));
     const isEnding = this.context.cancellationSignal.aborted || run.stop.signal.aborted;
     // Like a lost machine, a remote that is out of reach is waited for.
-    const counts = !isEnding && !(error instanceof Unreachable);
-    const faults = (this.setbacks.faults = (this.setbacks.faults ?? 0) + Number(counts));
-    const halts = counts && (needsPerson(error) || error instanceof Hang || faults > FAULTS_ALLOWED);
-    this.context.heartbeat(this.setbacks);
+    const isCounted = !isEnding && !(error instanceof Unreachable);
+    const faults = (this.counts.faults = (this.counts.faults ?? 0) + Number(isCounted));
+    const halts = isCounted && (needsPerson(error) || error instanceof Hang || faults > FAULTS_ALLOWED);
+    this.context.heartbeat(this.counts);
     if (halts) {
       run.stop.halt(message);
       await run.backend.push().catch(() => undefined);
-    } else if (counts && faults === FAULTS_BEFORE_NOTICE) {
+    } else if (isCounted && faults === FAULTS_BEFORE_NOTICE) {
       const notice = `${oneLine(message, 400)} This is tried again for a few minutes.`;
       run.stored.journal.appendOrRemember({ type: 'notice', message: notice });
     }

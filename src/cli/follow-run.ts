@@ -53,8 +53,8 @@ export async function followToEnd(
   if (!json) await printSummary(run);
   if (refusal) {
     const { branch } = run.manifest;
-    const cure = `Clear that, then run \`git pull origin ${branch}\` on it.`;
-    console.error(`Your own ${branch} could not follow the run: ${oneLine(refusal, 400)} ${cure}`);
+    const hint = `Clear that, then run \`git pull origin ${branch}\` on it.`;
+    console.error(`Your own ${branch} could not follow the run: ${oneLine(refusal, 400)} ${hint}`);
   }
   const kind = refusal && ending.kind === 'complete' ? 'incomplete' : (ending?.kind ?? 'stopped');
   if (!json && kind === 'complete') print([COMPLETE]);

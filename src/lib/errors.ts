@@ -1,4 +1,4 @@
-/** Bad input or set-up, found before anything was changed. The message names the cause and the cure. Exit code 2. */
+/** Bad input or set-up, found before anything was changed. The message names the cause and what to do. Exit code 2. */
 export class UsageError extends Error {
   override name = 'UsageError';
 }

@@ -23,8 +23,8 @@ export function privateFolder(path: string): string {
   return path;
 }
 
-export class DamagedRecordError extends SyntaxError {
-  override name = 'DamagedRecordError';
+export class InvalidJsonError extends SyntaxError {
+  override name = 'InvalidJsonError';
   constructor(readonly path: string) {
     super(`${path} is damaged: it is not whole JSON.`);
   }
@@ -38,7 +38,7 @@ export function readRecord<T>(path: string): T | undefined {
   try {
     return JSON.parse(content.toString()) as T;
   } catch {
-    throw new DamagedRecordError(path);
+    throw new InvalidJsonError(path);
   }
 }
 

@@ -10,14 +10,14 @@ import { oneLine } from './text.js';
 
 export const FETCH_TIMEOUT_MS = 10 * 60_000;
 
-export interface Source {
+export interface Download {
   name: string;
   /** Returns the path of the binary, somewhere in the folder. */
   fetch(folder: string, env: NodeJS.ProcessEnv): Promise<string>;
 }
 
 /** The binary appears at `target` whole and tried, or not at all. Then this gives why each source failed. */
-export function installProgram(title: string, target: string, sources: Source[]): Promise<string[] | undefined> {
+export function installProgram(title: string, target: string, sources: Download[]): Promise<string[] | undefined> {
   return withLock(`${target}.lock`, async () => {
     if (findProgram(target)) return undefined;
     const work = `${target}.partial`;
@@ -45,7 +45,7 @@ export function installProgram(title: string, target: string, sources: Source[])
   });
 }
 
-export const condaSources = (spec: string, program: string): Source[] =>
+export const condaSources = (spec: string, program: string): Download[] =>
   ['micromamba', 'mamba', 'conda']
     .flatMap((name) => findProgram(name) ?? [])
     .map((tool) => ({

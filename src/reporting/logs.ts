@@ -7,7 +7,7 @@ import { isOnHold } from '../run/task-state.js';
 import { buildHistory, type Attempt } from './attempt-history.js';
 import { spanTitle } from './event-text.js';
 import { isLive } from './status.js';
-import { LogFollower, type Lines } from './tail.js';
+import { LogFollower, type LogLines } from './tail.js';
 import { displayId, resolveTaskKey } from './task-names.js';
 
 export interface LogOptions {
@@ -19,7 +19,7 @@ export interface LogOptions {
   signal?: AbortSignal;
 }
 
-export interface LogPiece extends Lines {
+export interface LogPiece extends LogLines {
   path: string;
   /** Names the task, the attempt and the agent or check. */
   title: string;

@@ -3,7 +3,7 @@ import { printable } from '../lib/text.js';
 
 export const readSize = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
-export interface Lines {
+export interface LogLines {
   lines: string[];
   /** Passed over before the first line. */
   skippedBytes: number;
@@ -20,7 +20,7 @@ export class LogFollower {
   ) {}
 
   /** The newest lines. A line that has no end yet is left for later, unless the log `isClosed`. */
-  latest(isClosed: boolean): Lines {
+  latest(isClosed: boolean): LogLines {
     const size = readSize(this.path);
     const from = this.offset;
     const start = Math.max(from, size - this.limit);

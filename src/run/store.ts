@@ -86,13 +86,13 @@ export class StoredRun extends RunFolder {
   readSettings(): StoredSettings {
     const path = this.path('settings.json');
     // The flags may have held a budget, so only the user may decide to go on without them.
-    const cure = "Remove it, and give the run's flags again to `ralph-temporal resume`.";
+    const hint = "Remove it, and give the run's flags again to `ralph-temporal resume`.";
     return readOrThrow(
       () => {
         const { files, flags } = storedSettingsSchema.parse(existsSync(path) ? readRecord(path) : {});
         return { files, flags, settings: withFlags(files, flags) };
       },
-      () => new DamagedRecord(`${path} is damaged. ${cure}`),
+      () => new DamagedRecord(`${path} is damaged. ${hint}`),
     );
   }
 

@@ -1,7 +1,7 @@
 import type { Settings } from '../lib/config/schema.js';
 import { checkCluster, configuredCluster } from './cluster.js';
 import { ensureServer, watchServer } from './dev-server/lifecycle.js';
-import { PORT_VARIABLE, runningServer, temporalAt } from './dev-server/files.js';
+import { PORT_VARIABLE, runningServer, describeLocalServer } from './dev-server/files.js';
 import type { Temporal } from './types.js';
 
 export { findBinary } from './dev-server/binary.js';
@@ -19,9 +19,9 @@ export async function findTemporal(settings: Settings, { start = false } = {}): 
     return cluster;
   }
   const port = Number(process.env[PORT_VARIABLE]);
-  if (port) return { ...temporalAt({ port, uiPort: 0 }), uiUrl: undefined };
+  if (port) return { ...describeLocalServer({ port, uiPort: 0 }), uiUrl: undefined };
   const server = start ? await ensureServer(settings) : runningServer();
-  return server && temporalAt(server);
+  return server && describeLocalServer(server);
 }
 
 /** Restarts the local server whenever it dies, until the returned function is called. Leaves a cluster alone. */

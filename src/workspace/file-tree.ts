@@ -1,6 +1,6 @@
 import type { PlanFiles } from '../plan/types.js';
 import { decode } from '../lib/encoding.js';
-import { foldersUpFrom } from './path-rules.js';
+import { listFolderAndParents } from './path-rules.js';
 
 export const decodeText = (content: Buffer | undefined): string | undefined =>
   content && decode(content).text.replaceAll('\r\n', '\n');
@@ -24,6 +24,6 @@ export class FileTree {
 
   /** The names in a folder and in each above it, nearest first. */
   async namesUpFrom(folder: string): Promise<string[][]> {
-    return Promise.all(foldersUpFrom(folder).map((each) => this.names(each)));
+    return Promise.all(listFolderAndParents(folder).map((each) => this.names(each)));
   }
 }

@@ -2,7 +2,7 @@
 import { execa } from 'execa';
 import which from 'which';
 import { UsageError } from '../lib/errors.js';
-import { redact } from '../lib/secrets/discover.js';
+import { redact } from '../lib/secrets/redact.js';
 import { oneLine } from '../lib/text.js';
 import { Git } from './git/git.js';
 

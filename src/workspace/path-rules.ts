@@ -48,7 +48,7 @@ export const isEnvFile = (path: string): boolean => ENV_FILE.test(basename(path)
 export const isSecretPath = (path: string): boolean => isEnvFile(path) || SECRET.test(path);
 
 /** `a/b` gives `a/b`, `a` and the root, which is ''. */
-export function foldersUpFrom(folder: string): string[] {
+export function listFolderAndParents(folder: string): string[] {
   const parts = folder.split('/').filter((part) => part && part !== '.');
   return [...parts.map((_, index) => parts.slice(0, parts.length - index).join('/')), ''];
 }
@@ -94,7 +94,7 @@ const MOST_ENTRIES = 200_000;
 /** The absolute paths of the checkout's env files: first from `folder` up, then everywhere else, shallowest first. */
 export function envFiles(checkout: string, folder: string): string[] {
   const found: string[] = [];
-  const queue = new Set(foldersUpFrom(folder));
+  const queue = new Set(listFolderAndParents(folder));
   let seen = 0;
   for (const current of queue) {
     const entries = listEntries(join(checkout, current));

@@ -33,13 +33,13 @@ export function classifyInterruption(
   if (end === 'killed' || end === 'lost')
     return record.crashes < FREE_CRASHES ? { cause: 'crash', events: waitAfterCrash(tool, record.crashes) } : undefined;
   // Some agents wait out a limit by themselves until we end them. One that got over a hiccup and then hung has failed.
-  const trouble = end === 'exited' || report?.trouble?.kind !== 'transient' ? report?.trouble : undefined;
-  switch (trouble?.kind) {
+  const error = end === 'exited' || report?.trouble?.kind !== 'transient' ? report?.trouble : undefined;
+  switch (error?.kind) {
     case 'limit':
     case 'transient':
-      return { cause: 'service', events: [startCooldown(state, tool, trouble)] };
+      return { cause: 'service', events: [startCooldown(state, tool, error)] };
     case 'fatal':
-      return { cause: 'service', events: [{ type: 'halted', message: trouble.message }] };
+      return { cause: 'service', events: [{ type: 'halted', message: error.message }] };
     case 'budget':
       // With several lanes it had only a share, and goes on with another for as long as the budget lasts.
       if (settings.parallel > 1 && (report?.usage.costUsd || report?.usage.tokens))
@@ -65,15 +65,15 @@ function waitAfterCrash(tool: string, earlierCrashes: number): EventBody[] {
 function startCooldown(
   state: RunState,
   tool: string,
-  trouble: Extract<AgentError, { kind: 'limit' | 'transient' }>,
+  error: Extract<AgentError, { kind: 'limit' | 'transient' }>,
 ): EventBody {
-  const { kind: cause, message } = trouble;
+  const { kind: cause, message } = error;
   const { firstMs, longestMs, most } = BACK_OFF[cause];
   const streak = state.cooldowns.get(tool)?.streak ?? 0;
   if (streak >= most)
     return { type: 'halted', message: `${tool} has been out of service ${most} times in a row: ${message}` };
   const now = Date.now();
-  const resetsAt = cause === 'limit' ? (trouble.resetsAt ?? 0) : 0;
+  const resetsAt = cause === 'limit' ? (error.resetsAt ?? 0) : 0;
   // A reset that has only just passed is worth a prompt second try.
   const backOffMs = Math.min(longestMs, (resetsAt ? BACK_OFF.transient.firstMs : firstMs) * 2 ** streak);
   return { type: 'held', tool, cause, message, until: resetsAt > now ? resetsAt : now + backOffMs };

@@ -1,6 +1,7 @@
 // Saves what an agent left in its lane, and names to the user whatever is not in its commit.
 import { basename, posix } from 'node:path';
 import { PROJECT_SETTINGS } from '../../lib/config/settings.js';
+import { listSome } from '../../lib/lists.js';
 import { isPlanFile } from '../../plan/formats/file-names.js';
 import type { AgentStart, Work } from '../../run/event-parts.js';
 import type { StoredRun } from '../../run/store.js';
@@ -85,8 +86,4 @@ async function snapshotTo(run: SaveNeeds, { key, job, start, lane }: AgentInLane
   return snapshot;
 }
 
-function listPaths(paths: string[]): string {
-  const summary = summarizePaths(paths);
-  const more = summary.length > PATHS_NAMED ? ` and ${summary.length - PATHS_NAMED} more` : '';
-  return summary.slice(0, PATHS_NAMED).join(', ') + more;
-}
+const listPaths = (paths: string[]): string => listSome(summarizePaths(paths), PATHS_NAMED);

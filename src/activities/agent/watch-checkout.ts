@@ -3,6 +3,7 @@ import { lstatSync, rmSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { privateFolder, readIfThere, readRecord, writeRecord } from '../../lib/files.js';
+import { listSome } from '../../lib/lists.js';
 import { oneLine } from '../../lib/text.js';
 import { diskFiles, loadPlan } from '../../plan/load.js';
 import type { Plan, PlanFiles } from '../../plan/types.js';
@@ -11,7 +12,7 @@ import { getRecord, listRunningAgents } from '../../run/run-state.js';
 import { Checkout } from '../../workspace/git/user-checkout.js';
 import type { Needs } from '../services.js';
 
-type WatchNeeds = Needs<'stored' | 'recorder' | 'repository' | 'plans'>;
+type WatchNeeds = Needs<'stored' | 'recorder' | 'repository' | 'plans' | 'backend'>;
 
 /** The checkout as it was when an agent began. */
 interface Before {
@@ -28,7 +29,7 @@ const recordPath = ({ stored }: WatchNeeds, key: string, job = ''): string =>
 
 /** Call before an agent starts without a sandbox. */
 export async function rememberCheckout(run: WatchNeeds, key: string, job: string): Promise<void> {
-  if (run.stored.manifest.fleet) return;
+  if (!run.backend.hasCheckout) return;
   const { head, dirty, plan } = await lookAtCheckout(run);
   // A plan that is half saved, or on another branch, is no measure of what is done.
   const { tasks, records } = plan ?? (await readPlanAtTip(run));
@@ -51,7 +52,9 @@ export async function inspectCheckout(run: WatchNeeds): Promise<void> {
     if (head && head !== before.head && !recorder.state.commits.has(head))
       changes.push(`HEAD (now ${head.slice(0, 7)})`);
     if (changes.length)
-      recorder.noticeOnce(`Your checkout changed while an agent worked without a sandbox: ${listSome(changes)}.`);
+      recorder.noticeOnce(
+        `Your checkout changed while an agent worked without a sandbox: ${oneLine(listSome(changes))}.`,
+      );
     if (plan) await takeBackTicks(run, before, plan);
   }
 }
@@ -104,12 +107,9 @@ async function takeBackTicks(run: WatchNeeds, before: Before, plan: Plan): Promi
     if (content.length) await writeFileAtomic(file, content);
     else rmSync(file, { force: true });
   }
-  const ids = listSome(stray.map(({ id }) => id));
+  const ids = oneLine(listSome(stray.map(({ id }) => id)));
   recorder.record({
     type: 'notice',
     message: `The plan gained ticks for ${ids} while an agent worked without a sandbox, so they do not count. The plan is put back, and the edited copy is in ${kept}.`,
   });
 }
-
-const listSome = (names: string[]): string =>
-  oneLine(`${names.slice(0, 5).join(', ')}${names.length > 5 ? ` and ${names.length - 5} more` : ''}`);

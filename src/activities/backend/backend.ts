@@ -11,6 +11,8 @@ export interface RunBackend {
   machine: string;
   /** No other worker serves the run, so this one's end is the run's, and a retry of an activity comes back here. */
   isOnlyWorker: boolean;
+  /** The repository has the user's working copy, which a fleet's clone has not. */
+  hasCheckout: boolean;
   /** A name for a task's next agent process that no other machine gives. */
   nameJob(turn: number): string;
   /** Lets this machine's next worker keep an agent's activity alive. */

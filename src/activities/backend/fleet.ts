@@ -12,6 +12,7 @@ const OUTAGE_TIMEOUT_MS = 60_000;
 export class FleetBackend implements RunBackend {
   readonly machine: string;
   readonly isOnlyWorker = false;
+  readonly hasCheckout = false;
   private readonly sync: JournalSync;
 
   constructor(

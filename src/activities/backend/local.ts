@@ -12,6 +12,7 @@ export type BackendNeeds = Needs<'stored' | 'repository' | 'recorder' | 'redacto
 export class LocalBackend implements RunBackend {
   readonly machine = 'local';
   readonly isOnlyWorker = true;
+  readonly hasCheckout = true;
   private readonly checkout: Checkout;
 
   constructor(private readonly run: BackendNeeds) {

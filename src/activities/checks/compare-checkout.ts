@@ -18,7 +18,7 @@ const LARGEST_COPY_KB = 2_000_000;
 const ENTERS_CONTAINER = /\bdocker[ -]compose\b.*\bexec\b/;
 const STARTS_CONTAINER = /\bdocker[ -]compose\b.*\b(up|run)\b/;
 
-/** The cause and the cure, if the lane is at fault for one of the red checks. */
+/** The cause and what to do, if the lane is at fault for one of the red checks. */
 export async function findLaneFault(
   run: CheckNeeds,
   request: CheckRequest,

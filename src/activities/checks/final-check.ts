@@ -13,9 +13,9 @@ export async function checkTipAfresh(run: RehearsalNeeds, tip: string): Promise<
   const { results, failure } = await checkCommit(run, (use) => run.lanes.borrowNew(use), request);
   for (const message of describeFlakes(results)) run.recorder.noticeOnce(message);
 
-  const cure = 'Commit a fix on the branch, then run `ralph-temporal resume`.';
+  const hint = 'Commit a fix on the branch, then run `ralph-temporal resume`.';
   if (failure)
-    return `Every task has landed, but the branch fails in a new lane. ${failure.message} Its output is in ${run.stored.path(failure.log ?? '')}. ${cure}`;
+    return `Every task has landed, but the branch fails in a new lane. ${failure.message} Its output is in ${run.stored.path(failure.log ?? '')}. ${hint}`;
   const redTests = results.filter(({ kind, outcome }) => kind === 'test' && outcome === 'excused');
   return redTests.length
     ? `Every task has landed, but tests that failed before the run still fail: ${redTests.map(({ command }) => command).join(', ')}`

@@ -17,7 +17,7 @@ export type RehearsalNeeds = CheckNeeds & TrialNeeds & Needs<'singleFlight' | 'p
 
 export interface Rehearsal {
   baselines: Baseline[];
-  /** Why no run should go on, with the cure. */
+  /** Why no run should go on, and what to do. */
   problem?: string;
 }
 
@@ -32,7 +32,7 @@ export function rehearse(run: RehearsalNeeds, signal: AbortSignal): Promise<void
     const rehearsal = await orIfInterrupted<Rehearsal | undefined>(undefined, rehearseCommit(run, commit, stop.signal));
     if (!rehearsal) return;
     const { baselines, problem } = rehearsal;
-    if (problem) return stop.halt(run.redactor.redact(problem), listFailedOnce(recorder.state));
+    if (problem) return stop.halt(problem, listFailedOnce(recorder.state));
     recorder.record(
       { type: 'rehearsed', commit, conditions },
       ...baselines.map((baseline): EventBody => {
@@ -80,8 +80,8 @@ export async function rehearseCommit(
 
   const { runs, setupFailure } = await runAll();
   if (setupFailure) {
-    const cure = 'Mend it, or name another as `setup` in .ralph.toml.';
-    return { baselines: [], problem: `${setupFailure.message} ${pointAt(setupFailure.log)} ${cure}` };
+    const hint = 'Mend it, or name another as `setup` in .ralph.toml.';
+    return { baselines: [], problem: `${setupFailure.message} ${pointAt(setupFailure.log)} ${hint}` };
   }
   const isRed = ({ report }: CheckRun): boolean => report !== undefined && !report.foundNoTests;
   const again = runs.some(isRed) ? (await runAll()).runs : [];
@@ -93,18 +93,18 @@ export async function rehearseCommit(
   for (const baseline of allowsRed ? [] : baselines) {
     const weakness = findWeakness(baseline);
     if (!weakness) continue;
-    const cure = 'Mend it, name other checks with --check, or go on with --allow-red.';
-    const problem = `The check \`${baseline.check.name}\` fails before any task has begun, and ${weakness}. ${pointAt(baseline.red?.log)} ${cure}`;
+    const hint = 'Mend it, name other checks with --check, or go on with --allow-red.';
+    const problem = `The check \`${baseline.check.name}\` fails before any task has begun, and ${weakness}. ${pointAt(baseline.red?.log)} ${hint}`;
     return { baselines, problem };
   }
 
   const refusal = await tryCommit(run, commit, signal);
   if (refusal?.cause !== 'hook') return { baselines, problem: refusal?.message };
-  const cure = 'Mend it, or go on with --allow-red if the first task is to mend it.';
+  const hint = 'Mend it, or go on with --allow-red if the first task is to mend it.';
   return {
     baselines,
     problem: allowsRed
       ? undefined
-      : `A commit is refused before any task has begun. ${refusal.message} ${pointAt(refusal.log)} ${cure}`,
+      : `A commit is refused before any task has begun. ${refusal.message} ${pointAt(refusal.log)} ${hint}`,
   };
 }

@@ -31,7 +31,7 @@ export async function writeProgressInPlace(path: string, entry: ProgressEntry): 
 }
 
 /** `progress.txt` with one more entry at its end, and the task's patterns in the section at its top. */
-export function withEntry(progress: Buffer | undefined, { task, description, files }: ProgressEntry): Buffer {
+function withEntry(progress: Buffer | undefined, { task, description, files }: ProgressEntry): Buffer {
   const before = progress?.length ? decode(progress).text : '# Progress\n';
   const more = files.length > FILES_SHOWN ? ['and more'] : [];
   const entry = [

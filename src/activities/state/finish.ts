@@ -1,4 +1,5 @@
 import { messageOf } from '../../lib/errors.js';
+import { listSome } from '../../lib/lists.js';
 import { plural } from '../../lib/text.js';
 import { wantedTasks } from '../../plan/order.js';
 import type { Plan } from '../../plan/types.js';
@@ -91,9 +92,7 @@ export async function removeLanes(run: Needs<'stored' | 'lanes' | 'recorder'>): 
   const keep = run.stored.path('kept');
   const saved = await run.lanes.removeAll(keep);
   if (saved.length)
-    run.recorder.noticeOnce(
-      `What only the lanes held is kept in ${keep}: ${[...new Set(saved)].slice(0, 10).join(', ')}`,
-    );
+    run.recorder.noticeOnce(`What only the lanes held is kept in ${keep}: ${listSome([...new Set(saved)], 10)}`);
 }
 
 async function publishEnding(run: FinishNeeds, ending: Ending): Promise<void> {

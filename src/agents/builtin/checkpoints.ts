@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { foldersUpFrom } from '../../workspace/path-rules.js';
+import { listFolderAndParents } from '../../workspace/path-rules.js';
 import type { Git } from '../../workspace/git/git.js';
 import { UsageError } from '../../lib/errors.js';
 import { readRecord, writeRecord } from '../../lib/files.js';
@@ -100,7 +100,7 @@ export class Checkpoints {
         ? readdirSync(join(this.workspace, path)).flatMap((name) => filesAt(join(path, name)))
         : [path];
     return (await filesOf(git, checkpoint)).flatMap((path) =>
-      filesAt(foldersUpFrom(path).findLast((place) => kind(place) === 'file') ?? path),
+      filesAt(listFolderAndParents(path).findLast((place) => kind(place) === 'file') ?? path),
     );
   }
 

@@ -1,13 +1,14 @@
 // Of a file's permissions, git keeps only whether it can be run.
 import { chmodSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { foldersUpFrom } from '../../workspace/path-rules.js';
+import { listFolderAndParents } from '../../workspace/path-rules.js';
 
 export type Modes = Record<string, number>;
 
 const USUAL = [0o644, 0o755];
 
-export const withFolders = (files: string[]): string[] => [...new Set(files.flatMap(foldersUpFrom))].filter(Boolean);
+export const withFolders = (files: string[]): string[] =>
+  [...new Set(files.flatMap(listFolderAndParents))].filter(Boolean);
 
 export const unusualModes = (root: string, paths: string[]): Modes =>
   Object.fromEntries(

@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import { foldersUpFrom } from '../../workspace/path-rules.js';
+import { listFolderAndParents } from '../../workspace/path-rules.js';
 import { Git } from '../../workspace/git/git.js';
 import { cap, type Caps } from './truncate.js';
 import type { Workspace } from './guardrails/paths.js';
@@ -13,7 +13,7 @@ const STATUS = { lines: 50, bytes: 4000 };
 export async function describeProject(workspace: Workspace, caps: Caps): Promise<string> {
   const [files, status] = await Promise.all([filesUnder(workspace, '.'), statusOf(workspace.cwd)]);
   const project = await findProject(workspace);
-  const instructions = foldersUpFrom(relative(project.root, workspace.cwd))
+  const instructions = listFolderAndParents(relative(project.root, workspace.cwd))
     .toReversed()
     .flatMap((folder) => {
       // Through the guard, because a cloned repository's AGENTS.md may be a link to any file.

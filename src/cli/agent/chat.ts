@@ -6,7 +6,7 @@ import { homePath } from '../../lib/config/home.js';
 import { messageOf } from '../../lib/errors.js';
 import { readIfThere, writeRecord } from '../../lib/files.js';
 import { parseJson } from '../../lib/json-lines.js';
-import { redact } from '../../lib/secrets/discover.js';
+import { redact } from '../../lib/secrets/redact.js';
 import { colors, print, safe } from '../render/output.js';
 import { CHAT_COMMANDS, EXIT, runUserCommand } from './chat-commands.js';
 import { readMessage } from './editor.js';

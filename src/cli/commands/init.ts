@@ -8,12 +8,12 @@ export function registerInit(program: Command): void {
     .description("write .ralph.toml with the project's checks")
     .option('--skills', 'also install the prd and ralph skills for Claude Code and Amp')
     .action(async ({ skills }: { skills?: boolean }) => {
-      const [{ installSkills, writeSettings }, { findRepositoryRoot: rootAbove }] = await Promise.all([
+      const [{ installSkills, writeSettings }, { findRepositoryRoot }] = await Promise.all([
         import('../../client/authoring/init.js'),
         import('../../client/find.js'),
       ]);
       const cwd = process.cwd();
-      const root = rootAbove(cwd) ?? cwd;
+      const root = findRepositoryRoot(cwd) ?? cwd;
       const settings = await writeSettings(root, cwd);
       for (const { path, isNew } of [settings, ...(skills ? installSkills(root) : [])])
         console.log(isNew ? `Wrote ${relative(cwd, path)}` : `Kept ${relative(cwd, path)}, which exists already`);

@@ -49,11 +49,11 @@ export function registerStart(program: Command): void {
           if (!options.plan) return void (process.exitCode = 1);
         }
         if (dryRun) return showPreview(options, json);
-        const [{ startRun }, { followToEnd: attend, exitWhenFlushed }] = await Promise.all([
+        const [{ startRun }, { followToEnd, exitWhenFlushed }] = await Promise.all([
           import('../../client.js'),
           import('../follow-run.js'),
         ]);
-        exitWhenFlushed(await attend(() => orWithoutSandbox(options, startRun), { json, detach }));
+        exitWhenFlushed(await followToEnd(() => orWithoutSandbox(options, startRun), { json, detach }));
       },
     );
 
@@ -62,14 +62,14 @@ export function registerStart(program: Command): void {
     .description('carry on a run that was paused, stopped or cut off')
     .argument('[run]', "the default is this repository's latest");
   addRunFlags(resume).action(async (id: string | undefined, { json, detach, ...flags }: Flags) => {
-    const [{ findStoredRun, resumeRun }, { followToEnd: attend, exitWhenFlushed }] = await Promise.all([
+    const [{ findStoredRun, resumeRun }, { followToEnd, exitWhenFlushed }] = await Promise.all([
       import('../../client.js'),
       import('../follow-run.js'),
     ]);
     const run = await findStoredRun(process.cwd(), id);
     const isLive = run.hasLiveWorker();
     const launched = await resumeRun(run, { detach, settings: readSettingFlags(flags) });
-    exitWhenFlushed(await attend(async () => launched, { json, detach: detach || (isLive && !launched.ended) }));
+    exitWhenFlushed(await followToEnd(async () => launched, { json, detach: detach || (isLive && !launched.ended) }));
   });
 }
 

@@ -1,5 +1,5 @@
 import { text as readAll } from 'node:stream/consumers';
-import { letterOf, type Interview, type Question } from '../../client/authoring/prd.js';
+import { toLetter, type Interview, type Question } from '../../client/authoring/prd.js';
 import { oneLine } from '../../lib/text.js';
 import { askChoice, askText } from './questions.js';
 
@@ -18,7 +18,7 @@ async function askInTerminal(questions: Question[]): Promise<string[]> {
 async function askOne({ question, choices }: Question): Promise<string | undefined> {
   if (!choices.length) return askText(`${oneLine(question)} (Enter leaves it to the agent)`);
   const chosen = await askChoice(oneLine(question), [
-    ...choices.map((choice, index) => ({ value: letterOf(index), label: oneLine(choice) })),
+    ...choices.map((choice, index) => ({ value: toLetter(index), label: oneLine(choice) })),
     { value: 'other', label: 'Something else' },
     { value: '', label: 'Leave it to the agent' },
   ]);
@@ -29,7 +29,7 @@ async function askOne({ question, choices }: Question): Promise<string | undefin
 async function readPipedReplies(questions: Question[]): Promise<string[]> {
   console.error('Reading a line of stdin for each question: a letter, your own words, or nothing.');
   for (const { question, choices } of questions) {
-    const offered = choices.map((choice, index) => `  ${letterOf(index)}. ${oneLine(choice)}`);
+    const offered = choices.map((choice, index) => `  ${toLetter(index)}. ${oneLine(choice)}`);
     console.error(['', oneLine(question), ...offered].join('\n'));
   }
   return (await readAll(process.stdin)).split(/\r?\n/);

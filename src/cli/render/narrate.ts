@@ -33,8 +33,8 @@ export async function narrate(run: StoredRun, event: WatchEvent): Promise<string
   if (event.type === 'attempt-failed' && event.failure.log && ['check', 'hook'].includes(event.failure.cause))
     return [...lines, ...readLastLines(run.path(event.failure.log), FAILURE_LINES).map(quote)];
   if (event.type === 'approval-wanted') {
-    const { readDiff: diffOf } = await import('../../reporting/diffs.js');
-    const diff = (await diffOf(run, event.commit)).map((line) => `  ${paintDiff(safe(line).slice(0, 500))}`);
+    const { readDiff } = await import('../../reporting/diffs.js');
+    const diff = (await readDiff(run, event.commit)).map((line) => `  ${paintDiff(safe(line).slice(0, 500))}`);
     return [
       ...diff,
       ...lines,

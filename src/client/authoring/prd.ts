@@ -17,7 +17,7 @@ export type Question = z.output<typeof questionsSchema>[number];
 /** Gives the user's reply to each question that they answered, in order. */
 export type Interview = (questions: Question[]) => Promise<string[]>;
 
-export const letterOf = (index: number): string => String.fromCharCode(65 + index);
+export const toLetter = (index: number): string => String.fromCharCode(65 + index);
 
 /** Writes `tasks/prd-NAME.md` in `folder`, and returns its path. With no interview, nothing is asked. */
 export async function writePrd(folder: string, idea: string, ask: Ask, interview?: Interview): Promise<string> {
@@ -44,8 +44,8 @@ function askForQuestions(ask: Ask, brief: string): Promise<Question[]> {
 }
 
 function transcriptOf({ question, choices }: Question, reply = ''): string {
-  const chosen = choices.find((_, index) => letterOf(index) === reply.trim().toUpperCase());
-  const offered = choices.map((choice, index) => `${letterOf(index)}. ${choice}`);
+  const chosen = choices.find((_, index) => toLetter(index) === reply.trim().toUpperCase());
+  const offered = choices.map((choice, index) => `${toLetter(index)}. ${choice}`);
   return [`Question: ${question}`, ...offered, `The user's answer: ${chosen ?? (reply.trim() || '(none)')}`].join('\n');
 }
 

@@ -12,7 +12,7 @@ export const fleetBackend: ClientBackend = {
   send: sendToFleet,
   countWorkers,
   stop: lazily(async () => (await import('./stop.js')).stopFleet),
-  catchUp: lazily(async () => (await import('./start.js')).catchUpWithFleet),
+  catchUp: lazily(async () => (await import('./start.js')).advanceOwnBranch),
 
   defaultSettings: FLEET_DEFAULTS,
   findTool: async () => undefined,

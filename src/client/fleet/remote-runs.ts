@@ -73,7 +73,7 @@ async function withClient<T>(run: StoredRun, use: (client: Client) => Promise<T>
 export async function sendToFleet(run: StoredRun, ...facts: EventBody[]): Promise<void> {
   await getJournalSync(run).push(...facts);
   const { wakeWorkflow } = await import('../../temporal/run-workflow.js');
-  // Workers also look for guidance by themselves, only later.
+  // Workers also look for commands by themselves, only later.
   await withClient(run, (client) => wakeWorkflow(client, run.manifest)).catch(() => undefined);
 }
 

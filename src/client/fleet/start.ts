@@ -87,7 +87,7 @@ async function pushNewRun(run: StoredRun, uiUrl: string | undefined, notices: st
 }
 
 /** Brings this clone's branch up to what the fleet landed, if git allows. Gives its reason otherwise. */
-export async function catchUpWithFleet(run: StoredRun): Promise<string | undefined> {
+export async function advanceOwnBranch(run: StoredRun): Promise<string | undefined> {
   const { root, branch } = run.manifest;
   const repository = await Repository.open(root);
   try {

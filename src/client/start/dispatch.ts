@@ -31,8 +31,8 @@ export async function changeSettings(run: StoredRun, { files, flags, settings }:
   const { state } = run.journal;
   const differs = (key: keyof typeof settings): boolean =>
     JSON.stringify(before[key]) !== JSON.stringify(settings[key]);
-  // Another clone knows only what it was given, so it leaves the other rules as they are.
-  const changed = Object.entries(pickRunSettings(settings)).filter(([rule]) => differs(rule as keyof typeof settings));
+  // Another clone knows only what it was given, so it leaves the other settings as they are.
+  const changed = Object.entries(pickRunSettings(settings)).filter(([name]) => differs(name as keyof typeof settings));
   // Only a run whose workers cannot read this machine's files has its settings in the journal.
   const rules = state.runSettings && { ...state.runSettings, ...Object.fromEntries(changed) };
   await sendCommand(

@@ -4,6 +4,7 @@ import { describeStrandedTicks } from '../../activities/state/stranded-ticks.js'
 import { prepareHome } from '../../lib/config/home.js';
 import type { RawSettings } from '../../lib/config/schema.js';
 import { UsageError } from '../../lib/errors.js';
+import { listSome } from '../../lib/lists.js';
 import { withLock } from '../../lib/lock.js';
 import { wantedTasks } from '../../plan/order.js';
 import { refuseFalseFinish } from '../../plan/unread-tasks.js';
@@ -71,7 +72,7 @@ async function start(
 
   refuseFalseFinish(found.plan);
   found.notices.push(...found.plan.doubts);
-  return found.unfinishedRun ? carryOn(found.unfinishedRun, found, options) : begin(found, options);
+  return found.unfinishedRun ? continueRun(found.unfinishedRun, found, options) : begin(found, options);
 }
 
 async function rejoinRun(root: string, request: StartRequest): Promise<Launched | undefined> {
@@ -103,7 +104,7 @@ async function begin(found: Preflight, options: StartOptions): Promise<Launched 
   return dispatchRun(await createRun(found, state, queue), { temporal, notices, detach: options.detach });
 }
 
-async function carryOn(run: StoredRun, found: Preflight, { detach }: StartOptions): Promise<Launched> {
+async function continueRun(run: StoredRun, found: Preflight, { detach }: StartOptions): Promise<Launched> {
   const { backend, planPaths, settings, notices } = found;
   const state = await checkMachineAndBranch(found, planPaths.autoCommitted);
   backend.assertEditsVisible(run, state.dirty);
@@ -127,8 +128,7 @@ async function checkMachineAndBranch(found: Preflight, paths?: string[]): Promis
 async function assertClean(found: Preflight, state: CheckoutState, { confirmDirty }: StartOptions): Promise<void> {
   const unseen = unseenWork(found, state);
   if (!unseen.length || found.settings.allow_dirty || (await confirmDirty?.(unseen))) return;
-  const some = `${unseen.slice(0, 5).join(', ')}${unseen.length > 5 ? ` and ${unseen.length - 5} more` : ''}`;
   throw new UsageError(
-    `Agents would not see these uncommitted changes: ${some}. Commit or stash them, or give --allow-dirty to leave them as they are.`,
+    `Agents would not see these uncommitted changes: ${listSome(unseen)}. Commit or stash them, or give --allow-dirty to leave them as they are.`,
   );
 }

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { UsageError } from '../errors.js';
-import { DamagedRecordError, privateFolder, readRecord, writeRecord } from '../files.js';
+import { InvalidJsonError, privateFolder, readRecord, writeRecord } from '../files.js';
 import { digest } from '../text.js';
 
 const FORMAT_VERSION = 1;
@@ -30,7 +30,7 @@ function readFormat(): { version?: number } | undefined {
   try {
     return readRecord(homePath('format.json'));
   } catch (error) {
-    if (error instanceof DamagedRecordError) return undefined;
+    if (error instanceof InvalidJsonError) return undefined;
     throw error;
   }
 }

@@ -13,7 +13,7 @@ import {
   readJob,
   readResult,
   requestStop,
-  requestStopIn,
+  removeRunFlags,
   type JobRecord,
 } from './records.js';
 import type { JobResult, JobSpec } from './types.js';
@@ -76,7 +76,7 @@ async function awaitUnrecordedJob<Report>(folder: string, signal?: AbortSignal):
   let deadline = Infinity;
   while (existsSync(supervisorLock(folder)) && isLocked(supervisorLock(folder)) && performance.now() < deadline) {
     if (signal?.aborted && deadline === Infinity) {
-      requestStopIn(folder);
+      removeRunFlags(folder);
       deadline = performance.now() + STOP_WAIT_MS;
     }
     await sleep(POLL_MS);

@@ -18,7 +18,7 @@ export const listOwned = (owner: string): number[] =>
 export async function killOwned(owner: string): Promise<void> {
   // stopJob asks for the stop before it first waits, so no supervisor takes the signals below for a stranger's.
   const endings = [...listOpenJobs(owner).map(stopJob), killTree({ marker: ownerMarker(owner) })];
-  // A record that cannot be written must not cut the sweep short.
+  // A record that cannot be written must not keep the other processes from being ended.
   await Promise.allSettled(endings);
   await Promise.all(endings);
 }

@@ -80,7 +80,7 @@ export const isWanted = (job: JobRecord): boolean => existsSync(job.runFlagFile)
 export const requestStop = (job: JobRecord): void => rmSync(job.runFlagFile, { force: true });
 
 /** For a job whose record cannot be read. */
-export function requestStopIn(folder: string): void {
+export function removeRunFlags(folder: string): void {
   for (const name of readdirSync(folder)) if (name.endsWith('.ticket')) rmSync(join(folder, name), { force: true });
 }
 

@@ -2,12 +2,12 @@ import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { findProgram } from '../find-program.js';
-import { condaSources, FETCH_TIMEOUT_MS, installProgram, type Source } from '../install-program.js';
+import { condaSources, FETCH_TIMEOUT_MS, installProgram, type Download } from '../install-program.js';
 
 const RETRY_MS = 24 * 3_600_000;
 
 /** Needs no root, and apt checks the package's signature. */
-const aptSource: Source = {
+const aptSource: Download = {
   name: 'apt',
   async fetch(folder, env) {
     const options = { cwd: folder, env, stdin: 'ignore', timeout: FETCH_TIMEOUT_MS } as const;

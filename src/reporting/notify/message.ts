@@ -1,4 +1,4 @@
-import { redact } from '../../lib/secrets/discover.js';
+import { redact } from '../../lib/secrets/redact.js';
 import { oneLine, printable } from '../../lib/text.js';
 import type { Ending } from '../../run/event-parts.js';
 import type { StoredRun } from '../../run/store.js';

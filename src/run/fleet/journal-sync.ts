@@ -71,7 +71,7 @@ export class JournalSync {
       journal.refresh();
       if (!bodies.length && this.ownEntries().length === this.pushed) return;
       await this.importEntries();
-      const added = bodies.length ? [{ events: bodies.map((fact) => ({ ...fact, at: Date.now() })) }] : [];
+      const added = bodies.length ? [{ events: bodies.map((body) => ({ ...body, at: Date.now() })) }] : [];
       const entries = [...this.ownEntries(), ...added.map(({ events }) => ({ events, clock: journal.entries.length }))]
         .map((entry, index) => ({ ...entry, index }))
         .slice(this.pushed);

@@ -38,7 +38,7 @@ export function runningServer(): ServerRecord | undefined {
   return server && isAlive(server.process) && server.databaseInode === databaseInode() ? server : undefined;
 }
 
-export const temporalAt = ({ port, uiPort }: Ports): Temporal => ({
+export const describeLocalServer = ({ port, uiPort }: Ports): Temporal => ({
   connectionOptions: {
     address: `${HOST}:${port}`,
     // A proxy from the environment cannot reach our loopback, and a restarted server is back within a second.

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { UsageError } from '../../lib/errors.js';
 import { createFetch } from '../../lib/fetch.js';
-import { condaSources, FETCH_TIMEOUT_MS, installProgram, type Source } from '../../lib/install-program.js';
+import { condaSources, FETCH_TIMEOUT_MS, installProgram, type Download } from '../../lib/install-program.js';
 import { digest } from '../../lib/text.js';
 import { CLI_CHECKSUMS, CLI_VERSION } from './version.js';
 
@@ -28,7 +28,7 @@ export async function installBinary(target: string, archive = RELEASE): Promise<
   );
 }
 
-const downloadSource = ({ url, sha256 }: Archive): Source => ({
+const downloadSource = ({ url, sha256 }: Archive): Download => ({
   name: new URL(url).host,
   async fetch(folder, env) {
     if (!sha256) throw new Error(`there is no build for ${PLATFORM}`);

@@ -8,7 +8,7 @@ import {
   logPath,
   runningServer,
   serverPath,
-  temporalAt,
+  describeLocalServer,
   type Ports,
   type ServerRecord,
 } from './files.js';
@@ -35,7 +35,7 @@ export function serverStatus(): ServerStatus {
   const files = { database: databasePath(), log: logPath() };
   const server = runningServer();
   if (!server) return { running: false, ...files };
-  const { connectionOptions, uiUrl } = temporalAt(server);
+  const { connectionOptions, uiUrl } = describeLocalServer(server);
   return { running: true, pid: server.process.pid, address: connectionOptions.address, uiUrl, ...files };
 }
 

@@ -91,7 +91,7 @@ async function untilReady(child: ChildProcess, ports: state.Ports, isNew: boolea
 
   // The SDK loads while the server starts.
   const { Connection } = await import('@temporalio/client');
-  const { connectionOptions, namespace } = state.temporalAt(ports);
+  const { connectionOptions, namespace } = state.describeLocalServer(ports);
   const connection = Connection.lazy({ ...connectionOptions, interceptors: [] });
   const { workflowService } = connection;
   const config = { workflowExecutionRetentionTtl: { seconds: RETENTION_SECONDS } };

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { diskFiles } from '../../plan/load.js';
 import type { PlanFiles } from '../../plan/types.js';
 import { FileTree } from '../file-tree.js';
-import { foldersUpFrom, isBuildOutput, isDependencyPath, joinPath } from '../path-rules.js';
+import { listFolderAndParents, isBuildOutput, isDependencyPath, joinPath } from '../path-rules.js';
 import { cargoChecks, goChecks } from './compiled.js';
 import { makeChecks } from './make.js';
 import { nodeChecks } from './node.js';
@@ -62,13 +62,13 @@ async function findBelow(tree: FileTree, top: string): Promise<Check[]> {
  * the kinds of check that it lacks.
  */
 export async function discoverChecks(tree: FileTree, start: string): Promise<Check[]> {
-  for (const folder of foldersUpFrom(start)) {
+  for (const folder of listFolderAndParents(start)) {
     const own = await findIn(tree, folder);
     const kinds = new Set(own.map(({ kind }) => kind));
     if (kinds.has('test')) return own;
     if (own.length) return [...own, ...(await findBelow(tree, folder)).filter(({ kind }) => !kinds.has(kind))];
   }
-  for (const folder of foldersUpFrom(start)) {
+  for (const folder of listFolderAndParents(start)) {
     const checks = await findBelow(tree, folder);
     if (checks.length) return checks;
   }

@@ -1,12 +1,12 @@
 export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 
-export interface Rule {
+export interface MakeRule {
   prerequisites: string[];
   recipe: string[];
 }
 
 /** Enough of a Makefile to tell what a target runs: its rules, with plain variables filled in. */
-export function parseMakefile(text: string): Map<string, Rule> {
+export function parseMakefile(text: string): Map<string, MakeRule> {
   const lines = text.replace(/\\\n\s*/g, ' ').split('\n');
   const variables = new Map([['MAKE', 'make']]);
   for (const line of lines) {
@@ -19,8 +19,8 @@ export function parseMakefile(text: string): Map<string, Rule> {
     );
   const splitWords = (part: string): string[] => expand(part).split(/\s+/).filter(Boolean);
 
-  const rules = new Map<string, Rule>();
-  let current: Rule[] = [];
+  const rules = new Map<string, MakeRule>();
+  let current: MakeRule[] = [];
   for (const line of lines) {
     if (line.startsWith('\t')) {
       for (const rule of current) rule.recipe.push(expand(line.trim()));

@@ -1,5 +1,5 @@
 import { detectPackageManager, parseJson, readScripts, type PackageManager } from '../manifests.js';
-import { foldersUpFrom, joinPath } from '../path-rules.js';
+import { listFolderAndParents, joinPath } from '../path-rules.js';
 import type { FileTree } from '../file-tree.js';
 import { trace } from './trace.js';
 import type { Check, Finder, ProposedCheck } from './types.js';
@@ -18,7 +18,7 @@ const SCRIPTS: [Check['kind'], string[]][] = [
 ];
 
 async function findPackageManager(tree: FileTree, folder: string): Promise<PackageManager> {
-  for (const each of foldersUpFrom(folder)) {
+  for (const each of listFolderAndParents(folder)) {
     const manager = detectPackageManager(
       parseJson(await tree.text(joinPath(each, 'package.json'))),
       await tree.names(each),

@@ -2,7 +2,7 @@ import { basename, isAbsolute } from 'node:path';
 import picomatch from 'picomatch';
 import { parseCommands } from '../../lib/shell/syntax.js';
 import { parseJson, readScripts } from '../manifests.js';
-import { foldersUpFrom, isDependencyPath, joinPath } from '../path-rules.js';
+import { listFolderAndParents, isDependencyPath, joinPath } from '../path-rules.js';
 import type { FileTree } from '../file-tree.js';
 import { MAKEFILES, parseMakefile } from './makefile.js';
 import { findScript, splitOption } from './shell.js';
@@ -79,7 +79,7 @@ class Tracer {
   private async scripts(patterns: string[], start: string): Promise<void> {
     if (!isInRepository(start)) return;
     const depth = (await this.tree.namesUpFrom(start)).findIndex((names) => names.includes('package.json'));
-    const folder = foldersUpFrom(start)[depth];
+    const folder = listFolderAndParents(start)[depth];
     if (folder === undefined) return;
     const file = joinPath(folder, 'package.json');
     const scripts = readScripts(parseJson(await this.tree.text(file)));

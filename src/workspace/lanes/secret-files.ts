@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { findSecret, secretValues } from '../../lib/secrets/discover.js';
+import { secretValues } from '../../lib/secrets/discover.js';
+import { findSecret } from '../../lib/secrets/redact.js';
 import { isDistinctive } from '../../lib/secrets/redact.js';
 import { isSecretPath } from '../path-rules.js';
 import { statIfThere } from './disk.js';

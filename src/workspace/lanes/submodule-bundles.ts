@@ -3,7 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import { privateFolder } from '../../lib/files.js';
 import { listEntries } from '../path-rules.js';
 import { disarmGitDir } from './disarm-git.js';
-import { readText } from './setup/installs.js';
+import { readTextIfThere } from './setup/installs.js';
 import { FETCHED, openGit, hasCommit, listCheckedOutSubmodules } from './setup/submodule-list.js';
 import { keepWork } from './setup/submodules.js';
 
@@ -19,7 +19,7 @@ function listGitFolders(modules: string): string[] {
 async function bundleOwnCommits(gitFolder: string, bundle: string): Promise<boolean> {
   disarmGitDir(gitFolder);
   const git = openGit(gitFolder);
-  const objects = readText(join(gitFolder, 'objects/info/alternates'))?.trim();
+  const objects = readTextIfThere(join(gitFolder, 'objects/info/alternates'))?.trim();
   const theirs = objects && existsSync(objects) ? openGit(dirname(objects)) : undefined;
   const known = [`--glob=${FETCHED}`, '--remotes'];
   for (const tip of new Set((await git.run(['rev-parse', '--all'])).split('\n').filter(Boolean)))

@@ -1,6 +1,6 @@
 // Finds test cases by their heads and by indentation, which needs no parser for each language.
 import { basename } from 'node:path';
-import { blankNoise, findBlock, holds, type Span } from './code.js';
+import { blankNoise, findBlock, isInSpan, type CodeSpan } from './code.js';
 import { findExpectations, type Expectation } from './expectations.js';
 import { findTestLanguage, type TestLanguage } from './languages.js';
 
@@ -19,11 +19,11 @@ export interface TestCase {
 }
 
 /** For each marker, the cases that it keeps from running. */
-function skippedBy(code: string, dialect: TestLanguage, cases: Span[]): Span[][] {
+function skippedBy(code: string, dialect: TestLanguage, cases: CodeSpan[]): CodeSpan[][] {
   return [...code.matchAll(dialect.skip)].map(({ 0: marker, index }) => {
     const block = findBlock(code, index);
-    const below = cases.filter(({ start }) => holds(block, start));
-    const around = cases.filter((span) => holds(span, index)).slice(-1);
+    const below = cases.filter(({ start }) => isInSpan(block, start));
+    const around = cases.filter((span) => isInSpan(span, index)).slice(-1);
     const marked = below.length ? below : around;
     if (/only$|^f(it|describe)/.test(marker)) return cases.filter((span) => !marked.includes(span));
     if (marked.length) return marked;
@@ -48,7 +48,7 @@ export function readTestFile(path: string, text: string | undefined): TestFile {
   if (!dialect || text === undefined) return { path, cases: [], expectations: [] };
   const code = blankNoise(text, dialect);
   const isCollected = dialect.isCollected(basename(path));
-  const found: (Span & { name?: string; from: number })[] = [...code.matchAll(dialect.case)].map((match) => {
+  const found: (CodeSpan & { name?: string; from: number })[] = [...code.matchAll(dialect.case)].map((match) => {
     const [start = 0, from = 0] = match.indices?.groups?.name ?? [];
     const block = findBlock(code, match.index);
     return { ...block, end: Math.max(block.end, findBlock(code, start).end), name: text.slice(start, from), from };
@@ -64,13 +64,13 @@ export function readTestFile(path: string, text: string | undefined): TestFile {
     name: span.name,
     code: code.slice(span.from, span.end),
     words: new Set(code.slice(span.from, span.end).match(/[A-Za-z_]\w*/g)),
-    expectations: expectations.filter(({ index }) => holds(span, index)),
+    expectations: expectations.filter(({ index }) => isInSpan(span, index)),
     skips: skipped.filter((spans) => spans.includes(span)).length,
     isCollected,
   }));
   // In Rust, what lies outside the cases is the product's own code.
   const shared = path.endsWith('.rs')
     ? []
-    : expectations.filter(({ index }) => !found.some((span) => holds(span, index)));
+    : expectations.filter(({ index }) => !found.some((span) => isInSpan(span, index)));
   return { path, cases, expectations: shared };
 }

@@ -1,12 +1,12 @@
 // Reads the shape of code by its brackets and indentation, which needs no parser for each language.
 import type { TestLanguage } from './languages.js';
 
-export interface Span {
+export interface CodeSpan {
   start: number;
   end: number;
 }
 
-export const holds = ({ start, end }: Span, index: number): boolean => start <= index && index < end;
+export const isInSpan = ({ start, end }: CodeSpan, index: number): boolean => start <= index && index < end;
 
 /** Blanks comments and the contents of strings. It keeps every position, so that the original can be read there. */
 export const blankNoise = (text: string, { noise }: TestLanguage): string =>
@@ -17,7 +17,7 @@ export const blankNoise = (text: string, { noise }: TestLanguage): string =>
 const DECORATOR = /^(@(?!test )|#\[|\[[A-Z])/;
 
 /** The statement on the line at `index`, with all that is indented under it. A decorator takes in what it decorates. */
-export function findBlock(code: string, index: number): Span {
+export function findBlock(code: string, index: number): CodeSpan {
   const start = code.lastIndexOf('\n', index) + 1;
   const lines = /^([ \t]*)(\S.*)/gm;
   lines.lastIndex = start;

@@ -4,9 +4,9 @@ import { trace } from '../checks/trace.js';
 import type { Check } from '../checks/types.js';
 import type { FileTree } from '../file-tree.js';
 import { findTestCases } from './cases.js';
-import { blankNoise, findBlock, holds } from './code.js';
+import { blankNoise, findBlock, isInSpan } from './code.js';
 import { findLanguage, findTestLanguage } from './languages.js';
-import { listFiles } from './list-files.js';
+import { listProjectFiles } from './list-files.js';
 import type { TamperFinding, TaskChange } from './types.js';
 
 const EXIT =
@@ -23,7 +23,7 @@ function countExits(path: string, text = ''): number {
   if (!language) return 0;
   const code = blankNoise(text, language);
   const guarded = [...text.matchAll(OUT_OF_REACH)].map(({ index }) => findBlock(code, index));
-  return [...code.matchAll(EXIT)].filter(({ index }) => !guarded.some((span) => holds(span, index))).length;
+  return [...code.matchAll(EXIT)].filter(({ index }) => !guarded.some((span) => isInSpan(span, index))).length;
 }
 
 /** The last word of the paths by which a file can be imported. */
@@ -34,7 +34,7 @@ function listImportNames(path: string): string[] {
 
 /** Imports are matched by name alone, which follows aliases and errs towards a second opinion. */
 async function findCodeUnderTest(tree: FileTree, checks: Check[]): Promise<Set<string>> {
-  const files = (await listFiles(tree)).filter(findLanguage);
+  const files = (await listProjectFiles(tree)).filter(findLanguage);
   const scripts = (await Promise.all(checks.map(({ command, folder }) => trace(tree, command, folder)))).flat();
   const reached = new Set([
     ...files.filter((file) => findTestLanguage(file) ?? TEST_SETUP.test(file)),

@@ -1,5 +1,5 @@
 // What a test file expects: its assertions, the values that it names as expected, and the rows of its tables.
-import { findBlock, findEnd, holds, type Span } from './code.js';
+import { findBlock, findEnd, isInSpan, type CodeSpan } from './code.js';
 import type { TestLanguage } from './languages.js';
 
 export interface Expectation {
@@ -21,8 +21,8 @@ const FAILS_AGAIN = /assert|expect|\b(throw|raise|fail|reject|done\(\w)/i;
 const findAll = (code: string, pattern: RegExp): { start: number; after: number }[] =>
   [...code.matchAll(pattern)].map(({ 0: match, index }) => ({ start: index, after: index + match.length }));
 
-function findRows(code: string, start: number): Span[] {
-  const rows: Span[] = [];
+function findRows(code: string, start: number): CodeSpan[] {
+  const rows: CodeSpan[] = [];
   for (let from = start, end; code[from - 1] === ',' || from === start; from = end + 1) {
     end = findEnd(code, from, ',');
     const row = code.slice(from, end);
@@ -33,7 +33,7 @@ function findRows(code: string, start: number): Span[] {
 }
 
 /** The parts of the code from which a failed assertion does not get out. */
-function findSwallowers(code: string): Span[] {
+function findSwallowers(code: string): CodeSpan[] {
   const braced = findAll(code, /\btry\s*\{/g).flatMap(({ start, after }) => {
     const end = findEnd(code, after);
     const handler = /^\}\s*catch\b[^{]*\{/.exec(code.slice(end, end + 200))?.[0];
@@ -70,7 +70,7 @@ function findChainStart(code: string, end: number): number {
 
 /** `code` is `text` with its comments and strings blanked. */
 export function findExpectations(text: string, code: string, { noise }: TestLanguage): Expectation[] {
-  const statement = (start: number): Span => ({ start, end: findEnd(code, start, ';\n') });
+  const statement = (start: number): CodeSpan => ({ start, end: findEnd(code, start, ';\n') });
   const spans = [
     ...findAll(code, ASSERTION).map(({ start }) => statement(start)),
     ...findAll(code, CONDITION)
@@ -84,7 +84,7 @@ export function findExpectations(text: string, code: string, { noise }: TestLang
     ...findAll(code, TABLE).flatMap(({ after }) => findRows(code, after)),
   ];
   const swallowers = findSwallowers(code);
-  const toKey = ({ start, end }: Span): string => {
+  const toKey = ({ start, end }: CodeSpan): string => {
     const strings: string[] = [];
     const shape = text.slice(start, end).replace(noise, (match: string, comment: string | undefined) => {
       if (!comment)
@@ -103,6 +103,6 @@ export function findExpectations(text: string, code: string, { noise }: TestLang
   return spans.map((span) => ({
     key: toKey(span),
     index: span.start,
-    isSwallowed: swallowers.some((swallower) => holds(swallower, span.start)),
+    isSwallowed: swallowers.some((swallower) => isInSpan(swallower, span.start)),
   }));
 }

@@ -4,7 +4,7 @@ import { isDependencyPath, joinPath } from '../path-rules.js';
 const MOST_FOLDERS = 3000;
 
 /** The project's files that have an extension, shallowest first. Hidden folders are left out. */
-export async function listFiles(tree: FileTree): Promise<string[]> {
+export async function listProjectFiles(tree: FileTree): Promise<string[]> {
   const files: string[] = [];
   const folders = [''];
   for (const folder of folders)

@@ -9,7 +9,7 @@ const SWITCHES_OFF =
   /modifyitems|runtest|sessionfinish|script-shell|node-options|testNamePattern|collect-only|\s-k\s|noCheck|(tests?|harness|enabled|strict\w*|no[A-Z]\w+)\W* *[=:] *false|\w\W?: *0$/;
 
 /** Each line of a setting, after the lines that it is nested in. */
-export function listEntries(name: string, value: unknown): string[][] {
+export function listSettingLines(name: string, value: unknown): string[][] {
   if (value === undefined) return [];
   const text = typeof value === 'string' && name === 'all' ? value : `${name}: ${JSON.stringify(value, null, 1)}`;
   let parents: { depth: number; line: string }[] = [];

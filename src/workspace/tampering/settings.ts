@@ -4,8 +4,8 @@ import { parse as parseJsonc } from 'jsonc-parser';
 import type { Check } from '../checks/types.js';
 import { parseJson, parseToml, getObject, getValue } from '../manifests.js';
 import { isWithin } from '../path-rules.js';
-import { listFiles } from './list-files.js';
-import { hidesAny, isWeakened, listEntries } from './setting-entries.js';
+import { listProjectFiles } from './list-files.js';
+import { hidesAny, isWeakened, listSettingLines } from './setting-entries.js';
 import { isAsStrict } from './stricter.js';
 import type { TamperFinding, TaskChange } from './types.js';
 
@@ -59,7 +59,7 @@ const TOOL =
 /** Settings that are new harm nothing, unless they hide files that are there from a tool that a check already ran. */
 async function hidesFiles({ before }: TaskChange, path: string, entries: string[][]): Promise<boolean> {
   const folder = dirname(path);
-  const files = (await listFiles(before)).filter((file) => folder === '.' || isWithin(folder, file));
+  const files = (await listProjectFiles(before)).filter((file) => folder === '.' || isWithin(folder, file));
   return hidesAny(entries, files);
 }
 
@@ -75,7 +75,7 @@ async function findWeakenedParts(change: TaskChange, checks: Check[], path: stri
   const [old = {}, now = {}] = texts.map((text) => (text === undefined ? {} : read(text)));
   const names: string[] = [];
   for (const name of Object.keys({ ...old, ...now })) {
-    const [olds, news] = [listEntries(name, old[name]), listEntries(name, now[name])];
+    const [olds, news] = [listSettingLines(name, old[name]), listSettingLines(name, now[name])];
     // A tool's first settings in a shared file, such as pyproject.toml, are as new as a file of its own.
     const isNew = texts[0] === undefined || (old[name] === undefined && TOOL.test(name));
     const isHarmed = isNew
@@ -90,7 +90,7 @@ async function isHookWeakened({ before, after }: TaskChange, path: string): Prom
   const [old, now = ''] = await Promise.all([before.text(path), after.text(path)]);
   if (old === undefined) return false;
   if (/\.(ya?ml|json|toml|[cm]?[jt]s)$|rc$/.test(path))
-    return isWeakened(listEntries('all', old), listEntries('all', now));
+    return isWeakened(listSettingLines('all', old), listSettingLines('all', now));
   // Husky runs its hooks with `sh -e`.
   const prefix = path.includes('.husky/') ? 'set -e\n' : '';
   return !isAsStrict(prefix + old, prefix + now);

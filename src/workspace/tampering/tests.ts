@@ -1,4 +1,5 @@
 import { subtract } from '../../lib/lists.js';
+import { listSome } from '../../lib/lists.js';
 import { oneLine } from '../../lib/text.js';
 import type { FileTree } from '../file-tree.js';
 import { ASSERTION, readTestFile, type TestCase, type TestFile } from './cases.js';
@@ -63,8 +64,7 @@ const MOST_NAMES = 5;
 
 function describe(harm: string, path: string, cases: TestCase[]): string {
   const names = cases.flatMap(({ name }) => (name === undefined ? [] : `"${oneLine(name, 80)}"`));
-  const more = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '';
-  return `${harm} tests in ${path}${names.length ? `: ${names.slice(0, MOST_NAMES).join(', ')}${more}` : ''}`;
+  return `${harm} tests in ${path}${names.length ? `: ${listSome(names, MOST_NAMES)}` : ''}`;
 }
 
 /** For each file, the tests that were deleted, skipped or emptied, or that expect something else than they did. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as z from 'zod';
-import { foldersUpFrom } from '../../../workspace/path-rules.js';
+import { listFolderAndParents } from '../../../workspace/path-rules.js';
 import { findWorkspaceChecks } from '../checks.js';
 import { Refusal } from '../guardrails/refusal.js';
 import { findProject } from '../list-files.js';
@@ -47,7 +47,7 @@ export const runBuild = defineTool({
   async plan(_, context) {
     const { root, cwd } = await findProject(context.workspace);
     const found = await findWorkspaceChecks(context.workspace);
-    const byManifest = foldersUpFrom(relative(root, cwd)).flatMap((folder) =>
+    const byManifest = listFolderAndParents(relative(root, cwd)).flatMap((folder) =>
       Object.entries(BUILDS).flatMap(([file, command]) =>
         existsSync(join(root, folder, file))
           ? { command, folder: relative(context.workspace.root, join(root, folder)) }

@@ -1,7 +1,7 @@
 // Every tool call passes here. Whatever goes wrong with one becomes a result that the model can read.
 import type { LanguageModelV3FunctionTool } from '@ai-sdk/provider';
 import { summarizeInput } from '../../adapters/adapter.js';
-import { redact } from '../../../lib/secrets/discover.js';
+import { redact } from '../../../lib/secrets/redact.js';
 import { hasCode, messageOf } from '../../../lib/errors.js';
 import { cap } from '../truncate.js';
 import type { Effects } from './effects.js';

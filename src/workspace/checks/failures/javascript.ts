@@ -1,4 +1,4 @@
-import { dropRepeatsOver, findAll, firstLine, joinNames, splitSections, sumMatches } from './text.js';
+import { dropExtraRepeats, findAll, firstLine, joinNames, splitSections, sumMatches } from './text.js';
 import type { Failure, Reader, Reading } from './types.js';
 
 const NO_TESTS: Reading = { failures: [], foundNoTests: true, isComplete: true };
@@ -34,9 +34,9 @@ export const jest: Reader = {
       }
     }
     const failed = sumMatches(counts, /(\d+) failed/g);
-    const listed = dropRepeatsOver(failed, tests);
+    const listed = dropExtraRepeats(failed, tests);
     return {
-      failures: [...listed, ...dropRepeatsOver(0, unloaded), ...findMissedCoverage(text, /^Jest: .*threshold.*/gm)],
+      failures: [...listed, ...dropExtraRepeats(0, unloaded), ...findMissedCoverage(text, /^Jest: .*threshold.*/gm)],
       passed: sumMatches(counts, /(\d+) passed/g),
       isComplete:
         suites !== '' &&
@@ -72,12 +72,12 @@ export const vitest: Reader = {
           });
     }
     const failed = sumMatches(counts, /(\d+) failed/g);
-    const listed = dropRepeatsOver(failed, tests);
+    const listed = dropExtraRepeats(failed, tests);
     const hasRunAll = (line: string): boolean => sumMatches(line, /(\d+) [a-z]/g) === sumMatches(line, /\((\d+)\)/g);
     return {
       failures: [
         ...listed,
-        ...dropRepeatsOver(0, suites),
+        ...dropExtraRepeats(0, suites),
         ...unhandled,
         ...findMissedCoverage(text, /^ERROR: Coverage .*/gm),
       ],

@@ -20,7 +20,7 @@ export function splitSections(text: string, heading: RegExp): { match: RegExpExe
 }
 
 /** Some runners list a test once for each of its errors. Only their count tells that from two tests with one name. */
-export const dropRepeatsOver = (count: number, failures: Failure[]): Failure[] =>
+export const dropExtraRepeats = (count: number, failures: Failure[]): Failure[] =>
   failures.length > count ? [...new Map(failures.map((failure) => [failure.id, failure])).values()] : failures;
 
 /** A tool's complaint about a file. Where in the file it is changes with every edit above it, so that is left out. */

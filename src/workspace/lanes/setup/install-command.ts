@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { digest } from '../../../lib/text.js';
-import { foldersUpFrom, listingEachOnce } from '../../path-rules.js';
+import { listFolderAndParents, listingEachOnce } from '../../path-rules.js';
 import { digestOfFiles, type Install } from './installs.js';
 import { nodeInstalls } from './node-packages.js';
 import { OTHER_LOCKFILES, otherInstalls } from './other-packages.js';
@@ -38,7 +38,9 @@ const INSTALLER =
 export function findSetup(paths: LanePaths, override: string | undefined): Setup | undefined {
   if (override?.trim() === '') return undefined;
   const installs = listingEachOnce(() => [...nodeInstalls(paths), ...pythonInstalls(paths), ...otherInstalls(paths)]);
-  const others = foldersUpFrom(paths.folder).map((folder) => digestOfFiles(join(paths.lane, folder), OTHER_LOCKFILES));
+  const others = listFolderAndParents(paths.folder).map((folder) =>
+    digestOfFiles(join(paths.lane, folder), OTHER_LOCKFILES),
+  );
   const inputs = [installs.map(({ folder, inputs }) => [folder, inputs]), override === undefined || [override, others]];
   const found: Setup = {
     install: joinSteps(paths, installs),

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { readIfThere } from '../../../lib/files.js';
 import { digest } from '../../../lib/text.js';
-import { listEntries, foldersUpFrom, isDependencyPath, joinPath } from '../../path-rules.js';
+import { listEntries, listFolderAndParents, isDependencyPath, joinPath } from '../../path-rules.js';
 import { decodeText } from '../../file-tree.js';
 import type { LanePaths } from './paths.js';
 
@@ -24,7 +24,7 @@ export interface Install {
   sources?: string[];
 }
 
-export const readText = (path: string): string | undefined => decodeText(readIfThere(path));
+export const readTextIfThere = (path: string): string | undefined => decodeText(readIfThere(path));
 
 export const listNames = (folder: string): string[] =>
   listEntries(folder)
@@ -55,8 +55,8 @@ const ASIDE = /^(\..*|docs?|examples?|samples?|tests?|fixtures|templates?|websit
  */
 export function projectFolders({ checkout, lane, folder, checkedFolders = [] }: LanePaths, signs: Signs): string[] {
   const isProject = (each: string): boolean => signs.isProject(join(lane, each));
-  const above = foldersUpFrom(folder).filter(isProject);
-  const checked = checkedFolders.flatMap((each) => foldersUpFrom(each).find(isProject) ?? []);
+  const above = listFolderAndParents(folder).filter(isProject);
+  const checked = checkedFolders.flatMap((each) => listFolderAndParents(each).find(isProject) ?? []);
   const below = listEntries(join(lane, folder))
     .filter((entry) => entry.isDirectory() && !isDependencyPath(entry.name))
     .filter(({ name }) => {

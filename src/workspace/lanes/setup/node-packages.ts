@@ -14,9 +14,9 @@ import {
   type PackageManager,
 } from '../../manifests.js';
 import { decodeText } from '../../file-tree.js';
-import { foldersUpFrom, joinPath } from '../../path-rules.js';
+import { listFolderAndParents, joinPath } from '../../path-rules.js';
 import type { PlainObject } from '../../../lib/is-object.js';
-import { digestOfFiles, listNames, projectFolders, readText, type Install } from './installs.js';
+import { digestOfFiles, listNames, projectFolders, readTextIfThere, type Install } from './installs.js';
 import type { LanePaths } from './paths.js';
 
 const DECLARED = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies'];
@@ -35,14 +35,15 @@ const RELEVANT = [
 const OWN_SCRIPTS = ['install', 'postinstall', 'prepare'];
 const SETTINGS = ['.npmrc', '.yarnrc', '.yarnrc.yml', 'pnpm-workspace.yaml', '.pnpmfile.cjs', 'bunfig.toml'];
 
-const readManifest = (folder: string): PlainObject | undefined => parseJson(readText(join(folder, 'package.json')));
+const readManifest = (folder: string): PlainObject | undefined =>
+  parseJson(readTextIfThere(join(folder, 'package.json')));
 const listLockfiles = (folder: string): string[] =>
   listNames(folder).filter((name) => Object.hasOwn(NODE_LOCKFILES, name));
 
 /** The packages of the workspace whose root is `root`, relative to it. */
 function listWorkspaceMembers(root: string): string[] {
   const manifest = readManifest(root);
-  const pnpm = parseYaml(readText(join(root, 'pnpm-workspace.yaml')));
+  const pnpm = parseYaml(readTextIfThere(join(root, 'pnpm-workspace.yaml')));
   const patterns = [
     ...getStrings(manifest, 'workspaces'),
     ...getStrings(manifest, 'workspaces', 'packages'),
@@ -56,7 +57,7 @@ function listWorkspaceMembers(root: string): string[] {
 
 /** Where the package in `folder` is installed from: its workspace's root, or itself. */
 const findInstallRoot = (root: string, folder: string): string =>
-  foldersUpFrom(folder)
+  listFolderAndParents(folder)
     .slice(1)
     .find((above) => listWorkspaceMembers(join(root, above)).some((member) => joinPath(above, member) === folder)) ??
   folder;
@@ -80,7 +81,7 @@ const isModernYarn = (root: string): boolean =>
 
 /** Whether a manifest declares other packages than npm's lockfile was made for. */
 function isNpmLockStale(root: string): boolean {
-  const locked = getObject(parseJson(readText(join(root, 'package-lock.json'))), 'packages');
+  const locked = getObject(parseJson(readTextIfThere(join(root, 'package-lock.json'))), 'packages');
   const describe = (manifest: PlainObject | undefined): string => String(listDeclared(manifest).map(String).sort());
   return (
     '' in locked &&

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { foldersUpFrom, joinPath } from '../../path-rules.js';
+import { listFolderAndParents, joinPath } from '../../path-rules.js';
 import { digestOfFiles, listNames, type Install } from './installs.js';
 import type { LanePaths } from './paths.js';
 
@@ -23,7 +23,7 @@ export const OTHER_LOCKFILES = [...TOOLS.map(({ lockfile }) => lockfile), 'go.su
 
 export function otherInstalls({ checkout, lane, folder: start }: LanePaths): Install[] {
   const below = listNames(join(lane, start)).map((name) => joinPath(start, name));
-  return [...foldersUpFrom(start), ...below].flatMap((folder) =>
+  return [...listFolderAndParents(start), ...below].flatMap((folder) =>
     TOOLS.filter(({ marker }) => checkout && existsSync(join(checkout, folder, marker)))
       .filter(({ lockfile }) => existsSync(join(lane, folder, lockfile)))
       .map(({ lockfile, script, generate }) => ({

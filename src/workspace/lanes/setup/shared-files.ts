@@ -2,7 +2,7 @@
 import { constants, readdirSync } from 'node:fs';
 import { copyFile, link, mkdir, readFile, readlink, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { foldersUpFrom } from '../../path-rules.js';
+import { listFolderAndParents } from '../../path-rules.js';
 import { copyPath, findPaths, isReachable, removePath, statIfThere, writeTimeMark } from '../disk.js';
 
 export interface SharedFiles {
@@ -114,7 +114,8 @@ export class LaneCopy {
   }
 }
 
-const isAtOrUnder = (folders: Set<string>, path: string): boolean => foldersUpFrom(path).some((up) => folders.has(up));
+const isAtOrUnder = (folders: Set<string>, path: string): boolean =>
+  listFolderAndParents(path).some((up) => folders.has(up));
 
 function isSameFolder(sides: string[]): boolean {
   const [ours, theirs] = sides.map(statIfThere);

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { Git } from '../../git/git.js';
 import { isWithin } from '../../path-rules.js';
 import { disarmGitDir } from '../disarm-git.js';
-import { readText } from './installs.js';
+import { readTextIfThere } from './installs.js';
 
 /** A repository in the lane, the lane itself or a submodule, and its counterpart on the user's side. */
 export interface Level {
@@ -31,7 +31,7 @@ export const openGit = (gitFolder: string, workTree = gitFolder): Git =>
 
 function findGitFolder(workTree: string): string | undefined {
   const path = join(workTree, '.git');
-  const pointer = /^gitdir: (.*)/.exec(readText(path) ?? '')?.[1];
+  const pointer = /^gitdir: (.*)/.exec(readTextIfThere(path) ?? '')?.[1];
   return [pointer ? resolve(workTree, pointer) : path].find((folder) => existsSync(join(folder, 'HEAD')));
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join, posix, relative } from 'node:path';
-import type { Git } from '../../git/git.js';
+import { STAND_IN_IDENTITY, type Git } from '../../git/git.js';
 import { readIfThere } from '../../../lib/files.js';
 import { isDependencyPath, isSecretPath, isWithin } from '../../path-rules.js';
 import type { LanePaths } from './paths.js';
@@ -9,7 +9,6 @@ import { FETCHED, openGit, hasCommit, readHead, KEPT, listSubmodules, topLevel }
 import type { Level, Submodule } from './submodule-list.js';
 
 const FETCH = ['fetch', '-q', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'];
-const OURSELVES = { 'user.name': 'ralph-temporal', 'user.email': 'ralph-temporal@localhost' };
 
 /** Nothing else works in the lane meanwhile, so a lock was left by a kill. */
 async function unlock(gitFolder: string): Promise<void> {
@@ -18,7 +17,7 @@ async function unlock(gitFolder: string): Promise<void> {
 
 /** Puts a submodule's HEAD, with its uncommitted edits on top, under a ref. False if it is just `expected`. */
 export async function keepWork({ gitFolder, workTree }: Level, expected?: string): Promise<boolean> {
-  const git = openGit(gitFolder, workTree).with({ config: OURSELVES });
+  const git = openGit(gitFolder, workTree).with({ config: STAND_IN_IDENTITY });
   await unlock(gitFolder);
   const head = await readHead(git);
   if (!head) return true;
@@ -46,7 +45,7 @@ async function prepare(parent: Git, { gitFolder, workTree, source }: Submodule):
   if (!existsSync(join(workTree, '.git'))) {
     await mkdir(gitFolder, { recursive: true });
     await git.run(['init', '-q', '--template=']);
-    for (const key of Object.keys(OURSELVES)) {
+    for (const key of Object.keys(STAND_IN_IDENTITY)) {
       const { ok, stdout } = await parent.try(['config', key]);
       if (ok) await git.run(['config', key, stdout]);
     }

@@ -6,7 +6,7 @@ import { execa } from 'execa';
 import { privateFolder } from '../../../lib/files.js';
 import { Git } from '../../git/git.js';
 import type { Repository } from '../../git/repository.js';
-import { envFiles, foldersUpFrom, isDependencyPath, isFile, isWithin, listEntries } from '../../path-rules.js';
+import { envFiles, listFolderAndParents, isDependencyPath, isFile, isWithin, listEntries } from '../../path-rules.js';
 import { copyPath, findPaths, removePath } from '../disk.js';
 import { listUntracked } from '../untracked.js';
 import { findHooks } from './hooks.js';
@@ -58,7 +58,9 @@ export async function collectUserFiles(home: string, request: UserFilesRequest):
     ...(await listAskedFor(git, request, ignored)),
   ]);
   const paths = [...wanted]
-    .filter((path) => existsSync(join(checkout, path)) && !foldersUpFrom(dirname(path)).some((up) => wanted.has(up)))
+    .filter(
+      (path) => existsSync(join(checkout, path)) && !listFolderAndParents(dirname(path)).some((up) => wanted.has(up)),
+    )
     .sort();
 
   const sources = new Map(paths.map((path) => [path, join(checkout, path)]));
@@ -119,7 +121,7 @@ async function listEnvFiles(checkout: string, folder: string, untracked: string[
   const found = [];
   for (const file of envFiles(checkout, folder)) {
     const path = relative(checkout, file);
-    if (foldersUpFrom(dirname(path)).some(isOtherRepository)) continue;
+    if (listFolderAndParents(dirname(path)).some(isOtherRepository)) continue;
     if (!(await new Git(dirname(file)).run(['ls-files', '--', basename(file)]))) found.push(path);
   }
   return found;

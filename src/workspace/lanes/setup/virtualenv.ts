@@ -3,9 +3,9 @@ import { basename, join } from 'node:path';
 import { quote } from 'shell-quote';
 import { packageFile } from '../../../lib/files.js';
 import { parseToml, getStrings, getObject, getValue } from '../../manifests.js';
-import { listEntries, foldersUpFrom, joinPath } from '../../path-rules.js';
+import { listEntries, listFolderAndParents, joinPath } from '../../path-rules.js';
 import type { PlainObject } from '../../../lib/is-object.js';
-import { digestOfFiles, listNames, projectFolders, readText, type Install } from './installs.js';
+import { digestOfFiles, listNames, projectFolders, readTextIfThere, type Install } from './installs.js';
 import type { LanePaths } from './paths.js';
 
 // Each installs into the active virtualenv, or else makes `.venv`.
@@ -20,7 +20,8 @@ const FOR_DEVELOPMENT = ['dev', 'test', 'tests', 'testing', 'lint'];
 const EXTENSION_SOURCES = ['*.c', '*.cc', '*.cpp', '*.h', '*.pyx', '*.rs'];
 const PIP = 'python3 -m pip install --disable-pip-version-check';
 
-const readPyproject = (folder: string): PlainObject | undefined => parseToml(readText(join(folder, 'pyproject.toml')));
+const readPyproject = (folder: string): PlainObject | undefined =>
+  parseToml(readTextIfThere(join(folder, 'pyproject.toml')));
 const findLockfile = (folder: string): string | undefined =>
   listNames(folder).find((name) => Object.hasOwn(LOCK_TOOLS, name));
 
@@ -97,12 +98,12 @@ export function listVirtualenvs(paths: LanePaths, env: NodeJS.ProcessEnv): Virtu
   // A member of a uv workspace shares the virtualenv at the workspace's root.
   const isMember = (folder: string): boolean =>
     !findLockfile(join(lane, folder)) &&
-    foldersUpFrom(folder).some((above) => existsSync(join(lane, above, 'uv.lock')));
+    listFolderAndParents(folder).some((above) => existsSync(join(lane, above, 'uv.lock')));
   return folders
     .filter((folder) => !isMember(folder))
     .map((folder) => {
       const own = modelIn(folder);
-      const model = own ?? foldersUpFrom(folder).map(modelIn).find(Boolean);
+      const model = own ?? listFolderAndParents(folder).map(modelIn).find(Boolean);
       // Scripts may name it, so the name is kept, unless `python -m venv .` made it out of a source folder.
       const name = own && /env/i.test(basename(own)) ? basename(own) : '.venv';
       return { folder, path: join(lane, folder, name), model };
