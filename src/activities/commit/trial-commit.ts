@@ -1,10 +1,13 @@
 import { join } from 'node:path';
+import type { Plan } from '../../plan/types.js';
 import { SigningError } from '../../workspace/git/errors.js';
 import { hasCommitHooks } from '../../workspace/lanes/setup/hooks.js';
+import { openLane } from '../../workspace/lanes/prepare.js';
 import { prepareLane } from '../lane-commands.js';
 import type { Needs } from '../services.js';
 import { commitWithHooks, MessageRefused, type HookNeeds } from './hooks.js';
 import { listCommitMessages, type NamedTask } from './message.js';
+import { progressToCommit } from './progress-file.js';
 
 export type TrialNeeds = HookNeeds & Needs<'lanes'>;
 
@@ -18,7 +21,7 @@ export interface TrialFailure {
 
 const EXAMPLE_TASK: NamedTask = { key: 'US-001', id: 'US-001', title: 'Add a feature' };
 
-/** Makes an empty commit on `base` as a task's would be made, and lands nothing. Gives what stood in its way. */
+/** Commits on `base` as for a task that changed nothing, and lands nothing. Gives what stood in its way. */
 export async function tryCommit(run: TrialNeeds, base: string, signal: AbortSignal): Promise<TrialFailure | undefined> {
   try {
     await run.repository.commitTree(`${base}^{tree}`, base, 'chore: try the signing key', 'public');
@@ -40,11 +43,22 @@ async function tryHooks(run: TrialNeeds, base: string, signal: AbortSignal): Pro
     run: run.stored.id,
     template: run.readSettings().commit_message,
   });
-  const input = { files: base, head: base, log: join('logs', 'trial-commit.log'), messages };
   return run.lanes.borrow(base, async (lane) => {
+    await openLane(run.lanes, lane, { files: base, head: base });
+    const files = await lane.writeTreeWith(await listLoopFiles(run, plan, base));
+    const input = { files, head: base, log: join('logs', 'trial-commit.log'), messages };
     const setupFailure = await prepareLane(run, lane, input, signal);
     const made =
       setupFailure ?? ((await hasCommitHooks(lane.root)) ? await commitWithHooks(run, lane, input, signal) : base);
     return typeof made === 'string' ? undefined : { cause: 'hook', message: made.message, log: made.log };
   });
+}
+
+/** The tick and the progress entry. Many hooks look only at staged files, and no agent can mend these. */
+async function listLoopFiles(run: TrialNeeds, plan: Plan | undefined, base: string): Promise<Map<string, Buffer>> {
+  const task = plan?.tasks.find(({ done }) => !done);
+  if (!plan || !task) return new Map();
+  const entry = { task, description: { summaries: [], learnings: [], patterns: [] }, files: [] };
+  const progress = await progressToCommit(run.stored.manifest.planPaths.progress, run.repository.files(base), entry);
+  return new Map([...run.plans.tickInCommit(plan, task.key).files, ...progress]);
 }

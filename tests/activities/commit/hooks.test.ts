@@ -122,6 +122,11 @@ describe('a trial commit', () => {
     expect(await trialIn(projectWith(hooks))).toMatchObject({ cause, log: expect.stringContaining('trial-commit') });
   });
 
+  test.each(['prd.json', 'progress.txt'])("finds a hook that refuses the loop's own change to %s", async (path) => {
+    const project = projectWith({ 'pre-commit': `git diff --cached --quiet -- ${path}` });
+    expect(await trialIn(project)).toMatchObject({ cause: 'hook' });
+  });
+
   test('finds a locked key where there are no hooks', async () => {
     const project = projectWith({});
     lockKey(project);
