@@ -38,9 +38,11 @@ export function toStandard({ check, red }: Baseline): CheckStandard {
 /** Why a found check that is red would be a poor guard. */
 export function findWeakness({ check, red }: Baseline): string | undefined {
   if (!red || red.report.foundNoTests || check.kind === 'named') return undefined;
-  const { isComplete, stopsEarly, failures, passed = Infinity } = red.report;
+  const { isComplete, stopsEarly, skipsPackages, failures, passed = Infinity } = red.report;
   // What follows a build's type check only packs the code. What follows in another check would have judged it.
   if (stopsEarly) return check.kind === 'build' ? undefined : 'it stops there, so its later steps would guard nothing';
+  if (skipsPackages)
+    return 'it gives up at the first package that fails, which `pnpm -r --no-bail` and `turbo run --continue` do not';
   if (!isComplete) return 'its output does not tell its failures apart, so a new one would go unseen';
   return failures.length > passed ? `most of its tests fail (${failures.length} fail, ${passed} pass)` : undefined;
 }

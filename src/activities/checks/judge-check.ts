@@ -59,7 +59,9 @@ export function describeCheckFailure({ check, log, job, report }: CheckRun, stan
     .slice(0, NAMES_RECORDED)
     .map(({ id, message }) => (id.includes(message) ? id : `${id}\n  ${message.slice(0, 400)}`));
   return {
-    ...explain(`${hasOldFailures ? 'Newly failing' : 'Failing'}: ${listSome(nameFailures(added), 3)}.`),
+    ...explain(
+      `${hasOldFailures ? 'Newly failing' : 'Failing'}: ${listSome(nameFailures(added), 3).replace(/\.$/, '')}.`,
+    ),
     detail: detail.join('\n'),
   };
 }

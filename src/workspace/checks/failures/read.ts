@@ -84,8 +84,8 @@ export function readFailures(output: string, root: string, steps: string[] = [])
   const readings = streams.flatMap((stream) => stream.readings);
   const failures = readings.flatMap((reading) => reading.failures);
   const counts = readings.flatMap(({ passed }) => passed ?? []);
-  const isWholeSoFar =
-    streams.every(({ isComplete }) => isComplete) && !hasSkippedPackages(text) && !WAS_CUT.test(text);
+  const skipsPackages = hasSkippedPackages(text);
+  const isWholeSoFar = streams.every(({ isComplete }) => isComplete) && !skipsPackages && !WAS_CUT.test(text);
   const hasRunEveryStep =
     streams.every(({ hasEnded }) => hasEnded) && hasReachedLastStep(steps, readings) && !hasSkippedScript(text);
   const isWhole = isWholeSoFar && hasRunEveryStep;
@@ -96,5 +96,6 @@ export function readFailures(output: string, root: string, steps: string[] = [])
     foundNoTests,
     isComplete: foundNoTests || (isWhole && failures.length > 0),
     ...(isWholeSoFar && !hasRunEveryStep && failures.length > 0 && { stopsEarly: true }),
+    ...(skipsPackages && { skipsPackages }),
   };
 }

@@ -15,6 +15,8 @@ export interface FailureReport {
   isComplete: boolean;
   /** It is incomplete only in that the steps after the red one never ran, as in `tsc && vite build`. */
   stopsEarly?: boolean;
+  /** A tool that runs scripts in many packages gave up at the first that failed. */
+  skipsPackages?: boolean;
 }
 
 /** What one tool's part of the output says. */
