@@ -1,7 +1,7 @@
 // What each agent CLI must write, what it must not, and what it signs in with.
 import { join } from 'node:path';
-import { findProgram } from '../lib/find-program.js';
-import { cloudCredentials, folderOf, githubCredentials, inHome, within, xdg } from '../lib/sandbox/known-paths.js';
+import { cloudCredentials, githubCredentials } from '../lib/sandbox/credentials.js';
+import { folderOf, inHome, isInstalled, listMatching, within, xdg } from '../lib/sandbox/known-paths.js';
 import type { ToolPaths } from '../lib/sandbox/types.js';
 import { readIfThere } from '../lib/files.js';
 import type { AgentChoice } from './types.js';
@@ -11,6 +11,8 @@ type Cloud = keyof ReturnType<typeof cloudCredentials>;
 interface AgentPaths extends Omit<ToolPaths, 'isUsed'> {
   /** Where it differs from the tool's name. */
   program?: string;
+  /** Where the user may have added to its settings. */
+  settingsFolder?: string;
   /** Files that name its provider. */
   providerFiles?: string[];
 }
@@ -23,10 +25,14 @@ const CLOUD_SIGNS: Record<Cloud, RegExp> = {
 };
 const PROVIDER_VARIABLE = /^(CLAUDE_CODE_USE_|GOOGLE_GENAI_USE_|GOOSE_PROVIDER|OPENCODE_CONFIG_CONTENT)/;
 
+/** Instructions, scripts, servers and commands that a user may have added to the folder of any agent. */
+const ADDED_SETTINGS =
+  /\.(md|sh|py|[cm]?js|ts|jsonc|toml)$|^(\.env|mcp(-config)?\.json|models\.json|agents?|commands?|hooks|prompts|rules|scripts|local)$/;
+
 /** An agent that keeps its state and its settings in one folder. The first of the settings names its provider. */
 function inOneFolder(folder: string, ...names: string[]): AgentPaths {
   const settings = within(folder, ...names);
-  return { state: [folder], settings, providerFiles: settings.slice(0, 1) };
+  return { state: [folder], settingsFolder: folder, settings, providerFiles: settings.slice(0, 1) };
 }
 
 const inXdgFolders = (name: string): string[] => [xdg('DATA', name), xdg('STATE', name)];
@@ -73,19 +79,28 @@ const listAgentPaths = (): Record<string, AgentPaths> => ({
 export function listStatePaths(choice: AgentChoice): ToolPaths[] {
   const command = 'command' in choice ? choice.command : choice.tool === 'acp' ? 'acp' : undefined;
   const agents = Object.entries(listAgentPaths()).filter(([tool]) => command ?? tool === choice.tool);
-  return agents.map(([tool, { program = tool, providerFiles = [], credentials = [], ...paths }]) => {
+  const providerVariables = listProviderVariables();
+  return agents.map(([tool, { program = tool, providerFiles = [], credentials = [], settingsFolder, ...paths }]) => {
     const isNamed = command === undefined || new RegExp(`\\b${program}\\b`).test(command);
-    const isUsed = (): boolean => isNamed || Boolean(findProgram(program));
+    const isUsed = (): boolean => isNamed || isInstalled(program);
     const model = 'command' in choice ? choice.command : choice.model;
-    return { ...paths, isUsed, credentials: [...(isNamed ? credentials : []), ...cloudSignIns(model, providerFiles)] };
+    return {
+      ...paths,
+      isUsed,
+      settings: [...(paths.settings ?? []), ...(settingsFolder ? listMatching(settingsFolder, ADDED_SETTINGS) : [])],
+      credentials: [...(isNamed ? credentials : []), ...cloudSignIns([model, ...providerVariables], providerFiles)],
+    };
   });
 }
 
-function cloudSignIns(model: string | undefined, providerFiles: string[]): string[] {
-  const variables = Object.entries(process.env).filter(
-    ([name, value]) => PROVIDER_VARIABLE.test(name) && !/^(|0|false)$/i.test(value ?? ''),
-  );
-  const evidence = [model, ...variables.flat(), ...providerFiles.map(readIfThere)].join('\n');
+/** The names and values of those that are switched on. */
+const listProviderVariables = (): string[] =>
+  Object.keys(process.env)
+    .filter((name) => PROVIDER_VARIABLE.test(name) && !/^(|0|false)$/i.test(process.env[name] ?? ''))
+    .map((name) => `${name} ${process.env[name]}`);
+
+function cloudSignIns(hints: (string | undefined)[], providerFiles: string[]): string[] {
+  const evidence = [...hints, ...providerFiles.map(readIfThere)].join('\n');
   return Object.entries(cloudCredentials()).flatMap(([cloud, paths]) =>
     CLOUD_SIGNS[cloud as Cloud].test(evidence) ? paths : [],
   );

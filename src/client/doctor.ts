@@ -10,6 +10,7 @@ import type { AgentChoice } from '../agents/types.js';
 import { settingsSchema, type RawSettings, type Settings } from '../lib/config/schema.js';
 import { loadSettings, readSettingsFiles } from '../lib/config/settings.js';
 import { messageOf } from '../lib/errors.js';
+import { chooseBackend } from '../lib/sandbox/choose.js';
 import { findPlan } from '../plan/find.js';
 import { describeRedBaseline } from '../reporting/event-text.js';
 import { firstChoice } from '../run/pick-agent.js';
@@ -49,7 +50,7 @@ export async function diagnose(given: string, { plan, flags, signal }: DoctorOpt
   const folder = relative(root ?? cwd, cwd);
   const findings: Finding[] = [];
   const isSound = (subject: string): boolean =>
-    findings.some((each) => each.subject === subject && each.state === 'ok');
+    findings.some((each) => each.subject === subject && each.state !== 'problem');
   const probes: Record<string, Probe> = {
     settings: () => {
       settings = loadSettings(flags, [cwd, root ?? cwd]);
@@ -57,6 +58,7 @@ export async function diagnose(given: string, { plan, flags, signal }: DoctorOpt
     },
     git: () => examineGit(root),
     temporal: () => examineTemporal(settings),
+    sandbox: () => examineSandbox(settings),
     agent: () => examineAgent(firstChoice(settings, 'implement'), settings),
     reviewer: () =>
       settings.reviewer_cmd || settings.reviewer_tool || settings.reviewer_model
@@ -67,7 +69,7 @@ export async function diagnose(given: string, { plan, flags, signal }: DoctorOpt
     installed: () => (installedTools().length > 0 ? ok(installedTools().join(', ')) : undefined),
     checks: () => examineChecks(root ?? cwd, folder, settings),
     rehearsal: async () => {
-      if (!root || !isSound('settings') || !isSound('git')) return undefined;
+      if (!root || !['settings', 'git', 'sandbox'].every(isSound)) return undefined;
       const files = readSettingsFiles([cwd, root]);
       return describeRehearsal(await rehearseHere(root, folder, locatePlan(cwd, plan), { files, flags }, signal));
     },
@@ -104,6 +106,11 @@ async function examineTemporal(settings: Settings): Promise<ProbeResult> {
   return binary
     ? ok(`the local server starts when it is needed, from ${binary}`)
     : note('The Temporal CLI is not on this machine. The first run downloads it.');
+}
+
+async function examineSandbox({ sandbox }: Settings): Promise<ProbeResult> {
+  const backend = await chooseBackend(sandbox);
+  return backend ? ok(backend.name) : note('None, so agents and checks can change all that you can.');
 }
 
 function examineBilling(settings: Settings): ProbeResult | undefined {

@@ -7,6 +7,7 @@ import { Interrupted } from '../activities/lane-commands.js';
 import { openLocalServices } from '../activities/open-services.js';
 import { homePath, prepareHome } from '../lib/config/home.js';
 import { withLock } from '../lib/lock.js';
+import { isRefusal } from '../lib/sandbox/refusals.js';
 import { digest } from '../lib/text.js';
 import { StoredRun, type StoredSettings } from '../run/store.js';
 import { Git } from '../workspace/git/git.js';
@@ -53,7 +54,8 @@ export async function rehearseHere(
     const services = await openLocalServices(stored);
     try {
       const rehearsal = await rehearseCommit(services, head.stdout, signal);
-      return { ...rehearsal, problem: rehearsal.problem && services.redactor.redact(rehearsal.problem) };
+      const problem = rehearsal.problem && [rehearsal.problem, ...listRefusals(stored)].join('\n');
+      return { ...rehearsal, problem: problem && services.redactor.redact(problem) };
     } catch (error) {
       if (!(error instanceof Interrupted)) throw error;
       return { baselines: [], problem: services.recorder.state.halt?.message ?? 'It was interrupted.' };
@@ -63,3 +65,9 @@ export async function rehearseHere(
     }
   });
 }
+
+/** A run prints these as they happen, and `doctor` prints only its findings. */
+const listRefusals = ({ journal }: StoredRun): string[] =>
+  journal.entries
+    .flatMap(({ events }) => events)
+    .flatMap((event) => (event.type === 'notice' && isRefusal(event.message) ? [event.message] : []));

@@ -1,8 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { NONE_WORKS } from '../lib/sandbox/support.js';
 import { writeFiles } from '../support/folders.js';
 import { Project } from '../support/project.js';
+import { hasSandbox } from '../support/sandbox.js';
 
 /** With no other agents on PATH than those given, whatever this machine has. */
 async function doctor(project: Project, tools: string[], env = {}, args = ['--json']) {
@@ -22,6 +24,7 @@ test('a sound project passes, and its checks are tried in a lane', async () => {
     settings: 'ok: valid',
     git: expect.stringMatching(/^ok: git version/),
     temporal: `ok: the namespace default at ${project.env.TEMPORAL_ADDRESS}`,
+    sandbox: hasSandbox() ? `ok: ${process.env.RALPH_SANDBOX}` : expect.stringMatching(/^note: None/),
     agent: 'ok: codex',
     installed: 'ok: codex, gemini',
     checks: expect.stringMatching(/^ok: npm (run )?test/),
@@ -73,4 +76,18 @@ test('it takes the flags of start, and finds what would stop the run', async () 
     0,
     expect.stringMatching(/^note: Already failing/),
   ]);
+});
+
+test('where no sandbox works, that is said once, with the cure', async () => {
+  const { exitCode, stdout } = await doctor(new Project({ 'README.md': '' }), ['pi'], NONE_WORKS);
+  const { sandbox, rehearsal } = bySubject(stdout);
+
+  expect([exitCode, sandbox, rehearsal]).toEqual([2, expect.stringMatching(/^problem: .*--no-sandbox/s), undefined]);
+});
+
+(hasSandbox() ? test : test.skip)('a path that the sandbox refuses is named with the line that opens it', async () => {
+  const project = new Project({ 'README.md': '' });
+  const { stdout } = await doctor(project, ['pi'], {}, ['--json', '--setup', 'mkdir ~/.tool']);
+
+  expect(bySubject(stdout).rehearsal).toContain('add write = ["~/.tool"] under [sandbox]');
 });

@@ -1,14 +1,20 @@
 // The one policy for all that runs an agent or an agent's code. It makes the paths that its rules need.
-import { existsSync, lstatSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { homePath } from '../config/home.js';
 import { packageFile, privateFolder } from '../files.js';
 import { digest } from '../text.js';
-import { inHome, listAccelerators, listCaches, listCredentials, listPublicSshFiles } from './known-paths.js';
+import { CACHE_VARIABLES, listCaches } from './caches.js';
+import { listCredentials, listPublicSshFiles } from './credentials.js';
+import { inHome, listMatching, pathsIn } from './known-paths.js';
+import { findRealPath, resolveLinks } from './real-path.js';
 import { isAtOrBelow, ruleAround } from './rules.js';
 import { toolEnv } from './tool-env.js';
 import type { Access, Policy, Rule, ToolPaths } from './types.js';
+
+/** Devices that tests use for graphics, computing and virtual machines. */
+const ACCELERATORS = /^(dri|kfd|kvm|dxg|nvidia.*)$/;
 
 export interface PolicyRequest {
   /** The folder that the process works in. Two processes that work in different ones share no temporary files. */
@@ -29,22 +35,28 @@ export interface PolicyRequest {
 
 export function buildPolicy(request: PolicyRequest): Policy {
   const { workspace, write, read = [], protect = [], hide = [], agents = [], widened } = request;
-  const tools = [...listCaches(workspace), ...agents];
-  for (const tool of [...tools, { state: widened?.write ?? [], isUsed: () => true }]) makeFolders(tool);
-  const temp = makeTempFolder(workspace);
-
   const records = [...rulesFor(protect, 'read', 'records'), ...rulesFor([homePath(), ...hide], 'none', 'records')];
-  // Where the home folder is itself a checkout, caches cannot but lie inside it.
-  const home = realPath(inHome()) ?? inHome();
-  const isOutsideRecords = ({ path }: Rule): boolean =>
-    !records.some((record) => isAtOrBelow(record.path, path) && !isAtOrBelow(record.path, home));
-  const shared = (paths: string[]): Rule[] => rulesFor(paths, 'write').filter(isOutsideRecords);
+  const home = resolveLinks(inHome());
+  // Where the home folder lies in the checkout, so must its caches.
+  const closed = records.filter(({ path }) => !isAtOrBelow(path, home));
+  const canShare = (path: string): boolean => {
+    const real = resolveLinks(path);
+    return !closed.some((record) => isAtOrBelow(record.path, real));
+  };
+  const shared = (paths: string[]): Rule[] => rulesFor(paths, 'write').filter(({ path }) => canShare(path));
+
+  const tools = [...listCaches(workspace), ...agents];
+  for (const tool of [...tools, { state: widened?.write ?? [], isUsed: () => true }]) makeMissing(tool, canShare);
+  const temp = makeTempFolder(canShare(tmpdir()) ? tmpdir() : '/tmp', workspace);
+  // CI jobs and direnv point caches into the checkout, where they cannot be written.
+  const displaced = CACHE_VARIABLES.filter((name) => !pathsIn(name).every(canShare));
+  const standIns = Object.fromEntries(displaced.map((name) => [name, join(temp, name)]));
   const settings = tools.flatMap((tool) => tool.settings ?? []);
   const signIns = agents.flatMap((agent) => agent.credentials ?? []);
 
   // Of two rules for one path, the later wins.
   const limits = innermostLast([
-    ...shared(['/tmp', '/var/tmp', tmpdir(), temp, ...listAccelerators()]),
+    ...shared(['/tmp', '/var/tmp', tmpdir(), temp, ...listMatching('/dev', ACCELERATORS)]),
     ...rulesFor([home, packageFile()], 'read'),
     ...shared(tools.flatMap(({ state, locks = [] }) => [...state, ...locks])),
     ...rulesFor(settings, 'read', 'settings'),
@@ -55,20 +67,11 @@ export function buildPolicy(request: PolicyRequest): Policy {
     ...(write.includes(workspace) ? [] : rulesFor([workspace], 'read', 'records')),
   ]);
   const revealed = rulesFor([...read, ...listPublicSshFiles(), ...signIns, ...(widened?.read ?? [])], 'read');
-  return { rules: dropNeedless(reveal(limits, revealed)), env: { ...toolEnv(workspace), TMPDIR: temp } };
-}
-
-export function realPath(path: string): string | undefined {
-  try {
-    return existsSync(path) ? realpathSync.native(path) : undefined;
-  } catch {
-    // It has just been removed.
-    return undefined;
-  }
+  return { rules: dropNeedless(reveal(limits, revealed)), env: { ...toolEnv(workspace), ...standIns, TMPDIR: temp } };
 }
 
 const rulesFor = (paths: string[], access: Access, guards?: Rule['guards']): Rule[] =>
-  paths.flatMap((path) => realPath(path) ?? []).map((path) => ({ path, access, guards }));
+  paths.flatMap((path) => findRealPath(path) ?? []).map((path) => ({ path, access, guards }));
 
 const innermostLast = (rules: Rule[]): Rule[] =>
   [...new Map(rules.map((rule) => [rule.path, rule])).values()].sort((a, b) => a.path.length - b.path.length);
@@ -87,16 +90,18 @@ const dropNeedless = (rules: Rule[]): Rule[] =>
   rules.filter((rule) => rule.guards === 'records' || rule.access !== ruleAround(rules, rule).access);
 
 /** Missing settings are made empty, since only a path that exists can be protected. */
-function makeFolders({ state, locks = [], settings = [], isUsed }: ToolPaths): void {
+function makeMissing({ state, locks = [], settings = [], isUsed }: ToolPaths, mayMake: (path: string) => boolean): void {
   const missing = state.filter((folder) => !existsSync(folder));
-  try {
-    if (missing.length && isUsed()) for (const folder of missing) privateFolder(folder);
-    for (const path of [...locks, ...settings].filter((each) => !existsSync(each) && existsSync(dirname(each)))) {
-      if (path.endsWith('/')) mkdirSync(path);
+  const folders = missing.length && isUsed() ? missing.map((folder) => `${folder}/`) : [];
+  for (const path of [...folders, ...locks, ...settings]) {
+    const isWanted = !existsSync(path) && (folders.includes(path) || existsSync(dirname(path)));
+    if (!isWanted || !mayMake(path)) continue;
+    try {
+      if (path.endsWith('/')) privateFolder(path);
       else writeFileSync(path, /\.jsonc?$/.test(path) ? '{}\n' : '', { flag: 'wx', mode: 0o600 });
+    } catch {
+      // What we cannot make, a confined process cannot make either.
     }
-  } catch {
-    // What we cannot make, a confined process cannot make either.
   }
 }
 
@@ -104,8 +109,8 @@ function makeFolders({ state, locks = [], settings = [], isUsed }: ToolPaths): v
  * Processes in different sandboxes have the same ids, and many programs name temporary files by theirs.
  * The folder stays, so that what compilers and test runners cache there is still warm at the next check.
  */
-function makeTempFolder(workspace: string): string {
-  const parent = join(tmpdir(), `ralph-${process.getuid?.()}`);
+function makeTempFolder(systemTemp: string, workspace: string): string {
+  const parent = join(systemTemp, `ralph-${process.getuid?.()}`);
   const folder = join(parent, digest(workspace, 6));
   for (const path of [parent, folder]) {
     const stats = lstatSync(privateFolder(path));

@@ -90,6 +90,24 @@ describe.each(listBackends())('under $name', (backend) => {
     expect(await machine.refused(commands, { agents })).toEqual(commands);
   });
 
+  testUnlessLandlock('nor can the scripts and instructions that the user keeps beside them', async () => {
+    const machine = new Machine(backend);
+    const added = ['.claude/statusline.sh', '.claude/rules/a.md', '.gemini/GEMINI.md', '.copilot/mcp-config.json'];
+    writeFiles(machine.home, Object.fromEntries([...added, '.claude/history.jsonl'].map((path) => [path, ''])));
+    const agents = listStatePaths({ tool: 'command', command: './agent' });
+    const commands = added.map((path) => `echo x > ~/${path}`);
+
+    expect(await machine.refused([...commands, 'echo x > ~/.claude/history.jsonl'], { agents })).toEqual(commands);
+  });
+
+  testUnlessLandlock('a broken link among the settings leaves the others protected', async () => {
+    const machine = new Machine(backend);
+    symlinkSync('gone', join(writeFiles(join(machine.home, '.claude'), {}), 'CLAUDE.md'));
+    const commands = ['mkdir -p ~/.claude/hooks && echo x > ~/.claude/hooks/a'];
+
+    expect(await machine.refused(commands, { agents: listStatePaths({ tool: 'claude' }) })).toEqual(commands);
+  });
+
   testIfItWorks("an agent that signs in through a cloud gets that cloud's credentials", async () => {
     const machine = new Machine(backend);
     const read = ['cat ~/.aws/credentials'];

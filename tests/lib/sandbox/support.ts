@@ -5,6 +5,9 @@ import { buildPolicy, type PolicyRequest } from '../../../src/lib/sandbox/policy
 import type { Backend, Sandbox } from '../../../src/lib/sandbox/types.js';
 import { tempFolder, writeFiles } from '../../support/folders.js';
 
+/** An environment that asks for a back end of the other system. */
+export const NONE_WORKS = { RALPH_SANDBOX: process.platform === 'linux' ? 'sandbox-exec' : 'landlock' };
+
 const environment = { ...process.env };
 
 export function restoreEnvironment(): void {
