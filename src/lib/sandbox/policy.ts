@@ -90,7 +90,10 @@ const dropNeedless = (rules: Rule[]): Rule[] =>
   rules.filter((rule) => rule.guards === 'records' || rule.access !== ruleAround(rules, rule).access);
 
 /** Missing settings are made empty, since only a path that exists can be protected. */
-function makeMissing({ state, locks = [], settings = [], isUsed }: ToolPaths, mayMake: (path: string) => boolean): void {
+function makeMissing(
+  { state, locks = [], settings = [], isUsed }: ToolPaths,
+  mayMake: (path: string) => boolean,
+): void {
   const missing = state.filter((folder) => !existsSync(folder));
   const folders = missing.length && isUsed() ? missing.map((folder) => `${folder}/`) : [];
   for (const path of [...folders, ...locks, ...settings]) {

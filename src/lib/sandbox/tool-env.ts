@@ -23,6 +23,7 @@ function fixedPnpmStore(workspace: string): Record<string, string> {
   if (!isLocked && !isInstalled('pnpm')) return {};
   const store = pnpmStore();
   // Up to version 10 it reads only npm's variable, about which npm itself warns.
-  const usesPnpm = isLocked || globSync('{*,*/*}/pnpm-lock.yaml', { cwd: workspace, ignore: '**/node_modules' }).length > 0;
+  const usesPnpm =
+    isLocked || globSync('{*,*/*}/pnpm-lock.yaml', { cwd: workspace, ignore: '**/node_modules' }).length > 0;
   return { pnpm_config_store_dir: store, ...(usesPnpm && { npm_config_store_dir: store }) };
 }
