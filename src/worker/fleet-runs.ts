@@ -16,7 +16,7 @@ import { listRunningAgents } from '../run/run-state.js';
 import { isRunId, StoredRun } from '../run/store.js';
 import { replaceOutdatedWorkflow, wakeWorkflow } from '../temporal/run-workflow.js';
 import { withGitStopSignal } from '../workspace/git/deadline.js';
-import { assertRunnable } from './assert-runnable.js';
+import { assertRunnable, listBillingNotices } from './assert-runnable.js';
 
 const TIDY_EVERY_MS = 10_000;
 const HEARTBEAT_MS = 1000;
@@ -26,6 +26,7 @@ interface WorkerConfig {
   runsDir: string;
   flags: RawSettings;
   client: Client;
+  onNotice?: (notice: string) => void;
 }
 
 /** The runs that a fleet worker has open. It opens only those that its own remote has a manifest for. */
@@ -97,6 +98,7 @@ export class FleetRuns {
     try {
       await this.readSettings(run);
       await assertRunnable(this.config.clone, run.readSettings(), run.stored.manifest.branch);
+      for (const notice of listBillingNotices(run.readSettings())) this.config.onNotice?.(notice);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       run.stop.halt(`On ${run.backend.machine}: ${error.message}`);

@@ -26,6 +26,8 @@ export interface FleetWorkerOptions {
   settings?: RawSettings;
   /** Where Prometheus metrics are served, such as `127.0.0.1:9464`. */
   metrics?: string;
+  /** Is told who pays for a run's agents here, where an exported key puts that in doubt. */
+  onNotice?: (notice: string) => void;
 }
 
 export interface FleetWorker {
@@ -43,6 +45,7 @@ export async function startFleetWorker({
   lanes = 1,
   settings: flags = {},
   metrics,
+  onNotice,
 }: FleetWorkerOptions): Promise<FleetWorker> {
   const url = existsSync(repo) ? resolve(repo) : repo;
   const settings = loadSettings(flags);
@@ -64,7 +67,7 @@ export async function startFleetWorker({
   startSupervisorEarly();
   installRuntime(metrics);
 
-  const runs = new FleetRuns({ clone, runsDir: join(home, 'runs'), flags, client });
+  const runs = new FleetRuns({ clone, runsDir: join(home, 'runs'), flags, client, onNotice });
   await runs.takeOver();
   const activities = createRunActivities((id) => runs.open(id));
   const draining = { shutdownGraceTime: '8 days' } as const;

@@ -21,6 +21,7 @@ export function registerWorker(program: Command): void {
       lanes,
       metrics,
       settings: readSettingFlags(flags),
+      onNotice: console.log,
     });
     console.log(`Serving ${taskQueue}. SIGTERM lets running work finish; Ctrl-C ends it and keeps its files.`);
     process.once('SIGTERM', () => {
