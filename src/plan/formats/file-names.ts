@@ -19,8 +19,9 @@ export function inNameOrder<T>(items: T[], nameOf: (item: T) => string): T[] {
     .map(({ item }) => item);
 }
 
-/** Whether a file holds the plan's ticks, or is one of its tasks or would become one. */
+/** Whether a file holds the plan's ticks, lies in a folder in place of such a file, or is or would become a task. */
 export function isPlanFile({ path, format, records }: Plan, file: string): boolean {
   const isTaskName = format === 'backlog' ? isBacklogName : isSpecName;
-  return records.has(file) || (posix.dirname(file) === path && isTaskName(posix.basename(file)));
+  const isRecord = [...records.keys()].some((record) => `${file}/`.startsWith(`${record}/`));
+  return isRecord || (posix.dirname(file) === path && isTaskName(posix.basename(file)));
 }
