@@ -56,7 +56,9 @@ export function findPlan(cwd: string, given?: string): string {
   );
   const problem = `No plan found in ${cwd}${folders.length > 1 ? ' or above it' : ''}.`;
   if (near.length) throw listing(`${problem} One of these may be what you want:`, near);
-  throw new UsageError(`${problem} Name a plan, or have one written with \`ralph-temporal start --goal "TEXT"\`.`);
+  throw new UsageError(
+    `${problem} Add a prd.json, name another plan, or have one written with \`ralph-temporal start --goal "TEXT"\`.`,
+  );
 }
 
 function planAt(path: string): string {
