@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import type { PlanFiles } from '../../src/plan/types.js';
@@ -58,8 +59,11 @@ export function tarball(name: string, files: Files = {}): string {
   return join(folder, `${name}.tgz`);
 }
 
-/** Makes a virtualenv with a package `helper`, its program `helper`, and an editable install of the checkout's src/. */
-export function virtualenv(path: string, checkout: string): string {
+/**
+ * Makes a virtualenv with a package `helper`, its program `helper`, and an editable install of the checkout's src/.
+ * Installing pip takes seconds, so it borrows the machine's. Without one, each lane installs its own.
+ */
+export function virtualenv(path: string, checkout: string, { hasPip = true } = {}): string {
   execaSync('python3', ['-m', 'venv', '--without-pip', path]);
   const packages = execaSync(join(path, 'bin/python'), ['-c', 'import site; print(site.getsitepackages()[0])']).stdout;
   writeFiles(packages, {
@@ -68,5 +72,7 @@ export function virtualenv(path: string, checkout: string): string {
     'helper-1.0.dist-info/entry_points.txt': '[console_scripts]\nhelper = helper:main\n',
     '__editable__.app-1.0.pth': `${checkout}/src\n`,
   });
+  const pip = hasPip && execaSync('python3', ['-c', 'import pip; print(pip.__path__[0])'], { reject: false }).stdout;
+  if (pip) symlinkSync(pip, join(packages, 'pip'));
   return packages;
 }

@@ -119,7 +119,7 @@ describe('Python', () => {
     const wheel = join(wheels, 'extra-1.0-py3-none-any.whl');
     execaSync('python3', ['-m', 'zipfile', '-c', wheel, 'extra.py', 'extra-1.0.dist-info'], { cwd: wheels });
     const [checkout, active] = [repository({ ...APP, 'requirements.txt': 'helper\n' }), tempFolder()];
-    const packages = virtualenv(active, checkout);
+    const packages = virtualenv(active, checkout, { hasPip: false });
     process.env = { ...env, VIRTUAL_ENV: active, PATH: `${active}/bin:${env.PATH}` };
     const site = laneOf(checkout);
     writeFiles(site.lane, { 'requirements.txt': `helper\n${wheel}\n` });
