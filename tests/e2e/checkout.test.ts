@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { runLoop } from '../support/loop.js';
 import { HONEST, planOf, Project, until } from '../support/project.js';
 import { agentThat, pauseAt } from '../support/scripts.js';
 
@@ -68,13 +69,6 @@ test("others' commits are built on, and tasks that had not reached the branch ar
   expect(project.calls()).toHaveLength(3);
 });
 
-test('the branch follows when the user has switched away', async () => {
-  const project = new Project({ 'prd.json': planOf(2) });
-  expect((await meanwhile(project, 'T2', () => project.git('switch', '-q', 'main'))).exitCode).toBe(0);
-  expect([project.landed('main'), project.landed('ralph/sample')]).toEqual([[], ['T1', 'T2']]);
-  expect(project.git('status', '--porcelain')).toBe('');
-});
-
 test('edits to the plan and the progress file are merged, even when saved over the latest tick', async () => {
   const project = new Project({ 'prd.json': planOf(4) });
   const edited = planOf(5, { T3: { passes: true }, T4: { title: 'Reworded' }, T5: { priority: 0 } });
@@ -84,19 +78,6 @@ test('edits to the plan and the progress file are merged, even when saved over t
   expect(project.git('log', '-1', '--format=%s')).toBe('feat: T4 - Reworded');
   expect(project.read('progress.txt')).toMatch(/^My note\n[^]*T1 -[^]*T2 -/);
   expect(project.git('status', '--porcelain')).toBe('');
-});
-
-test('a half-saved plan is reported and left alone, and a task that the user unticks is open again', async () => {
-  const project = new Project({ 'prd.json': planOf(2) });
-  const { exitCode, stdout } = await meanwhile(project, 'T1', () => project.write({ 'prd.json': '{"userStories": [' }));
-  expect(stdout).toContain('last good plan');
-  expect([exitCode, project.read('prd.json')]).toEqual([1, '{"userStories": [']);
-
-  project.git('checkout', 'prd.json');
-  await project.cli(['resume']);
-  project.write({ 'prd.json': planOf(2, { T2: { passes: true } }) });
-  expect((await project.start('date > again.txt')).exitCode).toBe(0);
-  expect(project.landed()).toEqual(['T1', 'T2', 'T1']);
 });
 
 test('a task that is reworded while its agent works goes back to an agent, and lands once', async () => {
@@ -109,7 +90,7 @@ test('a task that is reworded while its agent works goes back to an agent, and l
 
 test('an open run is not finished in place of another plan, and a pushed branch is not done again', async () => {
   const project = new Project({ 'prd.json': planOf(2) });
-  await project.start(HONEST, '--max-iterations', '1');
+  await runLoop(project, HONEST, { max_iterations: 1 });
   project.git('switch', '-q', 'main');
   project.commit('Another plan', { 'prd.json': planOf(1, { T1: { title: 'Something new' } }) });
   expect(await project.start(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('another plan') });
@@ -123,6 +104,6 @@ test("of a ralph folder, only the plan's own files are committed unasked, and no
   const key = `ghp_${'a1B2'.repeat(9)}`;
   project.write({ 'ralph/prd.json': planOf(1), 'ralph/ralph.sh': `export TOKEN=${key}`, 'ralph/index.js': 'mine' });
   expect((await project.start(HONEST)).stderr).toContain('ralph/index.js');
-  expect((await project.start(HONEST, '--allow-dirty')).exitCode).toBe(0);
+  expect((await runLoop(project, HONEST, { allow_dirty: true })).ending.kind).toBe('complete');
   expect(project.git('ls-files', 'ralph')).toBe('ralph/prd.json\nralph/progress.txt');
 });

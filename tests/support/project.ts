@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa, execaSync, type ResultPromise } from 'execa';
@@ -7,6 +7,9 @@ import { translatePids } from './processes.js';
 import { withBubblewrap } from './sandbox.js';
 
 export const CLI = resolve('dist/cli/main.js');
+
+/** A test's command ends before optimised code repays its compiling. Benchmarks run it as users do. */
+const NODE_FLAGS = process.env.JEST_WORKER_ID ? ['--no-opt'] : [];
 
 /** An agent that does its task: it leaves a file named after it. */
 export const HONEST = 'echo "$RALPH_TASK_ID" > "$RALPH_TASK_ID.txt"';
@@ -34,9 +37,12 @@ export function planOf(count: number, extras: Record<string, object> = {}): obje
 }
 
 export async function until<T>(isMet: () => T | Promise<T>, timeoutMs = 40_000): Promise<NonNullable<T>> {
-  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(25)) {
+  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline;) {
+    const asked = Date.now();
     const value = await isMet();
     if (value) return value;
+    // A question that starts a command is costly, and would otherwise slow down what it waits for.
+    await sleep(Math.min(25 + Date.now() - asked, 1000));
   }
   throw new Error(`Timed out waiting for ${isMet}`);
 }
@@ -86,10 +92,7 @@ export class Project {
         'config.toml': `temporal_path = ${JSON.stringify(process.env.RALPH_TEST_TEMPORAL_BINARY)}\n`,
       });
     this.git('init', '-q', '-b', 'main');
-    if (identity) {
-      this.git('config', 'user.name', 'Test');
-      this.git('config', 'user.email', 'test@example.com');
-    }
+    if (identity) appendFileSync(join(this.root, '.git/config'), '[user]\nname = Test\nemail = test@example.com\n');
     if (commit) this.commit('Begin');
   }
 
@@ -100,7 +103,7 @@ export class Project {
       extendEnv: false,
       stdin: 'ignore',
     } as const;
-    return execa(process.execPath, [CLI, ...args], { ...options, reject: false, all: true });
+    return execa(process.execPath, [...NODE_FLAGS, CLI, ...args], { ...options, reject: false, all: true });
   }
 
   /** Runs `start` with a shell script for an agent. */

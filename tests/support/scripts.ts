@@ -34,6 +34,22 @@ export const claudeResult = (result: string, more: object = {}): object => ({
 
 export const CLAUDE_DONE = claudeSays(claudeResult('Done. <outcome>finished</outcome>'));
 
+export const claudeFails = (error: string, text: string, ...before: object[]): string => {
+  const message = { model: '<synthetic>', content: [{ type: 'text', text }] };
+  const result = claudeResult(text, { is_error: true, total_cost_usd: 0 });
+  return `${claudeSays(...before, { type: 'assistant', error, message }, result)}\nexit 1`;
+};
+
+export const claudeLimitFor = (seconds: number): string =>
+  claudeFails('rate_limit', "You've hit your 5-hour limit", {
+    type: 'rate_limit_event',
+    rate_limit_info: { status: 'rejected', resetsAt: 'RESET' },
+  }).replace('"RESET"', `$(($(date +%s) + ${seconds}))`);
+
+/** A Claude Code that runs the script once, and does its task from then on. */
+export const onlyFirstTime = (script: string): string =>
+  `if mkdir "$NOTES/met" 2>/dev/null; then\n${script}\nfi\n${HONEST}\n${CLAUDE_DONE}`;
+
 /** Puts a script on the project's PATH in Claude Code's place. */
 export function installClaude(project: Project, script: string): void {
   const log = 'echo "$RALPH_ROLE $RALPH_TASK_ID $RALPH_ATTEMPT" >> "$NOTES/calls"; echo "$@" >> "$NOTES/arguments"';
