@@ -48,9 +48,11 @@ function withinLimits({ ready, limits, halted }: Schedule, { working, stacked }:
   let iterationsLeft = (limits.iterationsLeft ?? Infinity) - working - ready.filter(({ underWay }) => underWay).length;
   return ready.filter((task) => {
     if (task.underWay) return true;
+    // The cause of a halt may be that nothing can be committed, so finished work would come back for ever.
+    if (halted) return false;
     // What it needs may have left the queue while the schedule was being made.
     if (!task.needs.every((need) => stacked.includes(need))) return false;
     if (!needsNewAgent(task)) return true;
-    return !halted && !limits.budgetSpent && (task.next === 'second-opinion' || iterationsLeft-- > 0);
+    return !limits.budgetSpent && (task.next === 'second-opinion' || iterationsLeft-- > 0);
   });
 }

@@ -1,5 +1,4 @@
-import { subtract } from '../../lib/lists.js';
-import { listSome } from '../../lib/lists.js';
+import { listSome, subtract } from '../../lib/lists.js';
 import { oneLine } from '../../lib/text.js';
 import type { FileTree } from '../file-tree.js';
 import { ASSERTION, readTestFile, type TestCase, type TestFile } from './cases.js';
