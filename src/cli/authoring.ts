@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import { quote } from 'shell-quote';
 import type { Ask } from '../client/authoring/answers.js';
 import { createAuthor } from '../client/authoring/author.js';
-import { findPlanFor, writePlanFor } from '../client/authoring/goal.js';
+import { findGoalPlan, writeGoalPlan } from '../client/authoring/goal.js';
 import { findRepositoryRoot } from '../client/find.js';
 import type { RawSettings } from '../lib/config/schema.js';
 import { loadSettings } from '../lib/config/settings.js';
@@ -13,7 +13,7 @@ import { confirm } from './prompts/confirm.js';
 import { safe } from './render/output.js';
 
 /** The agent is looked for at the first question, so that a bad input is named first. */
-export function authorFrom(flags: RawSettings): Ask {
+export function createAuthorLazily(flags: RawSettings): Ask {
   const cwd = process.cwd();
   const settings = loadSettings(flags, [cwd, findRepositoryRoot(cwd) ?? cwd]);
   let ask: Ask | undefined;
@@ -29,12 +29,12 @@ export function nextStep(path: string, command: string): string {
 export async function planForGoal(goal: string, flags: RawSettings): Promise<string | undefined> {
   const cwd = process.cwd();
   if (!findRepositoryRoot(cwd)) throw new UsageError('This folder is in no git repository. Run `git init` first.');
-  const earlier = findPlanFor(cwd, goal);
+  const earlier = findGoalPlan(cwd, goal);
   if (earlier) {
     console.error(`${relative(cwd, earlier)} was written for this goal, so it is run. For a new plan, delete it.`);
     return earlier;
   }
-  const path = await writePlanFor(cwd, goal, authorFrom(flags));
+  const path = await writeGoalPlan(cwd, goal, createAuthorLazily(flags));
   console.error(`${safe(describeCheck(await checkPlan(cwd, path)))}\n`);
   const isWatched = process.stdin.isTTY && process.stderr.isTTY;
   if (!isWatched) console.error(`Wrote ${relative(cwd, path)}.`);

@@ -27,7 +27,13 @@ test.each([
   ['never speculates with one lane', { ready: [a] }, { ...BUSY, queued: 1 }, [], 'wait'],
   ['finishes when nothing is left', {}, {}, [], 'finish'],
   ['does not finish on a schedule that may have missed an outcome', {}, BUSY, [], 'wait'],
-  ['finishes when halted, even with finished work', { ready: [task('a', { next: 'queue' })], halted: true }, {}, [], 'finish'],
+  [
+    'finishes when halted, even with finished work',
+    { ready: [task('a', { next: 'queue' })], halted: true },
+    {},
+    [],
+    'finish',
+  ],
   ['waits while paused', { ready: [a], paused: true }, {}, [], 'wait'],
   [
     'counts running agents against the iterations',

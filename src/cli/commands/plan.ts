@@ -114,7 +114,7 @@ async function importTasks(
 }
 
 const author = async (flags: Flags): Promise<Ask> =>
-  (await import('../authoring.js')).authorFrom(readSettingFlags(flags));
+  (await import('../authoring.js')).createAuthorLazily(readSettingFlags(flags));
 
 const tellNext = async (path: string, command: string): Promise<void> =>
   console.log((await import('../authoring.js')).nextStep(path, command));

@@ -9,7 +9,7 @@ import { askForPlan } from './convert.js';
 import { assertWritable, saveUnderFreeName } from './new-file.js';
 
 /** The plan in `folder` that was written for this goal. The same command then carries on, and pays for no second plan. */
-export function findPlanFor(folder: string, goal: string): string | undefined {
+export function findGoalPlan(folder: string, goal: string): string | undefined {
   return readdirSync(folder, { withFileTypes: true })
     .filter((entry) => entry.isFile() && /^prd(-\d+)?\.json$/.test(entry.name))
     .map(({ name }) => join(folder, name))
@@ -20,7 +20,7 @@ export function findPlanFor(folder: string, goal: string): string | undefined {
 }
 
 /** Writes `prd.json`, with a number if that name is taken, and returns its path. */
-export async function writePlanFor(folder: string, goal: string, ask: Ask): Promise<string> {
+export async function writeGoalPlan(folder: string, goal: string, ask: Ask): Promise<string> {
   if (!goal.trim()) throw new UsageError('The goal is empty. Say in a sentence or two what to build.');
   assertWritable(folder);
   const output = join(folder, 'prd.json');

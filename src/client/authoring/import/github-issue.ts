@@ -34,7 +34,7 @@ const BOX = /^\[([ xX])\] +(\S[^]*)/;
 const markdown = new MarkdownIt({ html: true }).disable('inline');
 
 /** `own` is the repository's `owner/name`. */
-export const referencesIn = (text: string, own: string): string[] =>
+export const findReferences = (text: string, own: string): string[] =>
   Array.from(text.matchAll(REFERENCE), ([, linked, named, number]) => {
     const repository = linked ?? named ?? own;
     return `${repository.toLowerCase() === own.toLowerCase() ? '' : repository}#${number}`;
@@ -58,8 +58,8 @@ export function readIssueText(body: string, own: string): IssueText {
         .join('\n')
         .replace(/^\[ \]/gm, '')
         .matchAll(BLOCKED_BY),
-    ).flatMap(([, names = '']) => referencesIn(names, own)),
-    parts: boxes.filter(namesAnIssue).flatMap((text) => referencesIn(text, own).slice(0, 1)),
+    ).flatMap(([, names = '']) => findReferences(names, own)),
+    parts: boxes.filter(namesAnIssue).flatMap((text) => findReferences(text, own).slice(0, 1)),
     steps: boxes.filter((text) => !namesAnIssue(text)),
   };
 }

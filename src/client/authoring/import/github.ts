@@ -3,7 +3,7 @@ import { UsageError } from '../../../lib/errors.js';
 import { oneLine } from '../../../lib/text.js';
 import { linkSubtasks } from '../../../plan/graph.js';
 import { GitHubError, type GitHub } from '../../../workspace/github.js';
-import { readIssueText, referencesIn, type Issue, type IssueText } from './github-issue.js';
+import { readIssueText, findReferences, type Issue, type IssueText } from './github-issue.js';
 import { createTrustCheck, isByCollaborator, withoutHiddenText } from './github-trust.js';
 import { removeBlocked, type Import, type ImportedTask } from './imported.js';
 
@@ -127,7 +127,7 @@ async function withLinks(
     const linked = count ? await github.list<Issue>(`issues/${issue.number}/${path}`) : [];
     const open = linked
       .filter(({ state }) => state === 'open')
-      .flatMap(({ html_url }) => referencesIn(html_url, github.name));
+      .flatMap(({ html_url }) => findReferences(html_url, github.name));
     for (const reference of named)
       if (reference !== `#${issue.number}` && (await isOpen(reference))) open.push(reference);
     return [...new Set(open)].map(idOf);

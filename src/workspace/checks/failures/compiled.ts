@@ -1,7 +1,7 @@
 import { findAll, firstLine, joinNames, splitSections, sumMatches } from './text.js';
-import type { Failure, Reader } from './types.js';
+import type { Failure, FailureReader } from './types.js';
 
-export const goTest: Reader = {
+export const goTest: FailureReader = {
   command: /\bgo test\b|\bgotestsum\b/,
   read(text, commands) {
     if (/^no packages to (test|vet)$/m.test(text)) return { failures: [], foundNoTests: true, isComplete: true };
@@ -33,7 +33,7 @@ export const goTest: Reader = {
   },
 };
 
-export const cargo: Reader = {
+export const cargo: FailureReader = {
   command: /\bcargo\b/,
   read(text, commands) {
     const targets = splitSections(text, /^ +(?:Running (?:unittests )?(\S+) \(.*?([^/]+)-\w+\)|(Doc-tests \S+))$/gm);

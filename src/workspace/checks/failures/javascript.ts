@@ -1,7 +1,7 @@
 import { dropExtraRepeats, findAll, firstLine, joinNames, splitSections, sumMatches } from './text.js';
-import type { Failure, Reader, Reading } from './types.js';
+import type { Failure, FailureReader, FailureReading } from './types.js';
 
-const NO_TESTS: Reading = { failures: [], foundNoTests: true, isComplete: true };
+const NO_TESTS: FailureReading = { failures: [], foundNoTests: true, isComplete: true };
 
 const joinLines = (text: string, pattern: RegExp): string =>
   findAll(text, pattern)
@@ -11,7 +11,7 @@ const joinLines = (text: string, pattern: RegExp): string =>
 const findMissedCoverage = (text: string, pattern: RegExp): Failure[] =>
   findAll(text, pattern).map(([message]) => ({ id: message.replace(/ ?\(?[\d.]+%\)?/g, ''), message }));
 
-export const jest: Reader = {
+export const jest: FailureReader = {
   command: /\bjest\b|\b(react-scripts|craco) test\b/,
   read(output) {
     if (/^No tests found(, exiting with code| related to)/m.test(output)) return NO_TESTS;
@@ -47,7 +47,7 @@ export const jest: Reader = {
   },
 };
 
-export const vitest: Reader = {
+export const vitest: FailureReader = {
   command: /\bvitest\b/,
   read(text) {
     if (/^No test files found, exiting/m.test(text)) return NO_TESTS;
@@ -92,7 +92,7 @@ export const vitest: Reader = {
   },
 };
 
-export const mocha: Reader = {
+export const mocha: FailureReader = {
   command: /\b(_|ts-)?mocha\b|\bhardhat test\b/,
   read(text, commands) {
     if (/^Error: No test files found/m.test(text)) return NO_TESTS;

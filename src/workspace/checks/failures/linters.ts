@@ -1,10 +1,10 @@
 import { findAll, splitSections, sumMatches, toDiagnostic } from './text.js';
-import type { Failure, Reader } from './types.js';
+import type { Failure, FailureReader } from './types.js';
 
 const TSC_ERROR = /^(?:(\S.*?)(?:\(\d+,\d+\):|:\d+:\d+ -) )?error (TS\d+: .*)$/gm;
 const TSC_SYNTAX_ERROR = /^TS(1[01]\d\d|138[12]|143[45]|170\d\d):/;
 
-export const tsc: Reader = {
+export const tsc: FailureReader = {
   command: /\b(tsc|tsgo|vue-tsc)\b|\bnux[it] typecheck\b/,
   read(text) {
     const errors = findAll(text, TSC_ERROR);
@@ -22,7 +22,7 @@ export const tsc: Reader = {
   },
 };
 
-export const eslint: Reader = {
+export const eslint: FailureReader = {
   command: /\beslint\b|\b(next|expo|ng|vue-cli-service) lint\b/,
   read(text, commands) {
     const problems = splitSections(text, /^(\S.*\.\w+)$(?=\n *\d+:\d+ )/gm).flatMap(({ match: [, file = ''], body }) =>
@@ -43,7 +43,7 @@ export const eslint: Reader = {
   },
 };
 
-export const biome: Reader = {
+export const biome: FailureReader = {
   command: /\b(biome|ultracite)\b/,
   read(text) {
     if (!/^Checked \d+ files? in /m.test(text)) return undefined;
@@ -58,7 +58,7 @@ export const biome: Reader = {
   },
 };
 
-export const prettier: Reader = {
+export const prettier: FailureReader = {
   command: /\bprettier\b/,
   read(text) {
     if (!/^Checking formatting\.\.\.$/m.test(text)) return undefined;
@@ -88,7 +88,7 @@ const toFailures = (found: (string | undefined)[][]): Failure[] =>
   );
 
 /** Ruff, mypy, go vet, compilers, and any other tool that writes a file, a line and a message. */
-export const located: Reader = {
+export const located: FailureReader = {
   command: /\b(ruff|mypy|flake8|pylint|black|go (vet|build)|staticcheck)\b/,
   read(text) {
     const failures = toFailures([
@@ -103,7 +103,7 @@ export const located: Reader = {
 };
 
 /** Stack traces have this form too, so it is read only where nothing else was. */
-export const looselyLocated: Reader = {
+export const looselyLocated: FailureReader = {
   command: located.command,
   read(text) {
     const failures = toFailures(findAll(text, WITHOUT_COLUMN).map(([, file, message]) => [file, message]));

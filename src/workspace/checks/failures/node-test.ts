@@ -1,5 +1,5 @@
 import { findAll, firstLine, joinNames, splitSections, sumMatches } from './text.js';
-import type { Failure, Reader } from './types.js';
+import type { Failure, FailureReader } from './types.js';
 
 const DIRECTIVE = / # (TODO|SKIP)\b/i;
 
@@ -70,7 +70,7 @@ function listSpec(text: string): Listing {
   return { failures, marked: count };
 }
 
-export const nodeTest: Reader = {
+export const nodeTest: FailureReader = {
   command: /\b(node|tsx)\b.* --test\b|^(node|tsx) \S*test|\b(tape?|borp)\b/,
   read(text) {
     if (/^Could not find '.*'$/m.test(text)) return { failures: [], foundNoTests: true, isComplete: true };

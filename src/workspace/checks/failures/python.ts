@@ -1,11 +1,11 @@
 import { findAll, splitSections, sumMatches } from './text.js';
-import type { Reader } from './types.js';
+import type { FailureReader } from './types.js';
 
 const PYTEST_SUMMARY = /^(?:=+ )?(no tests ran|\d+ [a-z ]+(?:, \d+ [a-z ]+)*) in [\d.]+s\b/gm;
 // A test's parameters, in brackets, may hold the dash that otherwise comes before the message.
 const PYTEST_FAILURE = /^(?:FAILED|ERROR|SUBFAIL\w*(?:\(.*?\)|\[.*?\])*) ([^[\n]+?(?:\[.*?\])?)(?: - (.*))?$/gm;
 
-export const pytest: Reader = {
+export const pytest: FailureReader = {
   command: /\bpytest\b/,
   read(text) {
     const summaries = findAll(text, PYTEST_SUMMARY).map(([, counts]) => counts);
@@ -28,7 +28,7 @@ export const pytest: Reader = {
   },
 };
 
-export const unittest: Reader = {
+export const unittest: FailureReader = {
   command: /\bunittest\b|\bmanage\.py test\b/,
   read(text, commands) {
     if (!/^Ran \d+ tests? in /m.test(text)) return undefined;

@@ -9,7 +9,7 @@ import { nodeTest } from './node-test.js';
 import { pytest, unittest } from './python.js';
 import { hasSkippedPackages, splitStreams, type Stream } from './streams.js';
 import { findAll } from './text.js';
-import type { Failure, FailureReport, Reader, Reading } from './types.js';
+import type { Failure, FailureReport, FailureReader, FailureReading } from './types.js';
 
 export type { Failure, FailureReport };
 
@@ -22,7 +22,7 @@ const WAS_KILLED = /^(FATAL ERROR: |Segmentation fault|Killed$|Aborted\b)|^\S*sh
 const HAS_CRASHED = /^(Traceback \(most recent call last\)|Node\.js v\d|Oops! Something went wrong|panic: )/m;
 const JUDGES_NOTHING = /^(echo|printf|true|rm|rimraf|cd|fi|done)\b/;
 
-type ToolReading = Reading & { reader: Reader };
+type ToolReading = FailureReading & { reader: FailureReader };
 
 /** Package managers print each script before they run it. */
 const findEchoedScript = (text: string): string[] =>
@@ -41,7 +41,7 @@ function readStream(
   steps: string[],
 ): { readings: ToolReading[]; isComplete: boolean; hasEnded: boolean } {
   const script = findEchoedScript(text);
-  const readWith = (readers: Reader[]): ToolReading[] =>
+  const readWith = (readers: FailureReader[]): ToolReading[] =>
     readers.flatMap((reader) => {
       const reading = reader.read(text, [...steps, ...script]);
       if (!reading) return [];

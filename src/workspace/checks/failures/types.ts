@@ -20,16 +20,16 @@ export interface FailureReport {
 }
 
 /** What one tool's part of the output says. */
-export interface Reading {
+export interface FailureReading {
   failures: Failure[];
   passed?: number;
   foundNoTests?: boolean;
   isComplete: boolean;
 }
 
-export interface Reader {
+export interface FailureReader {
   /** Matches the commands that write this kind of output. */
   command: RegExp;
   /** Undefined if the text holds nothing of this tool's. `commands` are those known to have run. */
-  read(text: string, commands: string[]): Reading | undefined;
+  read(text: string, commands: string[]): FailureReading | undefined;
 }
