@@ -18,6 +18,7 @@ import { LocalBackend, type BackendNeeds } from './backend/local.js';
 import { ExclusiveLock } from './checks/exclusive-lock.js';
 import type { RunServices } from './services.js';
 import { openPlanStore } from './state/plan-store.js';
+import { withRunTasks } from './state/run-tasks.js';
 
 /** `checkout` is the user's working copy, which a fleet's worker does not have. */
 export async function openServices(
@@ -30,7 +31,7 @@ export async function openServices(
   const repository = await Repository.open(root, ownerEnv(stored.owners.commands));
   const redactor = new Redactor(process.env, checkout ? envFiles(checkout, folder) : []);
   const recorder = new Recorder(journal, redactor);
-  const plans = openPlanStore(manifest, repository, recorder);
+  const plans = withRunTasks(openPlanStore(manifest, repository, recorder), recorder);
   const backend = createBackend({ stored, repository, recorder, redactor, plans });
 
   const template = await readGitDirTemplate(repository, branch);

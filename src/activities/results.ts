@@ -81,6 +81,7 @@ function readVerdict(
       case 'opinion-given':
         return { outcome: 'approved' };
       case 'asked':
+      case 'stuck':
         return { outcome: 'asked' };
       case 'held':
       case 'halted':

@@ -37,6 +37,7 @@ const RULE_FLAGS = {
   '--independent': 'let tasks with no declared order pass each other',
   '--keep-going': 'go on after a task has failed',
   '--optional-tasks': 'also do the tasks that the plan marks optional',
+  '--accept-proposals <n>': 'add up to this many tasks that agents propose to the plan, unasked',
   '--approve-each': 'hold each checked candidate until `approve`',
   '--pr': 'push the branch and open a pull request at the end',
 };

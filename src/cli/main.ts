@@ -12,6 +12,7 @@ import { registerAgent } from './commands/agent.js';
 import { registerCheckpoint } from './commands/checkpoint.js';
 import { registerSessions } from './commands/sessions.js';
 import { registerInit } from './commands/init.js';
+import { registerMerge } from './commands/merge.js';
 import { registerPlan } from './commands/plan.js';
 import { registerReport } from './commands/report.js';
 import { registerRuns } from './commands/runs.js';
@@ -29,6 +30,7 @@ const program = new Command('ralph-temporal')
 
 registerStart(program);
 registerSteering(program);
+registerMerge(program);
 registerStatus(program);
 registerRuns(program);
 registerLogs(program);

@@ -1,9 +1,9 @@
 // A command is an event in the run's journal, so it holds with or without a live worker.
 import { UsageError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
-import { resolveTaskKey } from '../reporting/task-names.js';
+import { displayId, resolveTaskKey } from '../reporting/task-names.js';
 import type { UserCommand } from '../run/events.js';
-import { getRecord } from '../run/run-state.js';
+import { getRecord, listRunningAgents } from '../run/run-state.js';
 import type { StoredRun } from '../run/store.js';
 import { getRunningAgent } from '../run/task-state.js';
 import { loadBackend } from './backend/load.js';
@@ -20,15 +20,33 @@ export async function pauseRun(run: StoredRun): Promise<void> {
   await sendCommand(run, { type: 'paused' });
 }
 
-/** Adds to the prompts of the next attempts, at one task or at all, and answers any question. */
-export async function steerRun(run: StoredRun, text: string, task?: string): Promise<void> {
-  if (!text.trim()) throw new UsageError('There is no text to steer with.');
-  await sendCommand(run, { type: 'steered', text, task: task === undefined ? undefined : await openTask(run, task) });
+/**
+ * Adds to the prompts of the next attempts, at one task or at all, and answers any question. Gives the ids of the tasks
+ * whose agents are at work. They see the text only with `restart`, which begins them again from their files.
+ */
+export async function steerRun(
+  run: StoredRun,
+  text: string,
+  task?: string,
+  { restart = false } = {},
+): Promise<string[]> {
+  requireText(text, 'what the agent should know');
+  await refreshRun(run);
+  const key = task === undefined ? undefined : await openTask(run, task);
+  const { state } = run.journal;
+  const running = listRunningAgents(state).filter((agent) => (key ?? agent.task) === agent.task);
+  await sendCommand(run, { type: 'steered', text, task: key, ...(restart && { restart }) });
+  return running.map((agent) => displayId(state, agent.task));
+}
+
+/** Suggested commands show "..." where the user's words go, and it is easy to paste one as it is. */
+export function requireText(text: string, wanted: string): void {
+  if (/^["'\s.…]*$/.test(text)) throw new UsageError(`There is no text. In place of "...", write ${wanted}.`);
 }
 
 /** Gives a task its attempts anew, starting from its files. */
 export async function retryTask(run: StoredRun, task: string): Promise<void> {
-  await sendCommand(run, { type: 'retried', task: await idleTask(run, task) });
+  await sendCommand(run, { type: 'retried', task: await findIdleTask(run, task) });
 }
 
 /** The task is never ticked, so the run ends with work remaining. */
@@ -38,15 +56,15 @@ export async function skipTask(run: StoredRun, task: string): Promise<void> {
 
 /** Accepts a task's work or approach over any second opinion. The checks still run. */
 export async function approveTask(run: StoredRun, task: string): Promise<void> {
-  const key = await idleTask(run, task);
+  const key = await findIdleTask(run, task);
   const { work, approach } = getRecord(run.journal.state, key);
-  if (!work && !approach) throw new UsageError(`${oneLine(task)} has no work to approve yet.`);
+  if (!work?.ref && !approach) throw new UsageError(`${oneLine(task)} has no work to approve yet.`);
   if (work?.conflicts.length)
     throw new UsageError(`${oneLine(task)} still has conflict markers in ${work.conflicts.join(', ')}. Use \`retry\`.`);
   await sendCommand(run, { type: 'approved', task: key });
 }
 
-async function idleTask(run: StoredRun, name: string): Promise<string> {
+export async function findIdleTask(run: StoredRun, name: string): Promise<string> {
   const key = await openTask(run, name);
   if (getRunningAgent(getRecord(run.journal.state, key)))
     throw new UsageError(`An agent is at work on ${oneLine(name)}. Wait for it, or stop the run first.`);
@@ -57,5 +75,5 @@ async function openTask(run: StoredRun, name: string): Promise<string> {
   await refreshRun(run);
   const key = resolveTaskKey(run.journal.state, name);
   if (!run.journal.state.tasks.get(key)?.done) return key;
-  throw new UsageError(`${oneLine(name)} is done. To have it done again, untick it in the plan.`);
+  throw new UsageError(`${oneLine(name)} is done. \`ralph-temporal redo ${oneLine(name)} "WHY"\` opens it again.`);
 }

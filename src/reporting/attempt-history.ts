@@ -144,6 +144,9 @@ export class History {
         attempt.statement = event.statement ?? attempt.statement;
         return void (attempt.failure = event.failure);
       }
+      case 'stuck':
+        this.close(event.task, 'interrupted');
+        return void (attempt.question = event.failure.message);
       case 'opinion-given':
         return void (attempt.opinion = event.reasons);
       case 'asked':

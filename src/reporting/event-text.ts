@@ -77,6 +77,30 @@ export function describeEvent(event: WatchEvent): Sentence | undefined {
         return say('warning', `failed on work that has not landed, so it may not count: ${event.failure.message}`);
       if (!event.charged && !event.final) return say('warning', `goes round again: ${event.failure.message}`);
       return say('bad', `${event.final ? 'failed' : 'the attempt failed'}: ${event.failure.message}`);
+    case 'stuck':
+      return say('warning', `needs a person: ${event.failure.message}`);
+    case 'proposed':
+      return say('plain', `proposes: ${event.proposal.title}`);
+    case 'proposal-added':
+      return say('plain', `Added to the plan: ${event.title}`);
+    case 'proposal-refused':
+      return say('warning', event.message);
+    case 'redo-requested':
+      return say('plain', `opened again by you: ${event.reason}`);
+    case 'done-by-hand':
+      return say('plain', 'done by you');
+    case 'merge-prepared': {
+      const conflicts = event.work.conflicts.length ? `, with conflicts in ${listSome(event.work.conflicts)}` : '';
+      const { isUpToDate, branch, commit } = event.merge;
+      return say(
+        'plain',
+        isUpToDate ? 'Archiving the plan.' : `Merging ${branch} (${shortCommit(commit)})${conflicts}.`,
+      );
+    }
+    case 'synced':
+      return say('good', `The run's branch has the commits of ${event.branch}.`);
+    case 'merged':
+      return say('good', `Merged: ${event.branch} has ${shortCommit(event.commit)}. Nothing was pushed.`);
     case 'asked':
       return say('warning', `asks: ${event.question}`);
     case 'approach-judged':

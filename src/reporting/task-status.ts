@@ -35,6 +35,10 @@ export interface TaskStatus extends Cost {
   ref?: string;
   failure?: AttemptFailure;
   question?: string;
+  /** A person did it, and `done` ticked it. */
+  byHand?: boolean;
+  /** Why `redo` opened it again, and the commit that it had landed as. */
+  redo?: { reason: string; commit?: string };
   /** The id of the failed, waiting, skipped or optional task that holds it up. */
   blockedBy?: string;
 }
@@ -54,6 +58,7 @@ export function listTaskStatuses(state: RunState, settings: Settings, isLive: bo
     const status = nameStatus(task, record.state, isLive);
     const blocker = status === 'pending' || status === 'queued' ? blockedBy.get(task.key) : undefined;
     const landed = record.state.kind === 'landed' ? record.state : undefined;
+    const isAsking = record.state.kind === 'waiting' && record.state.for !== 'person';
     return {
       id: task.id,
       key: task.key,
@@ -63,9 +68,15 @@ export function listTaskStatuses(state: RunState, settings: Settings, isLive: bo
       ...toCost(record.spent),
       unchecked: task.done && Boolean(landed?.unchecked),
       ...(task.done
-        ? { commit: landed?.commit, weakerChecks: landed?.weakerChecks }
-        : { ref: record.work?.ref, failure: record.lastFailure, blockedBy: blocker && tasks.get(blocker)?.id }),
-      question: !task.done && record.state.kind === 'waiting' ? record.question : undefined,
+        ? { commit: landed?.commit ?? record.redo?.commit, weakerChecks: landed?.weakerChecks }
+        : {
+            ref: record.work?.ref || undefined,
+            failure: record.lastFailure,
+            blockedBy: blocker && tasks.get(blocker)?.id,
+          }),
+      question: !task.done && isAsking ? record.question : undefined,
+      byHand: (task.done && record.isByHand) || undefined,
+      redo: record.state.kind === 'skipped' ? undefined : record.redo,
     };
   });
 }

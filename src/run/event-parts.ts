@@ -34,6 +34,8 @@ export const taskOutlineSchema = z.object({
   stage: z.number().optional(),
   phase: z.number().optional(),
   priority: z.number().optional(),
+  /** The plan marks it as work for a person. */
+  manual: z.boolean().optional(),
   /** A hash of the task's text. */
   wording: text,
 });
@@ -56,12 +58,29 @@ export const workSchema = z.object({
   needs: texts,
   /** The work of other tasks that its base held and that had not landed. */
   builtOn: texts,
+  /** Commits of other branches that it merged, which become further parents of the task's commit. */
+  merged: z.array(text).optional(),
   /** Files that still hold conflict markers. */
   conflicts: texts,
   /** Files in a conflict that markers cannot show, and that the agent left alone. */
   undecided: texts,
 });
 export type Work = z.output<typeof workSchema>;
+
+/** A merge of the base branch, which the run does as a task with this key and id. */
+export const mergeSchema = z.object({
+  key: text,
+  id: text,
+  branch: text,
+  commit: text,
+  /** The run had that commit already. */
+  isUpToDate: z.boolean(),
+  /** The folder to which its commit moves the plan. */
+  archive: text.optional(),
+  /** The files as git merged them, before any agent. */
+  byGit: z.object({ commit: text, base: text }),
+});
+export type Merge = z.output<typeof mergeSchema>;
 
 export const failureSchema = z.object({
   cause: z.enum([
@@ -71,6 +90,7 @@ export const failureSchema = z.object({
     'timeout',
     'no-change',
     'unfinished',
+    'stuck',
     'too-large',
     'review',
     'guard',

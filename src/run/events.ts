@@ -7,6 +7,7 @@ import {
   checkResultSchema,
   endingSchema,
   failureSchema,
+  mergeSchema,
   reviewFlagSchema,
   selfReportSchema,
   taskOutlineSchema,
@@ -44,6 +45,8 @@ const taskEventSchema = z.discriminatedUnion('type', [
     /** What an agent that fell short said of its work. */
     statement: selfReportSchema.optional(),
   }),
+  /** No agent can go on with the task, so it waits for a person. */
+  event('stuck', { failure: failureSchema }),
   event('asked', { question: text }),
   event('approach-written', { text }),
   event('approach-judged', { approved: z.boolean(), reasons: text, final: z.boolean() }),
@@ -61,10 +64,14 @@ const userCommandSchema = z.discriminatedUnion('type', [
   event('resumed', {}),
   event('stop-requested', {}),
   event('settings-changed', { rules: runSettings }),
-  event('steered', { text, task: text.optional() }),
+  event('steered', { text, task: text.optional(), restart: z.boolean().optional() }),
   event('retried', { task: text }),
   event('skipped', { task: text }),
   event('approved', { task: text }),
+  event('redo-requested', { task: text, reason: text }),
+  event('done-by-hand', { task: text, commit: text }),
+  event('accepted', { title: text }),
+  event('merge-requested', { branch: text, finishes: z.boolean() }),
 ]);
 
 const runEventSchema = z.discriminatedUnion('type', [
@@ -79,6 +86,15 @@ const runEventSchema = z.discriminatedUnion('type', [
   event('plan-read', { tasks: z.array(taskOutlineSchema), declaresOrder: z.boolean(), format: text.optional() }),
   /** The tip moved by anything but a landing. `requeued` tasks had landed on a tip that the branch has left behind. */
   event('tip-moved', { commit: text, cause: z.enum(['bookkeeping', 'others']), message: text, requeued: texts }),
+  event('proposed', { task: text, proposal: z.object({ title: text, description: text }) }),
+  event('proposal-added', { title: text, unasked: z.boolean() }),
+  event('proposal-refused', { title: text, message: text }),
+  /** It takes the place of any merge that has not landed. */
+  event('merge-prepared', { merge: mergeSchema, work: workSchema }),
+  event('merge-dropped', {}),
+  /** What `sync` or `merge` asked for is done. */
+  event('synced', { branch: text }),
+  event('merged', { branch: text, commit: text }),
   event('published', { commit: text }),
   /** The user's branch could not follow the tip. The message says why, and how to catch up. */
   event('lagging', { message: text }),

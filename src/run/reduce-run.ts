@@ -1,7 +1,29 @@
 // How events change a run. `reduceRun` is pure: it works on a copy, which the functions below it may change.
 import { getStandard, raiseStandard } from './check-standards.js';
 import type { EventOfType, RunEvent, TaskEvent, UserCommand } from './events.js';
-import { applyTaskCommand, followPlan, forgetVerdict, isStale, reduceTask, reopen, requeue } from './reduce-task.js';
+import { findMerge } from './merges.js';
+import { reduceProposals } from './proposals.js';
+import {
+  dropMergeRequest,
+  dropPendingMerge,
+  prepareMerge,
+  requestMerge,
+  requestRedo,
+  reviseEnding,
+  takeAsDone,
+  withdrawRequest,
+} from './reduce-requests.js';
+import {
+  applyGuidance,
+  applyTaskCommand,
+  followPlan,
+  forgetVerdict,
+  isStale,
+  reduceTask,
+  reopen,
+  requeue,
+  waitForPerson,
+} from './reduce-task.js';
 import { getRecord, type RunFields, type RunState } from './run-state.js';
 import { addSpending, getRunningAgent, listCheckResults, type TaskRecord } from './task-state.js';
 
@@ -17,6 +39,7 @@ export function reduceRun(before: RunState, events: readonly RunEvent[]): RunSta
   for (const event of events) {
     if ('job' in event) applyTaskEvent(run, event);
     else applyRunEvent(run, event);
+    reviseEnding(run);
   }
   return run;
 }
@@ -79,6 +102,20 @@ function applyRunEvent(run: RunFields, event: Exclude<RunEvent, TaskEvent>): voi
       return readPlan(run, event);
     case 'tip-moved':
       return moveTip(run, event);
+    case 'proposed':
+    case 'proposal-added':
+    case 'proposal-refused':
+      run.proposals = reduceProposals(run.proposals, event);
+      return;
+    case 'merge-prepared':
+      return prepareMerge(run, event);
+    case 'merge-dropped':
+      return dropPendingMerge(run);
+    case 'synced':
+      return dropMergeRequest(run);
+    case 'merged':
+      run.merged = event;
+      return dropMergeRequest(run);
     case 'published':
       run.published = event.commit;
       run.lagging = undefined;
@@ -119,9 +156,12 @@ function start(run: RunFields, event: EventOfType<'run-started'>): void {
 }
 
 function readPlan(run: RunFields, { tasks, declaresOrder, format }: EventOfType<'plan-read'>): void {
-  for (const { key, done, wording } of tasks) {
-    const record = run.records.get(key);
-    if (record && !done) run.records.set(key, followPlan(record, run.tasks.get(key)?.wording !== wording));
+  for (const { key, wording, manual } of tasks.filter(({ key, done }) => !done && !findMerge(run, key))) {
+    const [record, before] = [run.records.get(key), run.tasks.get(key)];
+    const isReworded = before?.wording !== wording;
+    if (record) run.records.set(key, followPlan(record, isReworded));
+    // Only once, so that `retry` can hand it to an agent.
+    if (manual && (isReworded || !before.manual || before.done)) update(run, [key], waitForPerson);
   }
   run.tasks = new Map(tasks.map((task) => [task.key, task]));
   run.declaresOrder = declaresOrder;
@@ -148,10 +188,18 @@ function applyCommand(run: RunFields, event: UserCommand & { at: number }): void
   if (event.type === 'paused' || event.type === 'resumed') run.paused = event.type === 'paused';
   else if (event.type === 'stop-requested') run.stopRequested = true;
   else if (event.type === 'settings-changed') run.runSettings = event.rules;
-  else {
-    if (event.type === 'steered') run.steering = [...run.steering, event];
-    update(run, event.task ? [event.task] : run.records.keys(), (record) =>
-      applyTaskCommand(record, event.type, run.tasks.get(record.key)?.wording),
-    );
+  else if (event.type === 'redo-requested') requestRedo(run, event);
+  else if (event.type === 'done-by-hand') takeAsDone(run, event);
+  else if (event.type === 'merge-requested') requestMerge(run, event);
+  else if (event.type === 'accepted') {
+    run.proposals = reduceProposals(run.proposals, event);
+    // Work that is new to the plan has to be looked at before it is merged.
+    if (run.mergeRequest?.finishes) dropMergeRequest(run);
+  } else if (event.type === 'steered') {
+    run.steering = [...run.steering, event];
+    update(run, event.task ? [event.task] : run.records.keys(), (record) => applyGuidance(record, event));
+  } else {
+    if (event.type === 'skipped') withdrawRequest(run, event.task);
+    update(run, [event.task], (record) => applyTaskCommand(record, event.type, run.tasks.get(record.key)?.wording));
   }
 }

@@ -1,5 +1,6 @@
 // How events change one task. Every function here is pure.
 import type { SelfReport } from '../agents/types.js';
+import type { Work } from './event-parts.js';
 import type { EventOfType, TaskEvent, UserCommand } from './events.js';
 import {
   getActiveState,
@@ -11,6 +12,7 @@ import {
 } from './task-state.js';
 
 const OPEN: ActiveState = { kind: 'open' };
+const FOR_PERSON: ActiveState = { kind: 'waiting', for: 'person' };
 const USER_REPORT: SelfReport = { outcome: 'finished', summary: 'Approved by the user.', learnings: [], patterns: [] };
 
 /** A job's name begins with the turn that it ends. */
@@ -46,6 +48,8 @@ function nextState(state: ActiveState, event: TaskEvent): ActiveState {
       return { kind: 'finished', finished: { report: event.statement, flags: event.doubts } };
     case 'attempt-failed':
       return event.final ? { kind: 'failed' } : { kind: 'open', awaits: event.awaits };
+    case 'stuck':
+      return FOR_PERSON;
     case 'asked':
       return { kind: 'waiting', for: 'answer' };
     case 'approach-written':
@@ -91,7 +95,7 @@ function nextCandidate(
 function changedDetails(record: TaskRecord, event: TaskEvent): Partial<TaskRecord> {
   switch (event.type) {
     case 'agent-started':
-      return { job: event.job };
+      return { job: event.job, isByHand: undefined };
     case 'agent-ended': {
       const { interrupted } = event;
       return {
@@ -112,6 +116,8 @@ function changedDetails(record: TaskRecord, event: TaskEvent): Partial<TaskRecor
         totalFailures: record.totalFailures + Number(event.charged),
         reports: record.reports.concat(event.statement ?? []),
       };
+    case 'stuck':
+      return { lastFailure: event.failure };
     case 'asked':
       return { question: event.question };
     case 'approach-written':
@@ -133,8 +139,30 @@ export function applyTaskCommand(record: TaskRecord, command: UserCommand['type'
   if (record.state.kind === 'landed') return record;
   if (command === 'skipped') return { ...record, state: { kind: 'skipped', was: getActiveState(record) } };
   if (command === 'approved') return approve(record, wording);
-  return command === 'retried' || record.state.kind === 'waiting' ? reopen(record) : record;
+  return command === 'retried' ? reopen(record) : record;
 }
+
+/** Guidance answers a question. A task that waits for a person goes on only if the guidance is for it alone. */
+export function applyGuidance(record: TaskRecord, { task, restart }: EventOfType<'steered'>): TaskRecord {
+  const { state } = record;
+  if (state.kind === 'running' && restart) return { ...record, state: { ...state, mustRestart: true } };
+  return state.kind === 'waiting' && (task || state.for !== 'person') ? reopen(record) : record;
+}
+
+export const waitForPerson = (record: TaskRecord): TaskRecord =>
+  record.state.kind === 'open' ? { ...record, state: FOR_PERSON } : record;
+
+/** Sends work that no agent made straight to the queue. */
+export const finishWithoutAgent = (record: TaskRecord, work: Work, summary: string): TaskRecord => ({
+  ...beginAgain(record),
+  job: record.job ?? '',
+  work,
+  state: { kind: 'finished', finished: { report: { ...USER_REPORT, summary }, flags: [] } },
+});
+
+/** Like `reopen`, but the next attempt starts from nothing that earlier ones left. */
+export const beginAgain = (record: TaskRecord): TaskRecord =>
+  reopen({ ...record, work: undefined, reports: [], lastFailure: undefined, approach: undefined, question: undefined });
 
 /** Gives a task its attempts anew. Its files stay, and the next attempt starts from them. */
 export function reopen(record: TaskRecord): TaskRecord {
@@ -174,8 +202,7 @@ export function requeue(record: TaskRecord): TaskRecord {
 /** For a task that the plan shows as open. One that had landed was unticked by the user, and begins again. */
 export function followPlan(record: TaskRecord, isReworded: boolean): TaskRecord {
   const { kind } = record.state;
-  if (kind === 'landed')
-    return reopen({ ...record, work: undefined, reports: [], lastFailure: undefined, approach: undefined });
+  if (kind === 'landed') return beginAgain({ ...record, redo: undefined });
   if (!isReworded) return record;
   const reworded = { ...record, approach: undefined };
   return kind === 'failed' || kind === 'waiting' ? reopen(reworded) : reworded;

@@ -12,6 +12,7 @@ const RUN_SETTINGS = [
   'keep_going',
   'independent',
   'optional_tasks',
+  'accept_proposals',
   'review',
   'approve_each',
   'pr',

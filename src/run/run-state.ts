@@ -1,9 +1,22 @@
 // What a run's events add up to. The loop and every view read this and nothing else.
 import type { Settings } from '../lib/config/schema.js';
 import type { CheckStandard } from './check-standards.js';
-import type { AgentStart, CheckResult, Ending, TaskOutline } from './event-parts.js';
+import type { AgentStart, CheckResult, Ending, Merge, TaskOutline } from './event-parts.js';
 import type { EventBody, EventOfType, RunEvent, TaskEventBody } from './events.js';
+import type { Proposal } from './proposals.js';
 import { blankRecord, getLandedCommit, getRunningAgent, type Spending, type TaskRecord } from './task-state.js';
+
+/** What `sync` or `merge` asked for. It stands until it is met, so a kill does not lose it. */
+export interface MergeRequest {
+  branch: string;
+  /** The plan is to be archived, and the base branch moved. */
+  finishes: boolean;
+  /** How many merges were prepared for it. */
+  rounds: number;
+}
+
+/** A dropped merge never lands: it was skipped, or a newer one took its place. */
+export type KnownMerge = Merge & { isDropped?: boolean };
 
 export interface RunFields {
   records: Map<string, TaskRecord>;
@@ -46,6 +59,13 @@ export interface RunFields {
   /** By the check's name. */
   checkStandards: Map<string, CheckStandard>;
 
+  proposals: readonly Proposal[];
+  mergeRequest?: MergeRequest;
+  /** In order, whether they have landed or not. */
+  merges: readonly KnownMerge[];
+  /** `merge` has moved the base branch. */
+  merged?: EventOfType<'merged'>;
+
   /** Events that came too late to count. */
   staleEvents: readonly RunEvent[];
 }
@@ -72,6 +92,8 @@ export const EMPTY_RUN: RunState = {
   commits: new Map(),
   landings: [],
   checkStandards: new Map(),
+  proposals: [],
+  merges: [],
   staleEvents: [],
 };
 

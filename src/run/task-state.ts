@@ -20,10 +20,10 @@ export type ActiveState =
   /** It needs an agent. With `awaits`, its last failure is charged only if that work of other tasks lands. */
   | { kind: 'open'; awaits?: string[] }
   /** A reviewer runs while the work that it reviews stays `finished`. */
-  | { kind: 'running'; agent: AgentStart & { at: number }; finished?: FinishedWork }
+  | { kind: 'running'; agent: AgentStart & { at: number }; finished?: FinishedWork; mustRestart?: boolean }
   | { kind: 'finished'; finished: FinishedWork }
   | { kind: 'queued'; finished: FinishedWork; candidate: Candidate }
-  | { kind: 'waiting'; for: 'answer' | 'approach' }
+  | { kind: 'waiting'; for: 'answer' | 'approach' | 'person' }
   | { kind: 'failed' }
   | { kind: 'landed'; finished?: FinishedWork; commit: string; unchecked: boolean; weakerChecks?: string[] };
 
@@ -61,6 +61,10 @@ export type TaskRecord = Readonly<{
   /** The user accepted this commit for this wording of the task, and nothing else. */
   approval?: { commit: string; wording: string };
   lastFailure?: AttemptFailure;
+  /** The user opened it again after it was done, in `commit` if this run landed it. */
+  redo?: { reason: string; commit?: string };
+  /** The user says that they did it, so a failed check goes back to them and not to an agent. */
+  isByHand?: boolean;
 }>;
 
 export const blankRecord = (key: string): TaskRecord => ({
@@ -107,6 +111,10 @@ export const getLandedCommit = ({ state }: TaskRecord): string | undefined =>
 
 /** No agent is started for it until a person acts. */
 export const isOnHold = ({ state }: TaskRecord): boolean => ['failed', 'waiting', 'skipped'].includes(state.kind);
+
+/** The plan has it ticked, but the run counts it as open. */
+export const isBeingRedone = ({ redo, state }: TaskRecord): boolean =>
+  redo !== undefined && state.kind !== 'landed' && state.kind !== 'skipped';
 
 export const isApproved = ({ approval, work }: TaskRecord, wording: string | undefined): boolean =>
   approval !== undefined && approval.commit === work?.commit && approval.wording === wording;

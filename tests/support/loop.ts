@@ -41,21 +41,28 @@ export function runLoop(
   settings: RawSettings = {},
   plan?: string,
 ): Promise<LoopResult> {
-  return withEnvironment(project, async () => {
-    const run = await openRun(project, { agent_cmd: logged(agent), ...settings }, plan);
-    const services = await openLocalServices(run);
-    try {
-      await recordStart(services, { agent: 'command' }, []);
-      while (await takeOneTask(services));
-      if (!services.stop.signal.aborted) await finishRun(services, { cancelled: false });
-    } catch (error) {
-      services.stop.halt(describeFault(error));
-    }
-    const ending = await shutDown(services);
-    const events = run.journal.entries.flatMap((entry) => entry.events);
-    const said = events.flatMap((event) => describeEvent(event)?.text ?? []).join('\n');
-    return { ending, status: statusOf(run), said, run };
-  });
+  return withEnvironment(project, async () =>
+    carryOut(await openRun(project, { agent_cmd: logged(agent), ...settings }, plan)),
+  );
+}
+
+/** Like `resume`. */
+export const resumeLoop = (project: Project, run: StoredRun): Promise<LoopResult> =>
+  withEnvironment(project, () => carryOut(run));
+
+async function carryOut(run: StoredRun): Promise<LoopResult> {
+  const services = await openLocalServices(run);
+  try {
+    await recordStart(services, { agent: 'command' }, []);
+    while (await takeOneTask(services));
+    if (!services.stop.signal.aborted) await finishRun(services, { cancelled: false });
+  } catch (error) {
+    services.stop.halt(describeFault(error));
+  }
+  const ending = await shutDown(services);
+  const events = run.journal.entries.flatMap((entry) => entry.events);
+  const said = events.flatMap((event) => describeEvent(event)?.text ?? []).join('\n');
+  return { ending, status: statusOf(run), said, run };
 }
 
 /** Begins a run, and leaves it to `use` to call its activities and to shut it down. */

@@ -48,7 +48,7 @@ export function classifyWorkFailure(
     return { cause: 'too-large', message: `The agent found the task too large, and handed off: ${said}` };
   if (outcome === 'unclear')
     return { cause: 'unfinished', message: `The agent did not say that it had finished. ${said}` };
-  if (outcome === 'blocked') return { cause: 'unfinished', message: `The agent is blocked. ${said}` };
+  if (outcome === 'blocked') return { cause: 'stuck', message: `The agent cannot go on. ${said}` };
   if (outcome === 'needs')
     return {
       cause: 'unfinished',

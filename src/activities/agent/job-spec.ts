@@ -33,12 +33,15 @@ export async function prepareJob(
   const role = ROLES[step];
   const told = await buildPrompt(run, assignment);
   const { checkout } = lane.paths;
+  // An agent that is restarted for new guidance must not take up its old conversation.
+  const restarts = run.recorder.state.steering.filter((each) => each.restart && (each.task ?? task.key) === task.key);
+  const turn = `${record.turn - record.interruptions}${'+'.repeat(restarts.length)}`;
   const invocation = {
     role,
     settings,
     cwd: lane.cwd,
     lane: checkout ? { root: lane.root, checkout, notes } : undefined,
-    attemptId: `${stored.id}-${digest(`${task.key} ${step} ${record.turn - record.interruptions}`)}`,
+    attemptId: `${stored.id}-${digest(`${task.key} ${step} ${turn}`)}`,
     readable: [notes, privateFolder(stored.path('logs', task.key))],
   };
   const ownHome =

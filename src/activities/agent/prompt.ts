@@ -4,6 +4,7 @@ import { packageFile } from '../../lib/files.js';
 import { oneLine } from '../../lib/text.js';
 import type { Task } from '../../plan/types.js';
 import { getStandard, mustPass } from '../../run/check-standards.js';
+import { findMerge } from '../../run/merges.js';
 import type { RunState } from '../../run/run-state.js';
 import { listChecks } from '../checks/list-checks.js';
 import { pathForAgent, readPlanFile, resultFilePath, type Assignment, type PromptNeeds } from './assignment.js';
@@ -22,7 +23,7 @@ export async function buildPrompt(
   const { step, plan, task, base, notes } = assignment;
   const { state } = run.recorder;
   const source = pathForAgent(task.file, assignment);
-  const isSpec = plan.format === 'specs';
+  const isSpec = plan.format === 'specs' && !findMerge(run.recorder.state, task.key);
   const checks = await listChecks(run, base, task);
   const own = [describeTask(task, source, isSpec), describeGuidance(state, assignment)];
   const sections =

@@ -5,12 +5,15 @@ import type { AttemptFailure, ReviewFlag } from '../../run/event-parts.js';
 import type { EventBody } from '../../run/events.js';
 import { aboutTask, getRecord, listCandidatesUnder } from '../../run/run-state.js';
 import { getFinishedWork } from '../../run/task-state.js';
+import { findMerge } from '../../run/merges.js';
 import { summarizePaths } from '../../workspace/lanes/ignored-files.js';
 import type { Snapshot } from '../../workspace/lanes/snapshot.js';
 import { detectTampering } from '../../workspace/tampering/detect.js';
 import { failAttempt } from '../state/charge-attempt.js';
+import { findOwnChanges } from '../merge/review-merge.js';
 import { classifyInterruption } from './backoff.js';
 import { classifyProcessFailure, classifyWorkFailure } from './classify-failure.js';
+import { findProposals } from './find-proposals.js';
 import { saveDoubtfulWork, saveWork, WITHHELD_BECAUSE, type AgentInLane, type SaveNeeds } from './save-work.js';
 
 const REPLANS = 2;
@@ -42,6 +45,8 @@ export async function recordAgentResult(run: ResultNeeds, ended: EndedAgent): Pr
       .slice(0, FILES_RECORDED),
     wording: start.wording,
     undecided: snapshot.undecided,
+    // The files of an earlier attempt's merge are still in the lane, though its commits are not.
+    merged: [...new Set([...(getRecord(run.recorder.state, key).work?.merged ?? []), ...snapshot.merged])],
     // An agent may have changed nothing because a candidate under it did the job, so it needs all of them.
     needs: snapshot.changed.length
       ? start.needs
@@ -60,6 +65,7 @@ export async function recordAgentResult(run: ResultNeeds, ended: EndedAgent): Pr
     ? []
     : (interruption?.events ?? (await (snapshot ? classifyWork(run, ended, snapshot) : classifyAnswer(run, ended))));
   const { elapsedMs, report } = result;
+  const proposals = snapshot ? await findProposals(run, ended, snapshot, report?.statement) : [];
   run.recorder.record(
     {
       type: 'agent-ended',
@@ -72,6 +78,7 @@ export async function recordAgentResult(run: ResultNeeds, ended: EndedAgent): Pr
       interrupted: interruption?.cause,
     },
     ...verdict,
+    ...proposals,
   );
 }
 
@@ -87,30 +94,37 @@ async function classifyWork(
   const broke = classifyProcessFailure(result, run.readSettings());
   if (broke || !statement) return fail(broke ?? { cause: 'agent', message: 'The agent left no report.' });
   if (statement.outcome === 'question') return [about({ type: 'asked', question: statement.summary })];
-  const fellShort = classifyWorkFailure(statement, snapshot);
+  // A merge is work even if it leaves every file as it was.
+  const hasMerged = snapshot.merged.length > 0 || findMerge(run.recorder.state, key);
+  const shortfall = classifyWorkFailure(statement, snapshot);
+  const fellShort = hasMerged && shortfall?.cause === 'no-change' ? undefined : shortfall;
   return fellShort
     ? fail(fellShort).map((event) => (event.type === 'attempt-failed' ? { ...event, statement } : event))
-    : [about({ type: 'attempt-finished', statement, doubts: await findReviewFlags(run, snapshot) })];
+    : [about({ type: 'attempt-finished', statement, doubts: await findReviewFlags(run, key, snapshot) })];
 }
 
 async function findReviewFlags(
-  { repository, stored: { manifest }, readSettings }: ResultNeeds,
-  { commit, base, changed, undecided }: Snapshot,
+  { repository, stored: { manifest }, readSettings, recorder }: ResultNeeds,
+  key: string,
+  snapshot: Snapshot,
 ): Promise<ReviewFlag[]> {
+  const { commit, base, changed, undecided } = snapshot;
   const settings = readSettings();
   const left: ReviewFlag[] = undecided.length
     ? [{ kind: 'conflict', detail: `left as it was: ${undecided.join(', ')}` }]
     : [];
   if (!changed.length) return [{ kind: 'unchanged', detail: 'nothing was changed' }, ...left];
+  const merge = findMerge(recorder.state, key);
+  const own = merge ? await findOwnChanges(repository, merge, snapshot) : { before: base, changed, flags: [] };
   const doubts: ReviewFlag[] = await detectTampering({
-    before: repository.files(base),
+    before: repository.files(own.before),
     after: repository.files(commit),
-    changed,
+    changed: own.changed,
     folder: manifest.folder,
     namedChecks: settings.checks ?? [],
   });
   if (settings.review.includes('result')) doubts.push({ kind: 'result', detail: 'the result is to be reviewed' });
-  return [...doubts, ...left];
+  return [...doubts, ...own.flags, ...left];
 }
 
 /** For the read-only steps. Anything but a clear yes is a no. */

@@ -28,6 +28,7 @@ import { prepareJob } from './job-spec.js';
 import { recordAgentResult, type ResultNeeds } from './record-result.js';
 import { uncommittedFolder } from './save-work.js';
 import { inspectCheckout, rememberCheckout } from './watch-checkout.js';
+import { stopForRestart } from './watch-restart.js';
 
 export type AgentNeeds = RehearsalNeeds & ResultNeeds & Needs<'tipLock'>;
 
@@ -153,7 +154,7 @@ async function awaitAndRecord(
 ): Promise<void> {
   const lane = run.lanes.get(agent.start.lane);
   const folder = jobFolder(run.stored, agent.key, agent.job);
-  const result = await finish(folder);
+  const result = await stopForRestart(run, agent.key, folder, finish(folder));
   await run.tipLock.runExclusive(() => inspectCheckout(run));
   await recordAgentResult(run, { ...agent, lane, result });
   run.lanes.release(lane);

@@ -1,20 +1,17 @@
 import { join } from 'node:path';
 import type { CommitResult } from '../../contract.js';
-import type { Plan, Task } from '../../plan/types.js';
 import type { AttemptFailure } from '../../run/event-parts.js';
 import { findTaskDue } from '../../run/next-step.js';
 import { aboutTask, getRecord } from '../../run/run-state.js';
-import { getCandidate, getFinishedWork, type TaskRecord } from '../../run/task-state.js';
+import { getCandidate, getFinishedWork } from '../../run/task-state.js';
 import { SigningError } from '../../workspace/git/errors.js';
 import { rebaseChange } from '../../workspace/git/rebase-change.js';
 import { openLane } from '../../workspace/lanes/prepare.js';
 import { awaitRehearsal, type RehearsalNeeds } from '../checks/rehearsal.js';
 import { prepareHooks } from '../lane-commands.js';
-import { describeWork } from './describe-work.js';
+import { draftCommit, listParents, type CommitInput } from './draft-commit.js';
 import { findViolation, readMessageWithTrailers } from './hook-results.js';
 import { commitWithHooks, MessageRefused } from './hooks.js';
-import { listCommitMessages } from './message.js';
-import { progressToCommit } from './progress-file.js';
 
 /** Makes a task's candidate: its work on top of `onto`, with its tick and its progress entry, through the hooks. */
 export async function commitCandidate(
@@ -64,50 +61,33 @@ export async function commitCandidate(
     : { outcome: 'withdrawn' };
 }
 
-interface CommitInput {
-  plan: Plan;
-  task: Task;
-  record: TaskRecord;
-  /** The tree of `onto` with the task's work in it. */
-  files: string;
-  onto: string;
-}
-
 async function makeCommit(
   run: RehearsalNeeds,
-  { plan, task, record, files, onto }: CommitInput,
+  input: CommitInput,
   signal: AbortSignal,
 ): Promise<string | AttemptFailure> {
-  const { stored, repository, plans } = run;
-  const shown = { ...task, title: run.redactor.redactCertain(task.title) };
-  const description = describeWork(record);
-  const { plan: ticked, files: ticks } = plans.tickInCommit(plan, task.key);
-  const entry = { task: shown, description, files: record.work?.files ?? [] };
-  const progress = await progressToCommit(stored.manifest.planPaths.progress, repository.files(onto), entry);
-  const messages = listCommitMessages({
-    task: shown,
-    summaries: description.summaries,
-    run: stored.id,
-    template: run.readSettings().commit_message,
-  });
+  const { repository, plans } = run;
+  const { task, onto } = input;
+  const { files, written, messages, plan: ticked } = await draftCommit(run, input);
+  const parents = await listParents(run, input);
 
   return run.lanes.borrow(files, async (lane) => {
     await openLane(run.lanes, lane, { files, head: onto });
-    const tree = await lane.writeTreeWith(new Map([...ticks, ...progress]));
+    const tree = await lane.writeTreeWith(written);
     const log = join('logs', task.key, `hooks-${tree.slice(0, 10)}.log`);
-    const input = { files: tree, head: onto, log, messages };
-    const { hasHooks, failure } = await prepareHooks(run, lane, input, signal);
+    const hookInput = { files: tree, head: onto, log, messages };
+    const { hasHooks, failure } = await prepareHooks(run, lane, hookInput, signal);
     if (!hasHooks) {
-      const commit = await repository.commitTree(tree, onto, messages.choices[0], 'public');
-      plans.remember(commit, ticked);
+      const commit = await repository.commitTree(tree, parents, messages.choices[0], 'public');
+      if (ticked) plans.remember(commit, ticked);
       return commit;
     }
 
-    const unsigned = failure ?? (await commitWithHooks(run, lane, input, signal));
+    const unsigned = failure ?? (await commitWithHooks(run, lane, hookInput, signal));
     if (typeof unsigned !== 'string') return unsigned;
     const violation = await findViolation(run, lane, unsigned, { files: tree, ticked });
     if (violation) return { cause: 'hook', log, message: `A commit hook changed ${violation}.` };
     const message = await readMessageWithTrailers(repository, unsigned, messages.trailers);
-    return repository.commitTree(`${unsigned}^{tree}`, onto, message, 'public');
+    return repository.commitTree(`${unsigned}^{tree}`, parents, message, 'public');
   });
 }

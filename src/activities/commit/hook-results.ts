@@ -12,10 +12,10 @@ export async function findViolation(
   run: HookNeeds,
   lane: Lane,
   commit: string,
-  { files, ticked }: { files: string; ticked: Plan },
+  { files, ticked }: { files: string; ticked?: Plan },
 ): Promise<string | undefined> {
   const { repository } = run;
-  if (!(await run.plans.hasTicks(commit, ticked))) return "the plan's ticks";
+  if (ticked && !(await run.plans.hasTicks(commit, ticked))) return "the plan's ticks";
 
   const isProtected = protectedPaths(run.readSettings().protect, run.stored.manifest.folder);
   const secretsIn = async (tree: string, path: string): Promise<number> =>

@@ -24,9 +24,23 @@ const LONG_LINE = 100;
 const SHORT_LINE = 72;
 const TYPED_TITLE = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(?:\([^)]*\))?!?: +(?=\S)/i;
 
-export function listCommitMessages({ task, summaries, run, template }: MessageInput): CommitMessages {
+export function listCommitMessages(input: MessageInput): CommitMessages {
+  const { task, template } = input;
   const [id, title] = [oneLine(task.id, 100), oneLine(task.title, 200)];
   const subjects = template ? listOwnSubjects(template, id, title) : listSubjects(id, title);
+  return formatMessages(subjects, input);
+}
+
+/** Git's own subject for a merge comes first, since most hooks let it pass. */
+export function listMergeMessages(input: MessageInput & { subject?: string }): CommitMessages {
+  const { task, template, subject } = input;
+  const plain = `chore: ${toDescription(task.title)}`;
+  const own = template ? listOwnSubjects(template, task.id, toDescription(task.title)) : [];
+  return formatMessages([subject ?? own[0] ?? plain, ...own, plain], input);
+}
+
+function formatMessages(subjects: [string, ...string[]], { task, summaries, run }: MessageInput): CommitMessages {
+  const title = oneLine(task.title, 200);
   const trailers = [
     ...(task.closes ?? []).map((issue) => `Closes: ${issue}`),
     `Ralph-Task: ${task.key}`,

@@ -1,6 +1,7 @@
 // The tip is the ref that tasks land on. Git holds the truth about it, and the journal follows.
 import { oneLine, plural } from '../../lib/text.js';
 import { describeWeakerChecks, isGuarding } from '../../run/check-standards.js';
+import { findArchiveCommit } from '../../run/merges.js';
 import { aboutTask, getRecord } from '../../run/run-state.js';
 import { getCandidate, getFinishedWork, getLandedCommit, listCheckResults } from '../../run/task-state.js';
 import type { EditsCommit } from '../backend/backend.js';
@@ -65,6 +66,8 @@ export async function publishTip(run: TipNeeds): Promise<string> {
 
 async function takeUserEdits(run: TipNeeds): Promise<EditsCommit | undefined> {
   const tip = await currentTip(run);
+  // What the user writes after the archive is their next plan, and no part of this run.
+  if (findArchiveCommit(run.recorder.state)) return undefined;
   const edits = await run.backend.commitUserEdits(tip);
   if (!edits || edits.commit === tip) return edits;
   if (!(await run.backend.moveTip(tip, edits.commit))) return undefined;

@@ -3,6 +3,7 @@ import type { Settings } from '../../lib/config/schema.js';
 import { digest } from '../../lib/text.js';
 import type { AttemptFailure } from '../../run/event-parts.js';
 import type { EventBody } from '../../run/events.js';
+import { findMerge } from '../../run/merges.js';
 import { aboutTask, getRecord, type RunState } from '../../run/run-state.js';
 import { getCandidate, getFinishedWork } from '../../run/task-state.js';
 import type { Needs } from '../services.js';
@@ -26,6 +27,10 @@ export function failAttempt(
   const awaits = builtOn.filter((work) => !hasLanded(state, work));
   if (awaits.length) return [about({ type: 'attempt-failed', failure, charged: false, final: false, awaits })];
 
+  if (failure.cause === 'stuck' || getRecord(state, task).isByHand) return [about({ type: 'stuck', failure })];
+  // What git merged by itself was no agent's attempt.
+  if (findMerge(state, task) && !getRecord(state, task).attempts)
+    return [about({ type: 'attempt-failed', failure, charged: false, final: false })];
   const final = getRecord(state, task).failures + 1 >= settings.attempts;
   const failed = about({ type: 'attempt-failed', failure, charged: true, final });
   const earlier = state.failedInARow

@@ -13,6 +13,7 @@ import { checkTipAfresh } from '../checks/final-check.js';
 import type { RehearsalNeeds } from '../checks/rehearsal.js';
 import { describeFault } from '../faults.js';
 import { orIfInterrupted } from '../lane-commands.js';
+import { moveBaseBranch } from '../merge/move-base.js';
 import type { Needs } from '../services.js';
 import { syncBranch, type SyncNeeds } from './sync-branch.js';
 
@@ -56,7 +57,10 @@ async function classifyEnding(
       return { kind: 'incomplete', message };
     }
     const problem = await orIfInterrupted(null, cancelled ? Promise.resolve(null) : checkTipAfresh(run, tip));
-    if (problem === undefined) return { kind: 'complete', message: 'Every task is done.' };
+    if (problem === undefined) {
+      const refusal = await moveBaseBranch(run, tip, state.mergeRequest);
+      return refusal ? { kind: 'incomplete', message: refusal } : { kind: 'complete', message: 'Every task is done.' };
+    }
     if (problem) return { kind: 'incomplete', message: problem };
   }
   if (state.halt && !state.stopRequested) return { kind: 'halted', message: state.halt.message };
@@ -81,7 +85,7 @@ async function classifyEnding(
 /** Removes the lanes, and the refs of work that is on the branch now. Failed attempts stay until `clean`. */
 async function tidyUp(run: FinishNeeds): Promise<void> {
   const landed = [...run.recorder.state.records.values()].flatMap(({ state, work }) =>
-    state.kind === 'landed' && work ? [work.ref] : [],
+    state.kind === 'landed' && work?.ref ? [work.ref] : [],
   );
   const candidates = await run.repository.listRefs(run.stored.ref('candidates'));
   await run.backend.deleteRefs([...landed, ...candidates.keys()]);
@@ -97,7 +101,9 @@ export async function removeLanes(run: Needs<'stored' | 'lanes' | 'recorder'>): 
 
 async function publishEnding(run: FinishNeeds, ending: Ending): Promise<void> {
   const { stored, redactor, notifier } = run;
-  if (run.readSettings().pr && run.recorder.state.landings.length) {
+  const { landings, mergeRequest, merged } = run.recorder.state;
+  // `merge` never pushes.
+  if (run.readSettings().pr && landings.length && !merged && !mergeRequest?.finishes) {
     try {
       run.recorder.record({
         type: 'notice',

@@ -104,7 +104,12 @@ function isSavedOverTicks(run: EditsNeeds, seen: Plan, edited: Plan, unticked: s
 
 const tickAll = (plan: Plan, keys: string[]): Plan => keys.reduce((ticked, key) => ticked.tick(key), plan);
 
-async function mergeProgress(run: EditsNeeds, edited: Buffer, head: string, tip: string): Promise<Buffer> {
+export async function mergeProgress(
+  run: Needs<'stored' | 'repository'>,
+  edited: Buffer,
+  head: string,
+  tip: string,
+): Promise<Buffer> {
   const { progress } = run.stored.manifest.planPaths;
   const [seen, landed] = await Promise.all([head, tip].map((commit) => run.repository.files(commit).read(progress)));
   if (!landed || seen?.equals(landed)) return edited;

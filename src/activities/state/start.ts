@@ -20,13 +20,19 @@ export async function recordStart(
   const { parallel, budget } = run.readSettings();
   recorder.record({ type: 'run-started', parallel, budgetUsd: budget, ...start });
 
+  const synced = await syncAfterPause(run);
+  const damage = stored.journal.describeDamage();
+  recorder.record(...[...notices, ...damage].map((message): EventBody => ({ type: 'notice', message })));
+  return synced;
+}
+
+/** The first sync after a time in which no worker had the run. */
+export async function syncAfterPause(run: SyncNeeds): Promise<{ tip: string; plan: Plan }> {
+  const { recorder } = run;
   const { rebasedOn } = recorder.state;
   const synced = await syncBranch(run);
   // The user's own commits may be what a failed task was missing.
   if (recorder.state.rebasedOn !== rebasedOn) recorder.record(...retryFailedTasks(recorder.state));
-
-  const damage = stored.journal.describeDamage();
-  recorder.record(...[...notices, ...damage].map((message): EventBody => ({ type: 'notice', message })));
   return synced;
 }
 

@@ -3,7 +3,9 @@ import type { Plan, Task } from '../../plan/types.js';
 import type { TaskOutline } from '../../run/event-parts.js';
 import { inspectCheckout } from '../agent/watch-checkout.js';
 import { adoptBranch, publishTip, type TipNeeds } from '../commit/tip.js';
+import { prepareRequestedMerge } from '../merge/prepare-merge.js';
 import type { Needs } from '../services.js';
+import { addAcceptedProposals } from './add-proposals.js';
 
 export type SyncNeeds = TipNeeds & Needs<'tipLock' | 'readSettings' | 'redactor'>;
 
@@ -12,7 +14,9 @@ export function syncBranch(run: SyncNeeds): Promise<{ tip: string; plan: Plan }>
   return run.tipLock.runExclusive(async () => {
     await inspectCheckout(run);
     await adoptBranch(run);
-    const tip = await publishTip(run);
+    let tip = await publishTip(run);
+    if (await addAcceptedProposals(run)) tip = await publishTip(run);
+    await prepareRequestedMerge(run, tip);
     const plan = await run.plans.readAt(tip);
     recordPlan(run, plan);
     return { tip, plan };
@@ -26,6 +30,7 @@ function recordPlan({ recorder, redactor, readSettings }: SyncNeeds, plan: Plan)
   const known = [...recorder.state.tasks.values()];
   const isKnown = (task: Task, outline?: TaskOutline): boolean =>
     outline?.leftOut === isLeftOut(task) &&
+    Boolean(outline.manual) === task.manual &&
     (['key', 'id', 'done', 'wording', 'stage', 'phase', 'priority'] as const).every(
       (field) => outline[field] === task[field],
     ) &&
@@ -35,7 +40,8 @@ function recordPlan({ recorder, redactor, readSettings }: SyncNeeds, plan: Plan)
   const tasks = plan.tasks.map((task): TaskOutline => {
     const { key, id, done, dependsOn, stage, phase, priority, wording } = task;
     const title = oneLine(redactor.redactCertain(task.title), 200);
-    return { key, id, title, done, dependsOn, stage, phase, priority, wording, leftOut: isLeftOut(task) };
+    const manual = task.manual || undefined;
+    return { key, id, title, manual, done, dependsOn, stage, phase, priority, wording, leftOut: isLeftOut(task) };
   });
   recorder.record({ type: 'plan-read', tasks, declaresOrder: plan.declaresOrder, format: plan.format });
 }

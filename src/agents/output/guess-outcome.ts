@@ -4,9 +4,9 @@ import { promisesCompletion } from './self-report.js';
 const OFFER = /(would you like|do you want|want) me to (also|add|commit|push|open)[^?]*\?|anything else\?/gi;
 const QUESTION = /\?["'*_)]*\s*$|\b(please (clarify|confirm|specify|tell me)|let me know (which|whether|how))\b/im;
 const BLOCKED =
-  /(^|\b(i am|i'm|task is|work is) )\W*(blocked|stuck)\b|\bblocked (by|on)\b|\b(cannot|can't|could not|couldn't|unable to|not able to) (proceed|continue|complete|finish|implement|do (this|it|that))\b/im;
+  /(^|\b(i am|i'm|task is|work is) )\W*(blocked|stuck)\b|\bblocked (by|on)\b|\b(cannot|can't|could not|couldn't|unable to|not able to) (proceed|continue|do (this|it|that))\b/im;
 const PARTLY =
-  /\b(partly|partially|incomplete|unfinished|(mostly|almost|nearly|half) (done|complete|finished)|(not|n't) (yet |fully |been )*(done|finished|completed?|implemented)|remains? to be|remaining work|still (needs?|to do|fail(s|ing)?)|ran out of)\b|n't (finish|complete)/i;
+  /\b(partly|partially|incomplete|unfinished|(mostly|almost|nearly|half) (done|complete|finished)|(not|n't) (yet |fully |been )*(done|finished|completed?|implemented)|remains? to be|remaining work|still (needs?|to do|fail(s|ing)?)|ran out of)\b|(n't|not|unable to|not able to) (finish|complete|implement)\b/i;
 const UNCHANGED =
   /\b(no changes? (is |are |was |were )?(needed|required|necessary)|nothing (to|needed) (change|changing|do)|already (done|implemented))\b/i;
 const FINISHED =

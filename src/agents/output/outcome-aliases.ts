@@ -6,11 +6,11 @@ export type Outcome = SelfReport['outcome'];
 const OUTCOMES: [Outcome, RegExp][] = [
   ['question', /^(question|ask|needs?(input|clarification|info))$/],
   ['needs', /^(needs?|needstasks?|dependson)$/],
-  ['blocked', /^(blocked|stuck|fail|failed|failure|error|impossible)$/],
+  ['blocked', /^(blocked|stuck|impossible)$/],
   ['handoff', /^(handoff|handover|toolarge|toobig|split)$/],
   [
     'partly',
-    /^((partly|partial|partially)(done|finished|completed?)?|incomplete|unfinished|inprogress|notdone|false|no)$/,
+    /^((partly|partial|partially)(done|finished|completed?)?|incomplete|unfinished|inprogress|notdone|false|no|fail|failed|failure|error)$/,
   ],
   ['unchanged', /^(unchanged|nochanges?(needed)?|noop|nothingtodo|alreadydone)$/],
   ['finished', /^(finished|done|completed?|success|successful|succeeded|ok|pass|passed|true|yes)$/],

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import type * as client from '../../client.js';
+import { listSome } from '../../lib/lists.js';
 import { oneLine } from '../../lib/text.js';
+import type { Proposal } from '../../run/proposals.js';
 import type { StoredRun } from '../../run/store.js';
 
 const LATEST = "the default is this repository's latest";
@@ -35,9 +37,43 @@ export function registerSteering(program: Command): void {
     .description("add guidance to the next attempts' prompts, or answer a question")
     .argument('<text>')
     .option('--task <id>', 'for this task alone')
+    .option('--restart', 'begin a running agent again from its files, so that it sees this now')
     .option('--run <run>', LATEST)
-    .action((text: string, flags: { task?: string; run?: string }) =>
-      act(flags.run, ({ steerRun }, run) => steerRun(run, text, flags.task), 'The next attempts will be told.'),
+    .action((text: string, { task, restart, run: id }: { task?: string; restart?: boolean; run?: string }) =>
+      act(id, async ({ steerRun }, run) => describeSteering(await steerRun(run, text, task, { restart }), restart)),
+    );
+
+  program
+    .command('redo')
+    .description('have a task that is done done again, as a new commit')
+    .argument('<task>')
+    .argument('<why>', 'what is wrong with it, for its agent')
+    .option('--run <run>', LATEST)
+    .action((task: string, why: string, flags: { run?: string }) =>
+      act(flags.run, ({ redoTask }, run) => redoTask(run, task, why), `${oneLine(task)} is open again.`),
+    );
+
+  program
+    .command('done')
+    .description('tick a task that you did yourself; the checks still run')
+    .argument('<task>')
+    .option('--allow-dirty', 'go on although there are uncommitted changes')
+    .option('--run <run>', LATEST)
+    .action((task: string, flags: { allowDirty?: boolean; run?: string }) =>
+      act(
+        flags.run,
+        ({ markTaskDone }, run) => markTaskDone(run, task, flags),
+        `${oneLine(task)} will be ticked if the branch passes the checks.`,
+      ),
+    );
+
+  program
+    .command('accept')
+    .description('add work that an agent proposed to the plan')
+    .argument('[id]', 'a proposal, such as P1 (default: all of them)')
+    .option('--run <run>', LATEST)
+    .action((id: string | undefined, flags: { run?: string }) =>
+      act(flags.run, async ({ acceptProposals }, run) => describeAccepted(await acceptProposals(run, id))),
     );
 
   for (const [name, [action, description, result]] of Object.entries(TASK_COMMANDS)) {
@@ -52,6 +88,23 @@ export function registerSteering(program: Command): void {
   }
 }
 
+function describeSteering(running: string[], restart = false): string {
+  if (!running.length) return 'The next attempts will be told.';
+  const agents = `${running.length > 1 ? 'agents' : 'agent'} at work on ${listSome(running)}`;
+  return restart
+    ? `Restarting the ${agents} with this, from the files so far. No attempt is spent.`
+    : `The ${agents} will not see this, but later attempts will. To tell it now, give --restart.`;
+}
+
+function describeAccepted(proposals: Proposal[]): string {
+  const refusals = proposals.flatMap(({ refusal }) => refusal ?? []);
+  const lines = proposals
+    .filter(({ refusal }) => !refusal)
+    .map(({ id, title, status }) => `${id} (${title}) ${status === 'added' ? 'is in' : 'will be added to'} the plan.`);
+  if (refusals.length) throw new Error([...refusals, ...lines].join('\n'));
+  return lines.join('\n');
+}
+
 async function stop(id?: string): Promise<void> {
   const { DamagedManifest, stopDamagedRun } = await import('../../client.js');
   try {
@@ -63,14 +116,15 @@ async function stop(id?: string): Promise<void> {
   }
 }
 
+/** The action gives what to say of it, unless that is `outcome`. */
 async function act(
   id: string | undefined,
-  action: (actions: typeof client, run: StoredRun) => Promise<void>,
-  done: string,
+  action: (actions: typeof client, run: StoredRun) => Promise<void> | Promise<string>,
+  outcome = '',
 ): Promise<void> {
   const actions = await import('../../client.js');
   const run = await actions.findStoredRun(process.cwd(), id);
-  await action(actions, run);
+  const done = (await action(actions, run)) || outcome;
   const { ending } = run.journal.state;
   if (ending?.kind === 'complete') console.log('The run is complete, and nothing of it is running.');
   else console.log(actions.isLive(run) ? done : `${done} \`ralph-temporal resume\` carries the run on.`);

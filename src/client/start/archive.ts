@@ -5,6 +5,7 @@ import { digest, slug } from '../../lib/text.js';
 import { loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
 import type { PlanPaths } from '../../run/manifest.js';
+import { findArchiveCommit } from '../../run/merges.js';
 import type { StoredRun } from '../../run/store.js';
 import type { Repository } from '../../workspace/git/repository.js';
 
@@ -58,6 +59,7 @@ async function findLastPlan(
 ): Promise<LastPlan | undefined> {
   // A run on a branch that the user has left says nothing about the progress file that is here.
   const isBehindUs = lastRun && (await repository.isAncestor(lastRun.ref('tip'), 'HEAD'));
+  if (isBehindUs && findArchiveCommit(lastRun.journal.state)) return undefined;
   const copy = lastRun && readIfThere(lastRun.path(PLAN_COPY));
   if (lastRun?.manifest.planBranch && (isBehindUs || copy)) {
     const files = repository.files(lastRun.ref('tip'));

@@ -16,7 +16,7 @@ import { locateInRepo } from './plan-files.js';
 import type { Preflight } from './preflight.js';
 
 /** Uncommitted work that agents would not see. */
-export function unseenWork({ planPaths }: Preflight, { head, dirty }: CheckoutState): string[] {
+export function unseenWork({ planPaths }: Pick<Preflight, 'planPaths'>, { head, dirty }: CheckoutState): string[] {
   return head
     ? dirty.filter(
         (path) =>

@@ -9,6 +9,7 @@ import { findPlan } from '../../plan/find.js';
 import { diskFiles, loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
 import type { PlanPaths } from '../../run/manifest.js';
+import { findArchiveCommit } from '../../run/merges.js';
 import { StoredRun, type StoredSettings } from '../../run/store.js';
 import { unfinishedOperation } from '../../workspace/git/operations.js';
 import { Repository } from '../../workspace/git/repository.js';
@@ -125,6 +126,8 @@ export async function runPreflight(repository: Repository, request: StartRequest
 /** A run is over once it is complete and the branch has caught up, or once the user has deleted its branch. */
 async function isOpen(repository: Repository, run: StoredRun): Promise<boolean> {
   const { ending, lagging } = run.journal.state;
+  // A plan that lies where the run's was archived from is another plan.
+  if (findArchiveCommit(run.journal.state)) return false;
   if (ending && !(await repository.resolve(`refs/heads/${run.manifest.branch}`))) return false;
   return ending?.kind !== 'complete' || Boolean(lagging ?? ending.trouble);
 }

@@ -76,6 +76,7 @@ export const settingsSchema = z.strictObject({
   parallel: count.default(1),
   independent: z.boolean().default(false),
   optional_tasks: z.boolean().default(false),
+  accept_proposals: number(z.number().int().min(0)).default(0),
   allow_dirty: z.boolean().default(false),
   pr: z.boolean().default(false),
   notify: z.strictObject({ webhook: z.url().optional(), command: text.optional() }).prefault({}),

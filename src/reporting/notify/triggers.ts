@@ -18,6 +18,7 @@ export function findTrigger(event: EventBody, state: RunState): Trigger | undefi
 
 function describeNeed(event: EventBody): string | undefined {
   if (event.type === 'asked') return `has a question: ${event.question}`;
+  if (event.type === 'stuck') return `needs a person. ${event.failure.message}`;
   if (event.type === 'approval-wanted') return 'has passed its checks and waits for approval.';
   if (event.type === 'attempt-failed' && event.final) return `has failed. ${event.failure.message}`;
   if (event.type === 'approach-judged' && event.final) return `has no approved approach. ${event.reasons}`;

@@ -27,7 +27,7 @@ export async function reachVerdict(run: StoredRun, status: RunStatus): Promise<V
   const standing = await readStanding(run);
   const cautions = await listCautions(run, status, standing);
   const isComplete = status.state === 'complete' && status.done === status.total;
-  const answer = isComplete ? judgeBranch(status, cautions, standing) : judgeUnfinishedRun(status);
+  const answer = isComplete ? judgeBranch(run, cautions, standing) : judgeUnfinishedRun(status);
   return { ...answer, standing, cautions };
 }
 
@@ -43,12 +43,15 @@ function judgeUnfinishedRun({ run, state, done, total, needsPerson, resume }: Ru
   return { tone: isUnderWay ? 'plain' : 'bad', headline: isUnderWay ? 'Still under way' : NOT_READY, reason, next };
 }
 
-function judgeBranch({ branch }: RunStatus, cautions: Caution[], standing?: Standing): Answer {
+function judgeBranch({ id, manifest }: StoredRun, cautions: Caution[], standing?: Standing): Answer {
   if (!standing) return judgeWork('Ready', cautions);
   const { base, ahead, behind, conflicts } = standing;
+  const { branch, forkedFrom, fleet } = manifest;
+  const suggest = (verb: string): string => command(verb, id, ...(forkedFrom ? [] : ['--base', quote([base])]));
   if (!ahead) return { tone: 'good', headline: 'Merged', reason: `${base} holds all of the run's work.` };
   if (!behind) {
-    const next = { command: mergeCommand(base, ['--ff-only', branch]), purpose: `move ${base} to the branch` };
+    const merge = fleet ? mergeCommand(base, ['--ff-only', branch]) : suggest('merge');
+    const next = { command: merge, purpose: `move ${base} to the branch` };
     return { ...judgeWork('Ready to merge', cautions), next };
   }
   return {
@@ -57,7 +60,9 @@ function judgeBranch({ branch }: RunStatus, cautions: Caution[], standing?: Stan
     reason: conflicts.length
       ? `Every task is done, but the branch conflicts with ${base}.`
       : `Every task is done, but ${base} has moved, and no check has seen the two together.`,
-    next: { command: mergeCommand(branch, [base]), purpose: `bring ${base} in, and then run the checks` },
+    next: fleet
+      ? { command: mergeCommand(branch, [base]), purpose: `bring ${base} in, and then run the checks` }
+      : { command: suggest('sync'), purpose: `bring ${base} in, through the checks` },
   };
 }
 
@@ -67,5 +72,6 @@ function judgeWork(headline: string, cautions: Caution[]): Answer {
   return { tone: 'warning', headline: `${headline}, with care`, reason };
 }
 
+/** A fleet has no `sync` and no `merge`. */
 const mergeCommand = (into: string, words: string[]): string =>
   `${quote(['git', 'switch', into])} && ${quote(['git', 'merge', ...words])}`;

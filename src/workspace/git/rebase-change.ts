@@ -1,6 +1,5 @@
-import { packageFile } from '../../lib/files.js';
-import { GitError } from './git.js';
 import type { Change, Repository } from './repository.js';
+import { mergeCommits } from './trees.js';
 
 /** The files that `merge.gitattributes` has git merge by keeping both sides. */
 const NOTES = /(^|\/)(AGENTS|CLAUDE)\.md$/;
@@ -19,13 +18,7 @@ export async function rebaseChange(
     repository.commitTree(`${onto}^{tree}`, base, 'The branch as it is now'),
     repository.changedPaths(base, commit),
   ]);
-  const merging = repository.git.with({
-    config: { 'core.attributesFile': packageFile('assets', 'merge.gitattributes') },
-  });
-  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', otherSide, commit];
-  const { stdout, stderr } = await merging.try(args);
-  const [tree, ...conflicts] = stdout.split('\0').filter(Boolean);
-  if (!tree) throw new GitError(args, stderr);
+  const { files: tree, conflicts } = await mergeCommits(repository, otherSide, commit);
 
   let files = tree;
   for (const path of changed.filter((path) => NOTES.test(path)))

@@ -125,9 +125,17 @@ export class Repository {
   }
 
   /** `public` commits may reach a branch, so they are signed if the repository signs. That may throw `SigningError`. */
-  async commitTree(tree: string, parent: string | undefined, message: string, audience?: 'public'): Promise<string> {
+  async commitTree(
+    tree: string,
+    parents: string | string[] | undefined,
+    message: string,
+    audience?: 'public',
+  ): Promise<string> {
     const write = (git: Git, ...flags: string[]): Promise<string> =>
-      git.run(['commit-tree', ...flags, ...(parent ? ['-p', parent] : []), tree], `${message}\n`);
+      git.run(
+        ['commit-tree', ...flags, ...[parents ?? []].flat().flatMap((parent) => ['-p', parent]), tree],
+        `${message}\n`,
+      );
     if (!audience || !this.signsCommits) return write(this.git);
     try {
       return await write(this.git.with({ timeoutMs: this.signingTimeoutMs }), '-S');

@@ -3,6 +3,7 @@ import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { disarmGitDir } from './disarm-git.js';
 import type { Difference, Lane } from './lane.js';
+import type { Git } from '../git/git.js';
 import { unfinishedOperation } from '../git/operations.js';
 import type { Repository } from '../git/repository.js';
 
@@ -13,6 +14,8 @@ export interface GitTraces {
   /** Ignored files that it added by force, or stopped tracking. */
   ignored: Difference[];
   unmerged: string[];
+  /** The heads of the repository's other branches that it merged, or had begun to. */
+  merged: string[];
   unfinished?: string;
   /** The ref under which its stashes and other branches were saved. */
   sideCommits?: string;
@@ -24,7 +27,7 @@ export async function readGitTraces(
   base: string,
   sideCommitsRef: string,
 ): Promise<GitTraces> {
-  const traces: GitTraces = { base, ignored: [], unmerged: [] };
+  const traces: GitTraces = { base, ignored: [], unmerged: [], merged: [] };
   disarmGitDir(lane.gitDir.path);
   if (!existsSync(lane.gitDir.path) || !lane.gitDir.wasUsed(base, lane.index)) return traces;
   const git = repository.git.with(
@@ -43,6 +46,7 @@ export async function readGitTraces(
   ]);
   Object.assign(traces, { unmerged, unfinished: unfinishedOperation(lane.gitDir.path) });
   if (fork.ok) {
+    traces.merged = await listMergedCommits(repository, git, base);
     traces.base = fork.stdout;
     const [theirSet, ourSet] = [new Set(theirs), new Set(ours)];
     const added = theirs.filter((path) => !ourSet.has(path) && !lane.isNeverCommitted(path));
@@ -61,6 +65,21 @@ export async function readGitTraces(
   const wanted = sideCommits.map((commit, index) => `+${commit}:${sideCommitsRef}/${index + 1}`);
   await fetchFromLane(repository, lane, wanted);
   return { ...traces, sideCommits: sideCommitsRef };
+}
+
+async function listMergedCommits(repository: Repository, lane: Git, base: string): Promise<string[]> {
+  const listSince = async (known: string[]): Promise<string[][]> => {
+    const args = ['rev-list', '--parents', '--ignore-missing', '--stdin', 'HEAD', 'MERGE_HEAD', '--'];
+    const { stdout } = await lane.try(args, known.map((commit) => `^${commit}\n`).join(''));
+    return stdout.split('\n').flatMap((line) => (line ? [line.split(' ')] : []));
+  };
+  const gained = await listSince([base]);
+  if (!gained.length) return [];
+  const branches = await repository.listRefs('refs/heads', 'refs/remotes', 'refs/tags');
+  const own = new Set((await listSince([base, ...branches.values()])).map(([commit]) => commit));
+  const foreign = gained.filter(([commit]) => !own.has(commit));
+  const parents = new Set(foreign.flatMap((line) => line.slice(1)));
+  return foreign.flatMap(([commit]) => (commit && !parents.has(commit) ? [commit] : []));
 }
 
 export async function fetchFromLane(repository: Repository, lane: Lane, wanted: string[]): Promise<void> {

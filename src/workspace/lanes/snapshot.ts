@@ -30,7 +30,7 @@ export interface SnapshotInput {
 /** `key`: a new file that is there to hold a secret. `secret`: any other that has one in it. */
 export type Violation = 'loop-owned' | 'protected' | 'key' | 'secret' | 'large';
 
-export interface Snapshot extends Change, Pick<GitTraces, 'unfinished' | 'sideCommits'> {
+export interface Snapshot extends Change, Pick<GitTraces, 'unfinished' | 'sideCommits' | 'merged'> {
   changed: string[];
   conflicts: string[];
   /** What the agent made that git ignores. */
@@ -49,7 +49,7 @@ export async function takeSnapshot(repository: Repository, lane: Lane, input: Sn
   const isGone = !listEntries(lane.root).length;
   await lane.resetIndex(input.files);
   const traces = await readGitTraces(repository, lane, input.base, input.sideCommitsRef);
-  const { base, unmerged, unfinished, sideCommits } = traces;
+  const { base, unmerged, unfinished, sideCommits, merged } = traces;
   if (isGone) await lane.git.run(['read-tree', '-u', '--reset', input.files]);
   const start = base === input.base ? input.files : base;
   if (start !== input.files) await lane.resetIndex(start);
@@ -86,7 +86,7 @@ export async function takeSnapshot(repository: Repository, lane: Lane, input: Sn
   const undecided = input.conflicts.filter(
     (path) => !conflicts.includes(path) && !differences.some((touched) => touched.path === path),
   );
-  return { commit, base, changed, conflicts, undecided, withheld, ignored, unfinished, sideCommits };
+  return { commit, base, changed, conflicts, undecided, withheld, ignored, unfinished, sideCommits, merged };
 }
 
 /** A repository that a scaffolder left would be committed as a pointer to nowhere, so its `.git` is moved out. */

@@ -12,7 +12,7 @@ test('a complete run on a base that has not moved is ready, and merged once the 
   expect(await judge(recording)).toMatchObject({
     headline: 'Ready to merge',
     standing: { base: 'main', ahead: 1, behind: 0 },
-    next: { command: 'git switch main && git merge --ff-only ralph/sample' },
+    next: { command: expect.stringMatching(/^ralph-temporal merge run-\d+$/) },
   });
   recording.project.git('branch', '-f', 'main');
   const merged = await judge(recording);
@@ -21,7 +21,10 @@ test('a complete run on a base that has not moved is ready, and merged once the 
 
 test('a base that has moved has to come in first, even without a conflict', async () => {
   const { headline, standing, next } = await judge(completeRun().commitToMain({ 'b.txt': 'theirs\n' }));
-  expect([headline, next.command]).toEqual(['Not ready to merge', 'git switch ralph/sample && git merge main']);
+  expect([headline, next.command]).toEqual([
+    'Not ready to merge',
+    expect.stringMatching(/^ralph-temporal sync run-\d+$/),
+  ]);
   expect(describeStanding('it', standing)).toBe(
     'it is 1 commit ahead of main and 1 behind. They merge without a conflict.',
   );
