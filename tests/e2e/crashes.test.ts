@@ -128,7 +128,7 @@ test('a landing that moved the ref and was never reported counts once', async ()
   const [, commit] = /"stacked","commit":"(\w+)"/.exec(project.note(`ralph-home/runs/${run}/journal.jsonl`))!;
   project.git('update-ref', `refs/ralph/${run}/tip`, commit!);
 
-  expect((await project.start(HONEST)).exitCode).toBe(0);
+  expect((await project.start(HONEST, '--unset', 'approve-each')).exitCode).toBe(0);
   expect(project.calls()).toEqual(ONCE_EACH.slice(0, 2));
   expect(project.git('rev-parse', 'HEAD~')).toBe(commit);
 });

@@ -46,7 +46,10 @@ test("a lost machine's task moves to another, and its late work does not land", 
   const running = laptop.cli(['start', '--fleet']);
   await until(() => laptop.note('at-work'));
   lost.kill('SIGSTOP');
-  fleet.worker('b', agentThat({ 'T2:1': `${HONEST}; touch "$NOTES/go"; kill -CONT ${lost.pid}; sleep 2` }));
+  fleet.worker('b', agentThat({ 'T2:1': `${HONEST}; echo yes > "$NOTES/go"; sleep 2` }));
+  // An agent in a sandbox cannot signal the worker, so the test wakes it.
+  await until(() => laptop.note('go'), 80_000);
+  lost.kill('SIGCONT');
   expect((await running).exitCode).toBe(0);
   expect(fleet.landed()).toEqual(['T1', 'T2']);
   expect(laptop.read('T1.txt')).toBe('T1\n');
