@@ -40,7 +40,7 @@ function verdictLines({ branch }: RunStatus, { tone, headline, reason, standing,
 
 function nextLines({ run, resume }: RunStatus, { next }: Verdict): string[] {
   const review = { command: command('report', run), purpose: 'review the run' };
-  // The advice above has given `resume` already.
+  // The lines above have given `resume` already.
   const commands = next && next.command !== resume ? [review, next] : [review];
   return ['', ...suggestionLines(commands, '    ')];
 }
@@ -62,11 +62,14 @@ export function outcomeLines(status: RunStatus): string[] {
   ];
 }
 
-export function adviceLines({ needsPerson, resume }: RunStatus): string[] {
+export function adviceLines(status: RunStatus): string[] {
+  const { needsPerson, resume } = status;
   const lines = needsPerson.slice(0, MOST_LISTED).flatMap(needLines);
   const more = needsPerson.length - MOST_LISTED;
   if (more > 0) lines.push('', `And ${more} more, which \`ralph-temporal report\` lists.`);
-  if (resume) lines.push('', `${needsPerson.length ? 'Then carry' : 'Carry'} on with: ${colors.bold(resume)}`);
+  // A reason that names the command also has the flag that it needs, as when a budget is spent.
+  const isNamedAbove = describeState(status)?.includes(command('resume'));
+  if (resume && !isNamedAbove) lines.push('', `${needsPerson.length ? 'Then carry' : 'Carry'} on with: ${colors.bold(resume)}`);
   return lines;
 }
 
