@@ -1,7 +1,7 @@
 export default {
   roots: ['tests'],
-  // These need real agent CLIs, package registries or tmux, and have commands of their own.
-  testPathIgnorePatterns: ['tests/real-agents', 'tests/real-builds', 'tests/terminal'],
+  // These are slow or need real agent CLIs, package registries or tmux, and have commands of their own.
+  testPathIgnorePatterns: ['tests/guides', 'tests/real-agents', 'tests/real-builds', 'tests/terminal'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },

@@ -67,7 +67,11 @@ export async function followGuide(
       continue;
     }
     const { command, shown } = step;
-    const { stdout, exitCode = 1 } = await execa('sh', ['-c', `exec 2>&1; (exit ${lastExitCode}); ${command}`], options);
+    const { stdout, exitCode = 1 } = await execa(
+      'sh',
+      ['-c', `exec 2>&1; (exit ${lastExitCode}); ${command}`],
+      options,
+    );
     lastExitCode = exitCode;
     if (!toPattern(shown).test(blankVariableParts(stdout)))
       expect(`$ ${command}\n${stdout}\n`).toBe(`$ ${command}\n${shown}`);

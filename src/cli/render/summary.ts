@@ -69,7 +69,8 @@ export function adviceLines(status: RunStatus): string[] {
   if (more > 0) lines.push('', `And ${more} more, which \`ralph-temporal report\` lists.`);
   // A reason that names the command also has the flag that it needs, as when a budget is spent.
   const isNamedAbove = describeState(status)?.includes(command('resume'));
-  if (resume && !isNamedAbove) lines.push('', `${needsPerson.length ? 'Then carry' : 'Carry'} on with: ${colors.bold(resume)}`);
+  if (resume && !isNamedAbove)
+    lines.push('', `${needsPerson.length ? 'Then carry' : 'Carry'} on with: ${colors.bold(resume)}`);
   return lines;
 }
 
