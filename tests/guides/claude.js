@@ -1,6 +1,7 @@
 // Stands in for Claude Code in the guides. It copies the demo's prepared solutions, and reports a fixed cost.
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 const { RALPH_TASK_TITLE: title, RALPH_ATTEMPT: attempt, RALPH_RESULT: result, SLOW_TASK, NOTES } = process.env;
@@ -9,7 +10,7 @@ const example = (path) => fileURLToPath(new URL(`../../examples/${path}`, import
 // The first process on the slow task works until it is stopped.
 if (title === SLOW_TASK && !existsSync(join(NOTES, 'slow'))) {
   writeFileSync(join(NOTES, 'slow'), 'begun');
-  await new Promise((resolve) => setTimeout(resolve, 600_000));
+  await sleep(600_000);
 }
 
 const { userStories } = JSON.parse(readFileSync(example('todo/prd.json'), 'utf8'));
