@@ -18,6 +18,6 @@ export async function checkTipAfresh(run: RehearsalNeeds, tip: string): Promise<
     return `Every task has landed, but the branch fails in a new lane. ${failure.message} Its output is in ${run.stored.path(failure.log ?? '')}. ${hint}`;
   const redTests = results.filter(({ kind, outcome }) => kind === 'test' && outcome === 'excused');
   return redTests.length
-    ? `Every task has landed, but tests that failed before the run still fail: ${redTests.map(({ command }) => command).join(', ')}`
+    ? `Every task has landed, but tests that failed before the run still fail: ${redTests.map(({ command }) => command).join(', ')}. ${hint}`
     : undefined;
 }
