@@ -82,7 +82,8 @@ test('an agent works on through continue-as-new, and is not started again', asyn
   killed.kill('SIGKILL');
   await killed;
   const id = workflowId(project);
-  const args = [{ run: runId(project), fleet: false, searchable: true, maxHistoryEvents: 12 }];
+  // More than an execution has at its first decision, with the rehearsal, or none would ever start a task.
+  const args = [{ run: runId(project), fleet: false, searchable: true, maxHistoryEvents: 20 }];
   const options = { workflowId: id, taskQueue: id, args, workflowIdConflictPolicy: 'TERMINATE_EXISTING' } as const;
   const { firstExecutionRunId } = await withTemporal((client) => client.workflow.start(RUN_WORKFLOW, options));
 
