@@ -47,7 +47,10 @@ export function classifyInterruption(
       return {
         cause: 'service',
         events: [
-          { type: 'halted', message: 'The budget is spent. Raise it with `resume --budget` or `--token-budget`.' },
+          {
+            type: 'halted',
+            message: 'The budget is spent. Raise it with `ralph-temporal resume --budget USD` or `--token-budget N`.',
+          },
         ],
       };
     default:
