@@ -78,9 +78,11 @@ export function addAgentFlags(command: Command): Command {
 export function addRuleFlags(command: Command): Command {
   return addAll(command, RULE_FLAGS)
     .addOption(new Option('--iterations <n>').hideHelp())
-    .option('--review <what>', 'have a second agent review each "plan" or "result"; repeatable', collect)
-    .option('--unset <flag>', 'drop a flag that the open run was given, such as budget; repeatable', collect);
+    .option('--review <what>', 'have a second agent review each "plan" or "result"; repeatable', collect);
 }
+
+export const addUnsetFlag = (command: Command): Command =>
+  command.option('--unset <flag>', 'drop a flag that the open run was given, such as budget; repeatable', collect);
 
 /** What only a new run can be given. */
 export function addStartFlags(command: Command): Command {
@@ -136,7 +138,7 @@ const RENAMED: Record<string, keyof RawSettings> = {
 function findSettingOf(flag: string): keyof RawSettings {
   const name = flag.replace(/^--/, '').replaceAll('_', '-');
   const { options } = addStartFlags(addRuleFlags(addAgentFlags(new Command())));
-  if (['branch', 'unset'].includes(name) || !options.some((option) => option.name() === name))
+  if (name === 'branch' || !options.some((option) => option.name() === name))
     throw new UsageError(`--unset ${flag}: a run keeps no such flag. Name one as in \`--unset budget\`.`);
   return name.includes('sandbox') ? 'sandbox' : (RENAMED[name] ?? (name.replaceAll('-', '_') as keyof RawSettings));
 }

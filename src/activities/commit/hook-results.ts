@@ -1,5 +1,5 @@
 // What the loop takes from a commit that hooks have had their hands on.
-import { findSecret } from '../../lib/secrets/discover.js';
+import { findSecret } from '../../lib/secrets/redact.js';
 import type { Plan } from '../../plan/types.js';
 import type { Repository } from '../../workspace/git/repository.js';
 import type { Lane } from '../../workspace/lanes/lane.js';

@@ -81,10 +81,17 @@ const guessType = (title: string): string =>
 
 /** A title as conventional commits have it: with no capital in its first word, and no full stop. */
 const toDescription = (title: string): string =>
-  title
-    .replace(TYPED_TITLE, '')
+  withoutTitleCase(title.replace(TYPED_TITLE, ''))
     .replace(/^\S+/, (word) => word.toLowerCase())
     .replace(/[.\s]+$/, '') || 'do the task';
+
+const MINOR_WORD = /^(an?|and|as|at|by|for|from|in|into|of|on|or|per|the|to|via|with)$/;
+
+/** Only a title whose main words all have a capital is in Title Case. `SQL`, `GitHub` and `App.tsx` keep theirs. */
+function withoutTitleCase(title: string): string {
+  if (title.split(' ').some((word) => /^\p{Ll}+$/u.test(word) && !MINOR_WORD.test(word))) return title;
+  return title.replace(/(?<=^|[ (-])\p{Lu}\p{Ll}*(?=[.,:;)]*(?:[ -]|$))/gu, (word) => word.toLowerCase());
+}
 
 /** Counts bytes, as a hook that is a shell script does. */
 function shorten(subject: string, bytes: number): string {

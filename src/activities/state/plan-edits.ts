@@ -2,7 +2,7 @@
 import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { privateFolder, readIfThere } from '../../lib/files.js';
-import { findSecret } from '../../lib/secrets/discover.js';
+import { findSecret } from '../../lib/secrets/redact.js';
 import { loadPlan } from '../../plan/load.js';
 import { changedRecords } from '../../plan/ticks.js';
 import type { Plan } from '../../plan/types.js';

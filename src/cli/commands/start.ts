@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { StartOptions } from '../../client.js';
 import { UsageError } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
-import { addAgentFlags, addRuleFlags, addStartFlags, readSettingFlags } from '../flags.js';
+import { addAgentFlags, addRuleFlags, addStartFlags, addUnsetFlag, readSettingFlags } from '../flags.js';
 
 interface Flags extends Record<string, unknown> {
   json?: boolean;
@@ -74,7 +74,7 @@ export function registerStart(program: Command): void {
 }
 
 function addRunFlags(command: Command): Command {
-  return addRuleFlags(addAgentFlags(command))
+  return addUnsetFlag(addRuleFlags(addAgentFlags(command)))
     .option('--detach', 'run in the background')
     .option('--json', 'print one event per line');
 }

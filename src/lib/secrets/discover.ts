@@ -3,8 +3,6 @@ import { parseEnv } from 'node:util';
 import { decode } from '../encoding.js';
 import { readIfThere } from '../files.js';
 
-export { findSecret, redact } from './redact.js';
-
 const SECRET_NAME =
   /(SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|APIKEY)S?(_|\d|$)|(^|_)(KEYS?|PASS|AUTH|PAT|DSN|SALT|COOKIE|WEBHOOK|AUTHORIZATION)(_|\d|$)|._PWD$/i;
 /** Names that tell about a secret without holding one. */

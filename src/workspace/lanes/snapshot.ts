@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { privateFolder, readIfThere } from '../../lib/files.js';
-import { findSecret } from '../../lib/secrets/discover.js';
+import { findSecret } from '../../lib/secrets/redact.js';
 import type { Change, Repository } from '../git/repository.js';
 import { listEntries } from '../path-rules.js';
 import { readGitTraces, type GitTraces } from './agent-git.js';

@@ -15,6 +15,9 @@ test("the loop's own subject comes first, and then conventional ones", () => {
 
 test.each([
   ['API keys expire', 'feat(US-001): api keys expire'],
+  ['API Keys Expire', 'feat(US-001): api keys expire'],
+  ['Add a Read-Only SQL View to GitHub and App.tsx', 'feat(US-001): add a read-only SQL view to GitHub and App.tsx'],
+  ['Store tags in Redis', 'feat(US-001): store tags in Redis'],
   ['Fix the login', 'fix(US-001): fix the login'],
   ['docs(api): Explain tags', 'docs(US-001): explain tags'],
   ['Écrire la doc...', 'feat(US-001): écrire la doc'],
