@@ -83,6 +83,8 @@ export interface Schedule {
   /** The best few, best first. */
   ready: ReadyTask[];
   limits: RunLimits;
+  /** An agent is to be asked which tasks need which, or has been and is still at it. */
+  orderQuestion?: 'due' | 'under-way';
   paused: boolean;
   /** Nothing more may start until a person has acted. */
   halted: boolean;
@@ -132,8 +134,8 @@ export interface TaskRef {
 
 export interface AgentInput extends TaskRef {
   turn: number;
+  /** The tip or a candidate. The activity adds the finished work that the task needs, going by the journal. */
   base: string;
-  needs: string[];
 }
 
 /** Why something failed, in one line that is safe to show as Markdown. */
@@ -142,7 +144,8 @@ export interface Explained {
 }
 
 export interface AgentResult extends Explained {
-  outcome: 'finished' | 'approved' | 'asked' | 'failed' | 'rejected' | 'interrupted' | 'stopped' | 'not-started';
+  outcome:
+    'finished' | 'approved' | 'asked' | 'needs' | 'failed' | 'rejected' | 'interrupted' | 'stopped' | 'not-started';
   seconds?: number;
   tokens?: number;
   costUsd?: number;
@@ -150,6 +153,13 @@ export interface AgentResult extends Explained {
   /** Relative to the run's folder. */
   log?: string;
   progress: TaskProgress;
+}
+
+export interface OrderResult {
+  /** The first lines of what the user is told of it. Empty if the question was not due. */
+  answer: string[];
+  tokens?: number;
+  costUsd?: number;
 }
 
 export interface CheckReport extends Explained {

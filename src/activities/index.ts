@@ -9,6 +9,7 @@ import type {
   Explained,
   InFlight,
   LandResult,
+  OrderResult,
   RehearsalReport,
   RunSummary,
   Schedule,
@@ -16,13 +17,14 @@ import type {
   ScheduleRequest,
   TaskRef,
 } from '../contract.js';
+import { askOrder } from './agent/ask-order.js';
 import { runAgent } from './agent/run-agent.js';
 import { checkCandidate } from './checks/check-candidate.js';
 import { rehearse } from './checks/rehearsal.js';
 import { commitCandidate } from './commit/build-candidate.js';
 import { land } from './commit/land.js';
 import { orIfInterrupted } from './lane-commands.js';
-import { reportAgent, reportCheck, reportCommit, reportRehearsal } from './results.js';
+import { reportAgent, reportCheck, reportCommit, reportOrder, reportRehearsal } from './results.js';
 import { defineActivity, type RunSource } from './run-activity.js';
 import type { RunServices } from './services.js';
 import { SharedWork, type Waiter } from './shared-work.js';
@@ -34,6 +36,7 @@ import { buildRunSummary } from './state/ui-labels.js';
 export interface RunActivities {
   syncAndPick(input: { run: string } & InFlight): Promise<Schedule>;
   rehearse(input: { run: string }): Promise<RehearsalReport>;
+  askOrder(input: { run: string }): Promise<OrderResult>;
   writeApproach(input: AgentInput): Promise<AgentResult>;
   reviewApproach(input: AgentInput): Promise<AgentResult>;
   implement(input: AgentInput): Promise<AgentResult>;
@@ -74,6 +77,11 @@ export function createRunActivities(open: RunSource): RunActivities {
       const before = run.recorder.state;
       await join(run, '/rehearsal', 'rehearse', waiter, (signal) => rehearse(run, signal));
       return reportRehearsal(run, before);
+    }),
+    askOrder: defineActivity(open, async (run, _input, waiter) => {
+      const before = run.recorder.state;
+      await join(run, '/order', 'question', waiter, (signal) => askOrder(run, signal));
+      return reportOrder(run, before);
     }),
     writeApproach: agent('approach'),
     reviewApproach: agent('approach-review'),

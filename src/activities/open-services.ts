@@ -6,7 +6,7 @@ import { SingleFlight } from '../lib/single-flight.js';
 import { Notifier } from '../reporting/notify/notifier.js';
 import { Recorder } from '../run/recorder.js';
 import { readSettingsInForce } from '../run/run-settings.js';
-import { listRunningAgents } from '../run/run-state.js';
+import { listAgentProcesses } from '../run/run-state.js';
 import { StopSwitch } from '../run/stop-switch.js';
 import type { StoredRun } from '../run/store.js';
 import { Repository } from '../workspace/git/repository.js';
@@ -15,6 +15,7 @@ import { LanePool } from '../workspace/lanes/pool.js';
 import { envFiles } from '../workspace/path-rules.js';
 import type { RunBackend } from './backend/backend.js';
 import { LocalBackend, type BackendNeeds } from './backend/local.js';
+import { CheckSlots, countCheckSlots } from './checks/check-slots.js';
 import { ExclusiveLock } from './checks/exclusive-lock.js';
 import type { RunServices } from './services.js';
 import { openPlanStore } from './state/plan-store.js';
@@ -36,7 +37,7 @@ export async function openServices(
 
   const template = await readGitDirTemplate(repository, branch);
   const laneConfig = { repository, template, folder, name: basename(repositoryName), checkout };
-  const agentsHere = listRunningAgents(journal.refresh()).filter(({ machine }) => machine === backend.machine);
+  const agentsHere = listAgentProcesses(journal.refresh()).filter(({ machine }) => machine === backend.machine);
   return {
     stored,
     recorder,
@@ -55,6 +56,7 @@ export async function openServices(
     notifier: new Notifier(stored, redactor),
     stop: new StopSwitch(journal, redactor, backend.isOnlyWorker),
     checkLock: new ExclusiveLock(),
+    checkSlots: new CheckSlots(() => countCheckSlots(readSettingsInForce(stored))),
     tipLock: new Mutex(),
     singleFlight: new SingleFlight(),
   };

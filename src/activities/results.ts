@@ -8,6 +8,7 @@ import type {
   CheckVerdict,
   CommitResult,
   Explained,
+  OrderResult,
   RehearsalReport,
   TaskProgress,
   WorkFailure,
@@ -80,6 +81,8 @@ function readVerdict(
           : { outcome: 'rejected', message: `The approach was not approved. ${event.reasons}` };
       case 'opinion-given':
         return { outcome: 'approved' };
+      case 'deferred':
+        return { outcome: 'needs' };
       case 'asked':
       case 'stuck':
         return { outcome: 'asked' };
@@ -90,6 +93,15 @@ function readVerdict(
     }
   }
   return interrupted ? { outcome: 'interrupted', message: INTERRUPTIONS[interrupted] } : { outcome: 'finished' };
+}
+
+export function reportOrder(run: Needs<'stored' | 'redactor'>, before: RunState): OrderResult {
+  if (run.stored.journal.state.orderQuestions === before.orderQuestions) return { answer: [] };
+  const answered = run.stored.journal.entries
+    .flatMap(({ events }) => events)
+    .findLast((event) => event.type === 'order-answered');
+  const lines = answered?.message.split('\n').map((line) => line.trim());
+  return { answer: shortenNames(run, lines ?? []), ...answered?.usage };
 }
 
 /** A hook's refusal stays with the candidate, and a conflict is a new failure of the task. */

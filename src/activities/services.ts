@@ -9,6 +9,7 @@ import type { StoredRun } from '../run/store.js';
 import type { Repository } from '../workspace/git/repository.js';
 import type { LanePool } from '../workspace/lanes/pool.js';
 import type { RunBackend } from './backend/backend.js';
+import type { CheckSlots } from './checks/check-slots.js';
 import type { ExclusiveLock } from './checks/exclusive-lock.js';
 import type { PlanStore } from './state/plan-store.js';
 
@@ -26,6 +27,7 @@ export interface RunServices {
   notifier: Notifier;
   stop: StopSwitch;
   checkLock: ExclusiveLock;
+  checkSlots: CheckSlots;
   /** Held by whoever may move the tip. */
   tipLock: Mutex;
   /** Temporal may retry an activity that is still running, and the retry then joins it. */

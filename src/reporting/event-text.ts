@@ -72,7 +72,18 @@ export function describeEvent(event: WatchEvent): Sentence | undefined {
       return event.doubts.length
         ? say('warning', `needs a second opinion: ${event.doubts.map(({ detail }) => detail).join('; ')}`)
         : undefined;
+    case 'order-asked':
+      return say('quiet', 'Asking the agent which tasks need which.');
+    case 'order-answered':
+      return say('plain', event.message);
+    case 'deferred':
+      return say('warning', event.message);
     case 'attempt-failed':
+      if (event.wasEarly)
+        return say(
+          'warning',
+          `failed before its turn, so it waits for that and no attempt is spent: ${event.failure.message}`,
+        );
       if (event.awaits)
         return say('warning', `failed on work that has not landed, so it may not count: ${event.failure.message}`);
       if (!event.charged && !event.final) return say('warning', `goes round again: ${event.failure.message}`);

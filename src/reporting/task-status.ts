@@ -1,6 +1,6 @@
 import type { Settings } from '../lib/config/schema.js';
 import type { AttemptFailure, TaskOutline } from '../run/event-parts.js';
-import { assessTasks } from '../run/next-step.js';
+import { assessTasks, getRecordedPlan, listGuessedNeeds } from '../run/next-step.js';
 import { getRecord, type RunState } from '../run/run-state.js';
 import { getRunningAgent, type TaskState } from '../run/task-state.js';
 import { toCost, type Cost } from './format.js';
@@ -41,6 +41,8 @@ export interface TaskStatus extends Cost {
   redo?: { reason: string; commit?: string };
   /** The id of the failed, waiting, skipped or optional task that holds it up. */
   blockedBy?: string;
+  /** The ids of the tasks that it is guessed to need, in a plan that declares no order. */
+  guessedNeeds?: string[];
 }
 
 /** A task's status as people read it. */
@@ -48,11 +50,7 @@ export const statusWord = ({ status, unchecked }: TaskStatus): string => (unchec
 
 export function listTaskStatuses(state: RunState, settings: Settings, isLive: boolean): TaskStatus[] {
   const { tasks } = state;
-  const { blockedBy } = assessTasks(state, settings, {
-    format: state.planFormat ?? '',
-    declaresOrder: state.declaresOrder,
-    tasks: Array.from(tasks.values(), (task) => ({ ...task, optional: task.leftOut, priority: task.priority ?? 0 })),
-  });
+  const { blockedBy } = assessTasks(state, settings, getRecordedPlan(state));
   return Array.from(tasks.values(), (task): TaskStatus => {
     const record = getRecord(state, task.key);
     const status = nameStatus(task, record.state, isLive);
@@ -77,6 +75,7 @@ export function listTaskStatuses(state: RunState, settings: Settings, isLive: bo
       question: !task.done && isAsking ? record.question : undefined,
       byHand: (task.done && record.isByHand) || undefined,
       redo: record.state.kind === 'skipped' ? undefined : record.redo,
+      guessedNeeds: listGuessedNeeds(state, task)?.flatMap((key) => tasks.get(key)?.id ?? []),
     };
   });
 }

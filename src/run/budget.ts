@@ -1,7 +1,7 @@
 import type { RunLimits } from '../contract.js';
 import type { Settings } from '../lib/config/schema.js';
 import type { BudgetSlice } from './event-parts.js';
-import { listRunningAgents, type RunState } from './run-state.js';
+import { listAgentProcesses, type RunState } from './run-state.js';
 
 /** For want of a price of the run's own. High for an agent, most of whose tokens are cached. */
 const FALLBACK_USD_PER_TOKEN = 3 / 1_000_000;
@@ -30,7 +30,7 @@ function dollarsSpent({ spent: { costUsd = 0, tokens = 0, unpricedTokens = 0 } }
 
 /** What the next agent may spend: an equal part, for each free lane, of what no running agent has been promised. */
 export function nextBudgetSlice(state: RunState, settings: Settings): BudgetSlice {
-  const running = listRunningAgents(state);
+  const running = listAgentProcesses(state);
   const freeLanes = Math.max(1, settings.parallel - running.length);
   const left = budgetsLeft(state, settings);
   const shareOf = (budget: keyof BudgetSlice, least: number): number | undefined => {

@@ -60,6 +60,8 @@ export const workSchema = z.object({
   builtOn: texts,
   /** Commits of other branches that it merged, which become further parents of the task's commit. */
   merged: z.array(text).optional(),
+  /** The earlier tasks whose work its base did not hold. */
+  lacks: z.array(text).optional(),
   /** Files that still hold conflict markers. */
   conflicts: texts,
   /** Files in a conflict that markers cannot show, and that the agent left alone. */
@@ -147,14 +149,31 @@ export const agentStartSchema = z.object({
   lane: z.number(),
   log: text,
   base: text,
+  /** The tip or candidate under `base`, where that adds the work of tasks that were not yet queued. */
+  onto: text.optional(),
   /** The tree that the lane held when the agent began. */
   files: text,
   wording: text,
   needs: texts,
   builtOn: texts,
+  lacks: z.array(text).optional(),
   conflicts: texts,
 });
 export type AgentStart = z.output<typeof agentStartSchema>;
+
+/** An agent that is asked which tasks need which. */
+export const orderQuestionSchema = agentStartSchema
+  .pick({ share: true, tool: true, machine: true, lane: true, log: true })
+  .extend({
+    name: text,
+    /** The open tasks as it was shown them, in order. */
+    tasks: z.array(z.object({ key: text, id: text, wording: text, isAsked: z.boolean() })),
+  });
+export type OrderQuestion = z.output<typeof orderQuestionSchema>;
+
+/** It holds for that wording of the task. Without `needs`, the agent gave no usable answer. */
+export const orderGuessSchema = z.object({ key: text, wording: text, needs: z.array(text).optional() });
+export type OrderGuess = z.output<typeof orderGuessSchema>;
 
 export const endingSchema = z.object({
   kind: z.enum(['complete', 'incomplete', 'halted', 'stopped']),

@@ -8,6 +8,8 @@ import {
   endingSchema,
   failureSchema,
   mergeSchema,
+  orderGuessSchema,
+  orderQuestionSchema,
   reviewFlagSchema,
   selfReportSchema,
   taskOutlineSchema,
@@ -42,11 +44,23 @@ const taskEventSchema = z.discriminatedUnion('type', [
     final: z.boolean(),
     /** Queued work that the attempt was built on. Once that has landed, the failure is recorded again and charged. */
     awaits: z.array(text).optional(),
+    /** It had started before its turn on a guess, and its next attempt waits for that turn. */
+    wasEarly: z.boolean().optional(),
     /** What an agent that fell short said of its work. */
     statement: selfReportSchema.optional(),
   }),
   /** No agent can go on with the task, so it waits for a person. */
   event('stuck', { failure: failureSchema }),
+  /**
+   * The task waits for others, and spends no attempt. `needs`: its agent asked for `tasks`. `refused`: its candidate
+   * failed, and is tried again behind `tasks`. `conflict`: the work that it needs does not merge, so it awaits its turn.
+   */
+  event('deferred', {
+    cause: z.enum(['needs', 'refused', 'conflict']),
+    tasks: texts,
+    message: text,
+    statement: selfReportSchema.optional(),
+  }),
   event('asked', { question: text }),
   event('approach-written', { text }),
   event('approach-judged', { approved: z.boolean(), reasons: text, final: z.boolean() }),
@@ -84,6 +98,15 @@ const runEventSchema = z.discriminatedUnion('type', [
   }),
   event('run-ended', { ending: endingSchema }),
   event('plan-read', { tasks: z.array(taskOutlineSchema), declaresOrder: z.boolean(), format: text.optional() }),
+  event('order-asked', orderQuestionSchema.shape),
+  /** With no `guesses`, the agent was interrupted and is asked again. */
+  event('order-answered', {
+    name: text,
+    usage: usageSchema,
+    guesses: z.array(orderGuessSchema),
+    wasStopped: z.boolean().optional(),
+    message: text,
+  }),
   /** The tip moved by anything but a landing. `requeued` tasks had landed on a tip that the branch has left behind. */
   event('tip-moved', { commit: text, cause: z.enum(['bookkeeping', 'others']), message: text, requeued: texts }),
   event('proposed', { task: text, proposal: z.object({ title: text, description: text }) }),

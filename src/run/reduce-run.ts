@@ -34,6 +34,7 @@ export function reduceRun(before: RunState, events: readonly RunEvent[]): RunSta
     records: new Map(before.records),
     cooldowns: new Map(before.cooldowns),
     commits: new Map(before.commits),
+    orderGuesses: new Map(before.orderGuesses),
     checkStandards: new Map(before.checkStandards),
   };
   for (const event of events) {
@@ -100,6 +101,12 @@ function applyRunEvent(run: RunFields, event: Exclude<RunEvent, TaskEvent>): voi
       return;
     case 'plan-read':
       return readPlan(run, event);
+    case 'order-asked':
+      run.orderQuestion = event;
+      run.orderQuestions = { ...run.orderQuestions, asked: run.orderQuestions.asked + 1 };
+      return;
+    case 'order-answered':
+      return takeOrderAnswer(run, event);
     case 'tip-moved':
       return moveTip(run, event);
     case 'proposed':
@@ -166,6 +173,16 @@ function readPlan(run: RunFields, { tasks, declaresOrder, format }: EventOfType<
   run.tasks = new Map(tasks.map((task) => [task.key, task]));
   run.declaresOrder = declaresOrder;
   run.planFormat = format;
+}
+
+function takeOrderAnswer(run: RunFields, { name, usage, guesses, wasStopped }: EventOfType<'order-answered'>): void {
+  run.spent = addSpending(run.spent, usage);
+  // A machine that was cut off may answer a question that has been asked again since.
+  if (run.orderQuestion?.name !== name) return;
+  const { asked, interrupted } = run.orderQuestions;
+  run.orderQuestion = undefined;
+  run.orderQuestions = { asked, interrupted: guesses.length ? 0 : interrupted + Number(!wasStopped) };
+  for (const guess of guesses) run.orderGuesses.set(guess.key, guess);
 }
 
 function moveTip(run: RunFields, { commit, cause, requeued }: EventOfType<'tip-moved'>): void {

@@ -22,7 +22,7 @@ const parseTurn = (job: string): number => parseInt(job);
 export function isStale(record: TaskRecord, event: TaskEvent): boolean {
   if (event.type === 'agent-started')
     return parseTurn(event.job) <= record.turn || event.at < (getRunningAgent(record)?.at ?? 0);
-  return event.job !== record.job || (event.type === 'stacked' && !getFinishedWork(record));
+  return event.job !== (record.job ?? '') || (event.type === 'stacked' && !getFinishedWork(record));
 }
 
 export function reduceTask(record: TaskRecord, event: TaskEvent): TaskRecord {
@@ -50,6 +50,8 @@ function nextState(state: ActiveState, event: TaskEvent): ActiveState {
       return event.final ? { kind: 'failed' } : { kind: 'open', awaits: event.awaits };
     case 'stuck':
       return FOR_PERSON;
+    case 'deferred':
+      return event.cause === 'refused' && finished ? { kind: 'finished', finished } : state;
     case 'asked':
       return { kind: 'waiting', for: 'answer' };
     case 'approach-written':
@@ -115,6 +117,15 @@ function changedDetails(record: TaskRecord, event: TaskEvent): Partial<TaskRecor
         failures: record.failures + Number(event.charged),
         totalFailures: record.totalFailures + Number(event.charged),
         reports: record.reports.concat(event.statement ?? []),
+        ...(event.wasEarly && { awaitsTurn: true }),
+      };
+    case 'deferred':
+      return {
+        learnedNeeds: [...new Set([...(record.learnedNeeds ?? []), ...event.tasks])],
+        reports: record.reports.concat(event.statement ?? []),
+        ...(event.cause === 'needs' && { attempts: record.attempts - 1 }),
+        ...(event.cause === 'refused' && { deferredWork: record.work?.commit }),
+        ...(event.cause === 'conflict' && { awaitsTurn: true }),
       };
     case 'stuck':
       return { lastFailure: event.failure };
@@ -204,6 +215,6 @@ export function followPlan(record: TaskRecord, isReworded: boolean): TaskRecord 
   const { kind } = record.state;
   if (kind === 'landed') return beginAgain({ ...record, redo: undefined });
   if (!isReworded) return record;
-  const reworded = { ...record, approach: undefined };
+  const reworded = { ...record, approach: undefined, learnedNeeds: undefined };
   return kind === 'failed' || kind === 'waiting' ? reopen(reworded) : reworded;
 }

@@ -11,6 +11,7 @@ const RUN_SETTINGS = [
   'parallel',
   'keep_going',
   'independent',
+  'guess_order',
   'optional_tasks',
   'accept_proposals',
   'review',

@@ -1,7 +1,7 @@
 // What a run's events add up to. The loop and every view read this and nothing else.
 import type { Settings } from '../lib/config/schema.js';
 import type { CheckStandard } from './check-standards.js';
-import type { AgentStart, CheckResult, Ending, Merge, TaskOutline } from './event-parts.js';
+import type { AgentStart, CheckResult, Ending, Merge, OrderGuess, OrderQuestion, TaskOutline } from './event-parts.js';
 import type { EventBody, EventOfType, RunEvent, TaskEventBody } from './events.js';
 import type { Proposal } from './proposals.js';
 import { blankRecord, getLandedCommit, getRunningAgent, type Spending, type TaskRecord } from './task-state.js';
@@ -24,6 +24,11 @@ export interface RunFields {
   tasks: ReadonlyMap<string, TaskOutline>;
   declaresOrder: boolean;
   planFormat?: string;
+  /** By task. */
+  orderGuesses: Map<string, OrderGuess>;
+  /** The question about the order that is under way, and how many have been asked, and cut short in a row. */
+  orderQuestion?: OrderQuestion;
+  orderQuestions: { asked: number; interrupted: number };
 
   started?: EventOfType<'run-started'>;
   ending?: Ending;
@@ -80,6 +85,8 @@ export const EMPTY_RUN: RunState = {
   records: new Map(),
   tasks: new Map(),
   declaresOrder: false,
+  orderGuesses: new Map(),
+  orderQuestions: { asked: 0, interrupted: 0 },
   paused: false,
   stopRequested: false,
   commandCount: 0,
@@ -110,6 +117,12 @@ export const listRunningAgents = ({ records }: RunState): (AgentStart & { task: 
     const agent = getRunningAgent(record);
     return agent ? [{ ...agent, task: record.key }] : [];
   });
+
+/** Every agent process that is under way, the one that is asked about the order included. */
+export const listAgentProcesses = (state: RunState): Pick<AgentStart, 'share' | 'machine' | 'lane'>[] => [
+  ...listRunningAgents(state),
+  ...(state.orderQuestion ? [state.orderQuestion] : []),
+];
 
 /** The candidates that `commit` is or sits on and that have not landed, nearest first. */
 export function listCandidatesUnder(state: RunState, commit: string): { task: string; work?: string }[] {

@@ -65,6 +65,11 @@ export type TaskRecord = Readonly<{
   redo?: { reason: string; commit?: string };
   /** The user says that they did it, so a failed check goes back to them and not to an agent. */
   isByHand?: boolean;
+  /** The earlier tasks that it has turned out to need, and whether it may no longer start before its turn. */
+  learnedNeeds?: readonly string[];
+  awaitsTurn?: boolean;
+  /** The work that failed at the head of the queue, and was given a second try behind other tasks. */
+  deferredWork?: string;
 }>;
 
 export const blankRecord = (key: string): TaskRecord => ({
@@ -115,6 +120,10 @@ export const isOnHold = ({ state }: TaskRecord): boolean => ['failed', 'waiting'
 /** The plan has it ticked, but the run counts it as open. */
 export const isBeingRedone = ({ redo, state }: TaskRecord): boolean =>
   redo !== undefined && state.kind !== 'landed' && state.kind !== 'skipped';
+
+/** Its work has failed, and waits to be tried again behind other tasks. */
+export const awaitsSecondTry = ({ state, work, deferredWork }: TaskRecord): boolean =>
+  state.kind === 'finished' && deferredWork !== undefined && deferredWork === work?.commit;
 
 export const isApproved = ({ approval, work }: TaskRecord, wording: string | undefined): boolean =>
   approval !== undefined && approval.commit === work?.commit && approval.wording === wording;

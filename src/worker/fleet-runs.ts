@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Client } from '@temporalio/client';
+import { rejoinOrderQuestion } from '../activities/agent/ask-order.js';
 import { rejoinAgent } from '../activities/agent/run-agent.js';
 import { FleetBackend } from '../activities/backend/fleet.js';
 import { openServices } from '../activities/open-services.js';
@@ -54,6 +55,8 @@ export class FleetRuns {
       const run = stored.journal.state.ending ? undefined : await this.open(stored.id);
       for (const { task, machine } of run ? listRunningAgents(run.recorder.state) : [])
         if (run?.backend.machine === machine) void this.rejoin(run, task);
+      // Temporal's retry of the question joins it here, or asks again elsewhere.
+      if (run) void rejoinOrderQuestion(run, run.stop.signal).catch(() => undefined);
     }
   }
 

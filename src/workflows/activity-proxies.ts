@@ -62,6 +62,11 @@ export class ActivityProxies {
     await orWorkFailure(label(this.checks, 'Try the set-up, the checks and a commit').rehearse({ run: this.run }));
   }
 
+  async askOrder(): Promise<void> {
+    const { answer } = await label(this.agents, 'Ask which tasks need which').askOrder({ run: this.run });
+    if (!answer.length) await sleep('500ms', { summary: 'The question was not due' });
+  }
+
   writeApproach = this.agent('writeApproach', 'Write the approach');
   reviewApproach = this.agent('reviewApproach', 'Review the approach');
   implement = this.agent('implement', 'Agent');
@@ -99,8 +104,8 @@ export class ActivityProxies {
 
   private agent(name: AgentActivity, doing: string): (task: ReadyTask, base: string) => Promise<ReadyTask> {
     return async (task, base) => {
-      const { key, turn, needs } = task;
-      const input = { run: this.run, task: key, turn, base, needs };
+      const { key, turn } = task;
+      const input = { run: this.run, task: key, turn, base };
       const { outcome, cause, progress } = await orWorkFailure(this.about(task, this.agents, doing)[name](input));
       if (cause) this.failures.push(describeFailure(task, cause));
       // Should the scheduler and the activity go on disagreeing, this keeps them from spinning.

@@ -8,6 +8,8 @@ export interface Situation {
   stacked: string[];
   /** Nothing was under way when the schedule was asked for, so it has seen every outcome. */
   wasIdle: boolean;
+  /** An agent was being asked about the order then. */
+  wasAsking: boolean;
   isHistoryLong: boolean;
   /** Whether the next execution can join this one's agents. In a fleet it might ask another machine. */
   canRejoinAgents: boolean;
@@ -16,28 +18,37 @@ export interface Situation {
 
 export interface Decision {
   start: ReadyTask[];
+  asksOrder?: boolean;
   then: 'wait' | 'finish' | 'continue-as-new';
   /** When a usage limit that holds a task back ends. */
   wakeAt?: number;
 }
 
 export function decide(schedule: Schedule, situation: Situation): Decision {
-  const { wasIdle, now } = situation;
+  const { wasIdle, wasAsking, now } = situation;
   if (schedule.stopping) return { start: [], then: wasIdle ? 'finish' : 'wait' };
-  if (situation.isHistoryLong)
-    return { start: [], then: situation.canRejoinAgents || !situation.working ? 'continue-as-new' : 'wait' };
+  if (situation.isHistoryLong) {
+    const canContinue = situation.canRejoinAgents || (!situation.working && !wasAsking);
+    return { start: [], then: canContinue ? 'continue-as-new' : 'wait' };
+  }
 
   const allowed = withinLimits(schedule, situation);
   const due = allowed.filter((task) => !needsNewAgent(task) || (!schedule.paused && (task.notBefore ?? now) <= now));
   const { parallel } = schedule.limits;
   // With one lane, nothing starts on work that has not landed.
   const freeLanes = parallel - situation.working - (parallel === 1 ? situation.queued : 0);
-  const start = due.filter((task, place) => task.underWay || place < freeLanes);
+  // Finished work does not wait for a lane, or agents that started early would hold up what is to land before them.
+  const start = due.filter(
+    (task, place) => task.underWay || place < freeLanes || (parallel > 1 && task.next === 'queue'),
+  );
 
   const resets = allowed.flatMap(({ notBefore = now }) => (notBefore > now && !schedule.paused ? [notBefore] : []));
+  const { orderQuestion } = schedule;
+  const isOver = wasIdle && !allowed.length;
   return {
     start,
-    then: wasIdle && !allowed.length ? 'finish' : 'wait',
+    asksOrder: !wasAsking && (orderQuestion === 'under-way' || (orderQuestion === 'due' && !isOver)),
+    then: isOver ? 'finish' : 'wait',
     wakeAt: resets.length ? Math.min(...resets) : undefined,
   };
 }

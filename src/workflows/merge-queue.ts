@@ -55,8 +55,7 @@ export class MergeQueue {
     const entry: QueueEntry = { task: task.key, needs: task.needs };
     this.queue.entries.push(entry);
     // A task that can be committed at once keeps its lane until then, so that a task which needs it can be next.
-    if (nextMove(this.queue, entry).kind === 'wait' && this.queue.entries.length <= this.queue.depth)
-      this.freeLane(task);
+    if (nextMove(this.queue, entry).kind === 'wait') this.freeLane(task);
     try {
       for (let stays = true; stays;) {
         await condition(() => nextMove(this.queue, entry).kind !== 'wait');

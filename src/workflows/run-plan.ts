@@ -32,8 +32,9 @@ export async function runPlan(input: RunInput): Promise<RunSummary> {
   async function workThroughPlan(): Promise<void> {
     void tasks.runInBackground(() => activities.rehearse());
     for (;;) {
-      const { start, then, wakeAt } = await decideNext(input, tasks, queue, ui);
+      const { start, asksOrder, then, wakeAt } = await decideNext(input, tasks, queue, ui);
       for (const task of start) tasks.launch(task, () => attempt(task));
+      if (asksOrder) tasks.askBeside(() => activities.askOrder());
       if (then === 'finish' && !tasks.isWoken) return;
       if (then === 'continue-as-new') {
         // Agents and checks work on meanwhile, and the next execution joins them.
@@ -45,7 +46,7 @@ export async function runPlan(input: RunInput): Promise<RunSummary> {
     }
   }
 
-  /** One pass through a task's life. Wherever it ends short of landing, the scheduler picks the task up again. */
+  /** One pass through a task's life. If it fails or has to wait for its turn, the scheduler picks the task up again. */
   async function attempt(task: ReadyTask): Promise<void> {
     const base = queue.top();
     if (task.next === 'approach') task = await activities.writeApproach(task, base);
@@ -63,6 +64,7 @@ export async function runPlan(input: RunInput): Promise<RunSummary> {
 
 async function decideNext(input: RunInput, tasks: RunningTasks, queue: MergeQueue, ui: UiStatus): Promise<Decision> {
   const wasIdle = tasks.resetWake();
+  const wasAsking = tasks.isAsking;
   const schedule = await queue.syncAndPick();
   if (schedule.stopping) tasks.cancel();
   const { continueAsNewSuggested, historyLength } = workflowInfo();
@@ -70,6 +72,7 @@ async function decideNext(input: RunInput, tasks: RunningTasks, queue: MergeQueu
     ...tasks.count(),
     stacked: queue.stacked(),
     wasIdle,
+    wasAsking,
     isHistoryLong: continueAsNewSuggested || historyLength > (input.maxHistoryEvents ?? Infinity),
     canRejoinAgents: !input.fleet,
     now: Date.now(),

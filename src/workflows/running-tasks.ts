@@ -11,6 +11,8 @@ export interface RunningTask {
 /** The tasks that are under way, and the flag that wakes the main loop. */
 export class RunningTasks {
   readonly byKey = new Map<string, RunningTask>();
+  /** An agent is being asked about the order. It works beside the tasks, and the run does not wait for its answer. */
+  isAsking = false;
   isWoken = false;
   wakeCount = 0;
   private readonly scope = new CancellationScope();
@@ -20,6 +22,14 @@ export class RunningTasks {
     this.byKey.set(task.key, { task, doing: 'Starting', isQueued: false });
     void this.runInBackground(attempt).then(() => {
       this.byKey.delete(task.key);
+      this.wake();
+    });
+  }
+
+  askBeside(question: () => Promise<void>): void {
+    this.isAsking = true;
+    void this.runInBackground(question).then(() => {
+      this.isAsking = false;
       this.wake();
     });
   }
@@ -61,7 +71,7 @@ export class RunningTasks {
   /** Ends what is still under way, and waits for that. */
   async cancelAndWait(): Promise<void> {
     this.cancel();
-    await CancellationScope.nonCancellable(() => condition(() => !this.byKey.size));
+    await CancellationScope.nonCancellable(() => condition(() => !this.byKey.size && !this.isAsking));
   }
 
   /** Waits until there is a reason to ask for a new schedule. Throws what any task threw. */

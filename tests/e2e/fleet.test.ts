@@ -43,7 +43,7 @@ test("a lost machine's task moves to another, and its late work does not land", 
   fleet = new Fleet({ 'prd.json': planOf(2) });
   const { laptop } = fleet;
   const lost = fleet.worker('a', `${pauseAt('work')}; echo stale > "$RALPH_TASK_ID.txt"`);
-  const running = laptop.cli(['start', '--fleet']);
+  const running = laptop.cli(['start', '--fleet', '--no-guess-order']);
   await until(() => laptop.note('at-work'));
   lost.kill('SIGSTOP');
   fleet.worker('b', agentThat({ 'T2:1': `${HONEST}; echo yes > "$NOTES/go"; sleep 2` }));

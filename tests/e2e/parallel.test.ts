@@ -2,10 +2,14 @@ import { expect, test } from '@jest/globals';
 import { HONEST, planOf, Project } from '../support/project.js';
 import { agentThat, say, waitFor } from '../support/scripts.js';
 
+const ONLY_FOR_TASKS = '[ -n "$RALPH_TASK_ID" ] || exit 0';
+
 /** Runs a plan on four lanes, and holds its branch to the promises. */
 async function runLanes(project: Project, agent: string, check: string, ...flags: string[]) {
-  const recorded = `{ ${check}\n} && git rev-parse HEAD >> "$NOTES/passed"`;
-  const result = await project.start(agent, '--parallel', '4', '--check', recorded, ...flags);
+  // The rehearsal has no task, and nothing to wait for.
+  const recorded = `${ONLY_FOR_TASKS}; { ${check}\n} && git rev-parse HEAD >> "$NOTES/passed"`;
+  const lanes = ['--parallel', '4', '--max-checks', '8', '--no-guess-order'];
+  const result = await project.start(agent, ...lanes, '--check', recorded, ...flags);
   for (const commit of project.git('rev-list', 'main..').split('\n').filter(Boolean))
     expect(project.note('passed')).toContain(commit);
   expect(project.git('rev-list', '--merges', 'HEAD')).toBe('');
@@ -82,8 +86,8 @@ test('nothing that rests on a failing candidate is ticked, charged or carried to
     'T5:*': onBroken('T5', 'echo "- of T5" >> AGENTS.md'),
     review: say({ verdict: 'approve' }),
   });
-  const check = `${waitFor('T5')}; ! test -e broken`;
-  await project.start(agent, '--parallel', '2', '--independent', '--attempts', '1', '--check', check);
+  const check = `${ONLY_FOR_TASKS}; ${waitFor('T5')}; ! test -e broken`;
+  await project.start(agent, '--parallel', '2', '--max-checks', '4', '--independent', '--attempts', '1', '--check', check);
   expect(project.landed().sort()).toEqual(['T2', 'T3', 'T4', 'T5']);
   expect([project.has('T3.txt'), project.read('AGENTS.md')]).toEqual([true, '# Notes\n- of T5\n']);
 });

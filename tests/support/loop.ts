@@ -112,9 +112,9 @@ async function takeOneTask(services: RunServices): Promise<boolean> {
   if (!task?.next || halted || stopping || (isSpent && task.next !== 'queue')) return false;
   await sleep(Math.max(0, (task.notBefore ?? 0) - Date.now()));
 
-  const { key, turn, needs } = task;
+  const { key, turn } = task;
   if (task.next !== 'queue') {
-    await runAgent(services, task.next, { run: services.stored.id, task: key, turn, base: tip, needs }, signal);
+    await runAgent(services, task.next, { run: services.stored.id, task: key, turn, base: tip }, signal);
     return true;
   }
   return orIfInterrupted(false, queueTask(services, key, tip));

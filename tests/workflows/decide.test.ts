@@ -24,6 +24,20 @@ test.each([
     ['a'],
     'wait',
   ],
+  [
+    'queues finished work though every lane is taken',
+    { ready: [task('a', { next: 'queue' }), b], limits: { parallel: 2 } },
+    { ...BUSY, working: 2 },
+    ['a'],
+    'wait',
+  ],
+  [
+    'does not leave a question about the order on another machine',
+    {},
+    { ...LONG, wasAsking: true, canRejoinAgents: false },
+    [],
+    'wait',
+  ],
   ['never speculates with one lane', { ready: [a] }, { ...BUSY, queued: 1 }, [], 'wait'],
   ['finishes when nothing is left', {}, {}, [], 'finish'],
   ['does not finish on a schedule that may have missed an outcome', {}, BUSY, [], 'wait'],
@@ -87,5 +101,5 @@ test('sleeps until the first usage limit ends', () => {
     { ready, limits: { parallel: 2 } },
     { working: 0, queued: 0, stacked: [], wasIdle: true, now: 100 },
   );
-  expect(decision).toEqual({ start: [], then: 'wait', wakeAt: 500 });
+  expect(decision).toEqual({ start: [], asksOrder: false, then: 'wait', wakeAt: 500 });
 });

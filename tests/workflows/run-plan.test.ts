@@ -81,6 +81,26 @@ describe('the queue', () => {
   });
 });
 
+describe('a guessed order', () => {
+  const unordered = (keys: string[]) => Object.assign(new StubRun(keys, 2), { orderQuestion: 'due' });
+
+  test('is asked for beside the first task, and tasks that wait for their turn hold no lane', async () => {
+    const run = unordered(['a', 'b', 'c', 'd']);
+    run.before.askOrder = () => called(run, 'implement a');
+    run.before.implement = ({ task }) => task === 'a' && until(() => run.finished.has('d'));
+    await run.run();
+    expect([run.tip, callsOf(run, 'askOrder')]).toEqual(['base+a+b+c+d', ['askOrder']]);
+  });
+
+  test('is not waited for by a run that is done, which ends the question before it sums up', async () => {
+    const run = unordered(['a', 'b']);
+    run.before.askOrder = () => untilCancelled().finally(() => run.calls.push('question ended'));
+    run.before.implement = () => called(run, 'askOrder');
+    await run.run();
+    expect(run.calls.slice(-2)).toEqual(['question ended', 'finish']);
+  });
+});
+
 describe('endings', () => {
   test('an incomplete run fails with its message and no stack trace, and keeps its tasks in the memo', async () => {
     const run = new StubRun(['a']);

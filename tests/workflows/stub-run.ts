@@ -6,7 +6,7 @@ import { Client, Connection, type WorkflowHandle } from '@temporalio/client';
 import { agentQueue, checkQueue, RUN_WORKFLOW, WAKE_SIGNAL } from '../../src/contract.js';
 import { hostWorker, type HostedWorker } from '../../src/worker.js';
 
-const NAMES = ['syncAndPick', 'rehearse', 'implement', 'commit', 'check', 'land', 'rejectCandidate', 'finish'] as const;
+const NAMES = ['syncAndPick', 'rehearse', 'askOrder', 'implement', 'commit', 'check', 'land', 'rejectCandidate', 'finish'] as const;
 const taskQueue = `stubs-${randomUUID()}`;
 const runs = new Map<string, StubRun>();
 let client: Client;
@@ -48,6 +48,8 @@ export class StubRun {
   readonly running = new Set<string>();
   readonly finished = new Set<string>();
   readonly failed = new Set<string>();
+  /** Once the order is known, every task may start, and each enters the queue behind the one before it. */
+  orderQuestion?: 'due' | 'under-way' | 'answered';
   tip = 'base';
   handle!: WorkflowHandle;
 
@@ -82,6 +84,7 @@ export class StubRun {
     if (name !== 'rehearse')
       this.calls.push([name, input.commit ?? input.task, input.alone && 'alone'].filter(Boolean).join(' '));
     if (name === 'implement') this.running.add(input.task);
+    if (name === 'askOrder') this.orderQuestion = 'under-way';
     await this.before[name]?.(input);
     const result = this[name](input);
     return input.thenInFlight ? { ...result, schedule: this.syncAndPick(input.thenInFlight) } : result;
@@ -91,9 +94,11 @@ export class StubRun {
     return this.tip.split('+').slice(1);
   }
 
-  private syncAndPick({ working }) {
+  private syncAndPick({ working, stacked }) {
     const open = this.keys.filter((key) => ![...working, ...this.landed, ...this.failed].includes(key));
-    const ready = open.map((key) => ({
+    const mayStart = (key: string) =>
+      this.isInTurn(key, stacked) || (this.orderQuestion === 'answered' && !this.finished.has(key));
+    const ready = open.filter(mayStart).map((key) => ({
       ...{ key, id: key, title: 'Title', turn: 0, attempt: 1, needs: [] },
       next: this.finished.has(key) ? 'queue' : 'implement',
       underWay: this.running.has(key),
@@ -104,6 +109,7 @@ export class StubRun {
       tip,
       ready,
       limits: { parallel },
+      orderQuestion: this.orderQuestion === 'answered' ? undefined : this.orderQuestion,
       commandCount: 0,
       ...counts,
       table: { rows: [], omitted: this.keys.length },
@@ -114,10 +120,21 @@ export class StubRun {
     return { redChecks: [] };
   }
 
-  private implement({ task }) {
+  private isInTurn(key: string, stacked: string[]): boolean {
+    const earlier = this.orderQuestion ? this.keys.slice(0, this.keys.indexOf(key)) : [];
+    return earlier.every((other) => [...this.landed, ...stacked].includes(other));
+  }
+
+  private askOrder() {
+    this.orderQuestion = 'answered';
+    return { answer: ['No task needs another.'] };
+  }
+
+  private implement({ task, base }) {
     this.running.delete(task);
     this.finished.add(task);
-    return { outcome: 'finished', progress: { next: 'queue', turn: 1, attempt: 1 } };
+    const next = this.isInTurn(task, base.split('+')) ? 'queue' : undefined;
+    return { outcome: 'finished', progress: { next, turn: 1, attempt: 1 } };
   }
 
   private commit({ task, onto }) {

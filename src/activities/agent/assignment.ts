@@ -4,6 +4,7 @@ import type { AgentStep } from '../../contract.js';
 import { readIfThere } from '../../lib/files.js';
 import { diskFiles } from '../../plan/load.js';
 import type { Plan, Task } from '../../plan/types.js';
+import type { AgentStart } from '../../run/event-parts.js';
 import { isInGit } from '../../run/manifest.js';
 import type { TaskRecord } from '../../run/task-state.js';
 import { decodeText } from '../../workspace/file-tree.js';
@@ -13,13 +14,11 @@ import type { Needs } from '../services.js';
 
 export type PromptNeeds = ListNeeds & Needs<'recorder'>;
 
-export interface Assignment {
+export interface Assignment extends Pick<AgentStart, 'base' | 'onto' | 'conflicts' | 'needs' | 'lacks'> {
   step: AgentStep;
   plan: Plan;
   task: Task;
   record: TaskRecord;
-  base: string;
-  conflicts: string[];
   lane: Lane;
   /** A folder for what the prompt points at, and for the agent's result. */
   notes: string;

@@ -6,6 +6,7 @@ import { oneLine } from '../../lib/text.js';
 import { getTaskName } from '../../reporting/task-names.js';
 import { getStandard, mustPass, type CheckStandard } from '../../run/check-standards.js';
 import { isInGit } from '../../run/manifest.js';
+import { listGuessedNeeds } from '../../run/next-step.js';
 import { getRecord, listCandidatesUnder, type RunState } from '../../run/run-state.js';
 import type { Check } from '../../workspace/checks/types.js';
 import { readPatterns } from '../commit/progress-file.js';
@@ -55,10 +56,11 @@ function describeOldFailures(standard: CheckStandard): string {
 }
 
 /** A line for each task that this one depends on, and for the latest others whose work is in its files. */
-export function describeEarlierTasks(state: RunState, { task, base }: Assignment): PromptSection {
-  const queued = listCandidatesUnder(state, base).map((candidate) => candidate.task);
+export function describeEarlierTasks(state: RunState, { task, base, onto, needs }: Assignment): PromptSection {
+  const queued = listCandidatesUnder(state, onto ?? base).map((candidate) => candidate.task);
   const latest = [...queued, ...state.landings.map((landing) => landing.task).reverse()].slice(0, RECENT_TASKS);
-  const lines = [...new Set([...task.dependsOn, ...latest])].map((key) => {
+  const guessed = (listGuessedNeeds(state, task) ?? []).filter((key) => state.tasks.get(key)?.done);
+  const lines = [...new Set([...task.dependsOn, ...guessed, ...needs, ...latest])].map((key) => {
     const { id, title } = getTaskName(state, key);
     const files = getRecord(state, key).work?.files ?? [];
     return `- ${oneLine(id, 40)}: ${oneLine(title, 70)}${files.length ? ` (${oneLine(listSome(files, 4), 160)})` : ''}`;

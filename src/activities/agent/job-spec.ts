@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { buildAgentCommand } from '../../agents/choose.js';
 import { listStatePaths } from '../../agents/state-paths.js';
 import type { AgentChoice, Role } from '../../agents/types.js';
@@ -7,6 +8,7 @@ import type { JobSpec } from '../../lib/process/types.js';
 import { chooseBackend } from '../../lib/sandbox/choose.js';
 import { digest } from '../../lib/text.js';
 import type { BudgetSlice } from '../../run/event-parts.js';
+import type { Lane } from '../../workspace/lanes/lane.js';
 import { sandboxFor, type ConfinementNeeds } from '../confinement.js';
 import { buildLaneEnv } from '../lane-commands.js';
 import { resultFilePath, type Assignment, type PromptNeeds } from './assignment.js';
@@ -20,29 +22,58 @@ const ROLES: Record<AgentStep, Role> = {
   'second-opinion': 'review',
 };
 
-/** Writes the agent's prompt. What it gives makes the job, once the agent's share of the budget is known. */
+export type JobNeeds = PromptNeeds & ConfinementNeeds;
+
+/** Makes the job, once the agent's share of the budget is known. */
+type MakeJob = (share: BudgetSlice) => Omit<JobSpec, 'folder' | 'log'>;
+
+interface AgentCall {
+  role: Role;
+  /** The same for every process of one attempt. */
+  name: string;
+  lane: Lane;
+  notes: string;
+  /** The folder of the logs that it may read, relative to the run's. */
+  logs: string;
+  prompt: string;
+  env: JobSpec['env'];
+}
+
+/** Writes the prompt for a step of a task, and describes its job. */
 export async function prepareJob(
-  run: PromptNeeds & ConfinementNeeds,
+  run: JobNeeds,
   agent: AgentChoice,
   assignment: Assignment,
   attempt: number,
-): Promise<(share: BudgetSlice) => Omit<JobSpec, 'folder' | 'log'>> {
-  const { stored } = run;
-  const settings = run.readSettings();
+): Promise<MakeJob> {
   const { step, task, record, lane, notes } = assignment;
-  const role = ROLES[step];
-  const told = await buildPrompt(run, assignment);
-  const { checkout } = lane.paths;
+  const { prompt, env } = await buildPrompt(run, assignment);
   // An agent that is restarted for new guidance must not take up its old conversation.
   const restarts = run.recorder.state.steering.filter((each) => each.restart && (each.task ?? task.key) === task.key);
   const turn = `${record.turn - record.interruptions}${'+'.repeat(restarts.length)}`;
+  return describeJob(run, agent, {
+    role: ROLES[step],
+    name: `${task.key} ${step} ${turn}`,
+    lane,
+    notes,
+    logs: join('logs', task.key),
+    prompt,
+    env: { ...env, RALPH_ATTEMPT: String(attempt) },
+  });
+}
+
+export async function describeJob(run: JobNeeds, agent: AgentChoice, call: AgentCall): Promise<MakeJob> {
+  const { stored } = run;
+  const settings = run.readSettings();
+  const { role, lane, notes } = call;
+  const { checkout } = lane.paths;
   const invocation = {
     role,
     settings,
     cwd: lane.cwd,
     lane: checkout ? { root: lane.root, checkout, notes } : undefined,
-    attemptId: `${stored.id}-${digest(`${task.key} ${step} ${turn}`)}`,
-    readable: [notes, privateFolder(stored.path('logs', task.key))],
+    attemptId: `${stored.id}-${digest(call.name)}`,
+    readable: [notes, privateFolder(stored.path(call.logs))],
   };
   const ownHome =
     agent.tool === 'builtin' && (await chooseBackend(settings.sandbox))
@@ -61,12 +92,11 @@ export async function prepareJob(
       cwd: lane.cwd,
       env: buildLaneEnv(lane, {
         ...env,
-        ...told.env,
+        ...call.env,
         ...ownHome?.env,
         RALPH_ROLE: role,
-        RALPH_ATTEMPT: String(attempt),
       }),
-      input: told.prompt,
+      input: call.prompt,
       owner: stored.owners.agents,
       timeoutMs: settings.timeout,
       idleTimeoutMs: settings.idle_timeout,

@@ -9,6 +9,7 @@ import type { RunState } from '../../run/run-state.js';
 import { listChecks } from '../checks/list-checks.js';
 import { pathForAgent, readPlanFile, resultFilePath, type Assignment, type PromptNeeds } from './assignment.js';
 import { describeEarlierTasks, listAttemptSections, listProjectSections } from './implementer-sections.js';
+import { describeLackingTasks } from './lacking-tasks.js';
 import { fitSections, section, type PromptSection } from './prompt-sections.js';
 import { listReviewSections } from './reviewer-sections.js';
 
@@ -25,7 +26,7 @@ export async function buildPrompt(
   const source = pathForAgent(task.file, assignment);
   const isSpec = plan.format === 'specs' && !findMerge(run.recorder.state, task.key);
   const checks = await listChecks(run, base, task);
-  const own = [describeTask(task, source, isSpec), describeGuidance(state, assignment)];
+  const own = [describeTask(task, source, isSpec), describeLackingTasks(assignment), describeGuidance(state, assignment)];
   const sections =
     step === 'implement'
       ? [

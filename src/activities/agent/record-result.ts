@@ -9,7 +9,7 @@ import { findMerge } from '../../run/merges.js';
 import { summarizePaths } from '../../workspace/lanes/ignored-files.js';
 import type { Snapshot } from '../../workspace/lanes/snapshot.js';
 import { detectTampering } from '../../workspace/tampering/detect.js';
-import { failAttempt } from '../state/charge-attempt.js';
+import { deferForNeeds, failAttempt } from '../state/charge-attempt.js';
 import { findOwnChanges } from '../merge/review-merge.js';
 import { classifyInterruption } from './backoff.js';
 import { classifyProcessFailure, classifyWorkFailure } from './classify-failure.js';
@@ -50,8 +50,14 @@ export async function recordAgentResult(run: ResultNeeds, ended: EndedAgent): Pr
     // An agent may have changed nothing because a candidate under it did the job, so it needs all of them.
     needs: snapshot.changed.length
       ? start.needs
-      : listCandidatesUnder(run.recorder.state, start.base).map(({ task }) => task),
+      : [
+          ...new Set([
+            ...start.needs,
+            ...listCandidatesUnder(run.recorder.state, start.onto ?? start.base).map(({ task }) => task),
+          ]),
+        ],
     builtOn: start.builtOn,
+    lacks: start.lacks,
   };
 
   await run.backend.pull();
@@ -89,7 +95,7 @@ async function classifyWork(
 ): Promise<EventBody[]> {
   const about = aboutTask(run.recorder.state, key);
   const fail = (failure: AttemptFailure): EventBody[] =>
-    failAttempt(run.recorder.state, run.readSettings(), key, { log: start.log, ...failure }, start.builtOn);
+    failAttempt(run.recorder.state, run.readSettings(), key, { log: start.log, ...failure }, start);
   const statement = result.report?.statement;
   const broke = classifyProcessFailure(result, run.readSettings());
   if (broke || !statement) return fail(broke ?? { cause: 'agent', message: 'The agent left no report.' });
@@ -98,6 +104,9 @@ async function classifyWork(
   const hasMerged = snapshot.merged.length > 0 || findMerge(run.recorder.state, key);
   const shortfall = classifyWorkFailure(statement, snapshot);
   const fellShort = hasMerged && shortfall?.cause === 'no-change' ? undefined : shortfall;
+  const mayWait = statement.outcome === 'needs' && fellShort?.cause !== 'guard';
+  const deferred = mayWait && deferForNeeds(run.recorder.state, key, statement, start.lacks);
+  if (deferred) return [deferred];
   return fellShort
     ? fail(fellShort).map((event) => (event.type === 'attempt-failed' ? { ...event, statement } : event))
     : [about({ type: 'attempt-finished', statement, doubts: await findReviewFlags(run, key, snapshot) })];
@@ -149,7 +158,7 @@ function classifyAnswer(run: ResultNeeds, { key, start, result }: EndedAgent): E
     };
     return approved
       ? [about({ type: 'opinion-given', reasons })]
-      : failAttempt(run.recorder.state, run.readSettings(), key, failure, work?.builtOn ?? []);
+      : failAttempt(run.recorder.state, run.readSettings(), key, failure, work);
   }
   if (start.step === 'approach' && statement?.outcome === 'question')
     return [about({ type: 'asked', question: statement.summary })];

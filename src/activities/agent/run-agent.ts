@@ -10,23 +10,21 @@ import type { JobResult, JobSpec } from '../../lib/process/types.js';
 import { chooseBackend } from '../../lib/sandbox/choose.js';
 import { computeLimits, nextBudgetSlice } from '../../run/budget.js';
 import type { AgentStart } from '../../run/event-parts.js';
-import { computeProgress, findTaskDue } from '../../run/next-step.js';
+import { computeProgress, findDue } from '../../run/next-step.js';
 import { pickAgent } from '../../run/pick-agent.js';
-import { aboutTask, getRecord, listCandidatesUnder, type RunState } from '../../run/run-state.js';
+import { aboutTask, getRecord, type RunState } from '../../run/run-state.js';
 import type { StoredRun } from '../../run/store.js';
-import { getRunningAgent, type TaskRecord } from '../../run/task-state.js';
-import { rebaseChange } from '../../workspace/git/rebase-change.js';
-import type { Repository } from '../../workspace/git/repository.js';
+import { getRunningAgent } from '../../run/task-state.js';
 import { restoreIgnoredFiles } from '../../workspace/lanes/ignored-files.js';
 import type { Lane } from '../../workspace/lanes/lane.js';
 import { awaitRehearsal, type RehearsalNeeds } from '../checks/rehearsal.js';
 import { reportRefusal } from '../confinement.js';
 import { orIfInterrupted, prepareLane, type LaneCommandNeeds, type Preparation } from '../lane-commands.js';
 import type { Needs } from '../services.js';
-import { findTask } from '../state/plan-store.js';
 import { prepareJob } from './job-spec.js';
 import { recordAgentResult, type ResultNeeds } from './record-result.js';
 import { uncommittedFolder } from './save-work.js';
+import { makeStartingPoint } from './starting-point.js';
 import { inspectCheckout, rememberCheckout } from './watch-checkout.js';
 import { stopForRestart } from './watch-restart.js';
 
@@ -50,9 +48,10 @@ export async function runAgent(
       ? rejoinAgent(run, key, signal)
       : run.singleFlight.run(key, () => orIfInterrupted(undefined, startAgent(run, step, input, signal))));
   }
-  const task = findTask(await run.plans.readAt(base), key) ?? { key };
-  const ahead = listCandidatesUnder(recorder.state, base).map((candidate) => candidate.task);
-  return computeProgress(recorder.state, run.readSettings(), task, ahead);
+  // A task that has finished before its turn has no next step yet, and the scheduler picks it up when it has.
+  const plan = await run.plans.readAt(base);
+  const due = findDue(recorder.state, run.readSettings(), { plan, commit: base, key });
+  return due?.progress ?? { ...computeProgress(recorder.state, run.readSettings(), { key }, []), next: undefined };
 }
 
 export function rejoinAgent(run: AgentNeeds, key: string, signal: AbortSignal): Promise<void> {
@@ -80,19 +79,17 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
   const plan = await run.plans.readAt(input.base);
   const { state } = recorder;
   const settings = run.readSettings();
-  const task = findTaskDue(state, settings, { plan, commit: input.base, key, step });
+  const due = findDue(state, settings, { plan, commit: input.base, key });
+  if (due?.progress.next !== step) return;
+  const { task } = due;
   const { agent, notBefore } = pickAgent(state, settings, step, task);
-  if (!task || notBefore || signal.aborted || run.stop.isRunStopping || !isWithinLimits(state, settings, step)) return;
+  if (notBefore || signal.aborted || run.stop.isRunStopping || !isWithinLimits(state, settings, step)) return;
 
   const record = getRecord(state, key);
-  const under = listCandidatesUnder(state, input.base);
-  const { attempt } = computeProgress(
-    state,
-    settings,
-    task,
-    under.map((candidate) => candidate.task),
-  );
-  const { base, files, conflicts } = await startingPoint(run.repository, step, record, input.base);
+  const { attempt } = due.progress;
+  const from = await makeStartingPoint(run, state, due, input.base);
+  if (!from) return;
+  const { base, files } = from;
   const job = backend.nameJob(record.turn + 1);
   const log = join('logs', key, `${job}-${step}.log`);
   const lane = lanes.take(files);
@@ -104,7 +101,8 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
     await restoreIgnoredFiles(lane, goesOnFrom && uncommittedFolder(stored, key, goesOnFrom));
     const folder = jobFolder(stored, key, job);
     await rm(folder, { recursive: true, force: true });
-    const assignment = { step, plan, task, record, base, conflicts, lane, notes: privateFolder(join(folder, 'notes')) };
+    const notes = privateFolder(join(folder, 'notes'));
+    const assignment = { ...from, step, plan, task, record, lane, notes };
     const makeJob = await prepareJob(run, agent, assignment, attempt);
     if (!(await chooseBackend(settings.sandbox))) await rememberCheckout(run, key, job);
     // The slice is worked out and recorded in one go, so that two agents are never promised the same money.
@@ -121,12 +119,8 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
       machine: backend.machine,
       lane: lane.number,
       log,
-      base,
-      files,
       wording: task.wording,
-      needs: input.needs,
-      builtOn: under.flatMap(({ work }) => work ?? []),
-      conflicts,
+      ...from,
     });
     spec = { ...makeJob(share), folder, log: stored.path(log) };
   } finally {
@@ -159,19 +153,6 @@ async function awaitAndRecord(
   await recordAgentResult(run, { ...agent, lane, result });
   run.lanes.release(lane);
   await rm(folder, { recursive: true, force: true });
-}
-
-/** An implementer goes on from the last attempt's files, and a second opinion sees the work that it is about. */
-async function startingPoint(
-  repository: Repository,
-  step: AgentStep,
-  { work }: TaskRecord,
-  base: string,
-): Promise<Pick<AgentStart, 'base' | 'files' | 'conflicts'>> {
-  if (work && step === 'second-opinion') return { base: work.base, files: work.commit, conflicts: [] };
-  if (!work || step !== 'implement') return { base, files: base, conflicts: [] };
-  const { files, conflicts } = await rebaseChange(repository, work, base);
-  return { base, files, conflicts: [...new Set([...work.conflicts, ...work.undecided, ...conflicts])] };
 }
 
 async function readyLane(

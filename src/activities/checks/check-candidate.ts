@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { CheckVerdict } from '../../contract.js';
-import { aboutTask, getRecord } from '../../run/run-state.js';
+import { aboutTask, getRecord, listCandidatesUnder } from '../../run/run-state.js';
 import { getCandidate } from '../../run/task-state.js';
 import { findTask } from '../state/plan-store.js';
 import { checkCommit, describeFlakes } from './check-commit.js';
@@ -37,12 +37,13 @@ export async function checkCandidate(
   };
   const earlier = candidate.status === 'failed' ? candidate.results : [];
   const failedBefore = earlier.filter(({ outcome }) => outcome === 'failed').map(({ command }) => command);
-  const { results, failure, needsToRunAlone } = await checkCommit(
-    run,
-    (use) => run.lanes.borrow(commit, use),
-    request,
-    failedBefore,
+  const verdict = await run.checkSlots.run(
+    () => listCandidatesUnder(recorder.state, commit).length,
+    signal,
+    () => checkCommit(run, (use) => run.lanes.borrow(commit, use), request, failedBefore),
   );
+  if (!verdict) return 'stale';
+  const { results, failure, needsToRunAlone } = verdict;
 
   recorder.record(about({ type: 'checked', commit, results, failure }));
   for (const message of describeFlakes(results)) recorder.noticeOnce(message);

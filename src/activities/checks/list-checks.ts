@@ -10,5 +10,9 @@ export async function listChecks(run: ListNeeds, commit: string, task?: Task): P
   const { checks: named, plan_checks: trustsPlan } = run.readSettings();
   const extra = trustsPlan ? task?.commands : [];
   const checks = await resolveChecks(run.repository.files(commit), run.stored.manifest.folder, named, extra);
-  return checks.map((check) => ({ ...check, name: run.redactor.redact(check.name) }));
+  return checks.map((check) => ({
+    ...check,
+    name: run.redactor.redact(check.name),
+    partOf: check.partOf && run.redactor.redact(check.partOf),
+  }));
 }

@@ -6,6 +6,7 @@ import type { JobResult } from '../../lib/process/types.js';
 import type { AttemptFailure } from '../../run/event-parts.js';
 import { readFailures } from '../../workspace/checks/failures/read.js';
 import type { FailureReport } from '../../workspace/checks/failures/types.js';
+import { putWholesFirst } from '../../workspace/checks/shared-commands.js';
 import type { Check } from '../../workspace/checks/types.js';
 import type { Lane } from '../../workspace/lanes/lane.js';
 import { findRefusal, sandboxFor } from '../confinement.js';
@@ -13,7 +14,7 @@ import { hasPassed, prepareLane, runInLane, type LaneCommand, type LaneCommandNe
 import type { Needs } from '../services.js';
 import type { ListNeeds } from './list-checks.js';
 
-export type CheckNeeds = ListNeeds & LaneCommandNeeds & Needs<'checkLock'>;
+export type CheckNeeds = ListNeeds & LaneCommandNeeds & Needs<'checkLock' | 'checkSlots'>;
 
 /** One run of one check. */
 export interface CheckRun {
@@ -60,7 +61,12 @@ export async function runChecks(
   await request.afterSetUp?.(lane);
 
   const runs: CheckRun[] = [];
-  for (const check of request.checks) {
+  for (const check of putWholesFirst(request.checks)) {
+    const whole = runs.find((done) => done.check.name === check.partOf && !done.report);
+    if (whole) {
+      runs.push({ ...whole, check, job: { ...whole.job, elapsedMs: 0 } });
+      continue;
+    }
     // A check that rewrites the commit's files must not help the next.
     if (runs.length) await lane.restoreTrackedFiles(commit);
     const log = nameLog('check');

@@ -1,11 +1,16 @@
-// No task is charged for another's failure. An attempt that was built on candidates counts once they have landed.
+// No task is charged for another's failure, or for the order in which the loop took it. An attempt that was built on
+// other tasks' work counts once that has landed, and one that started early on a guess does not count.
+import type { SelfReport } from '../../agents/types.js';
 import type { Settings } from '../../lib/config/schema.js';
-import { digest } from '../../lib/text.js';
-import type { AttemptFailure } from '../../run/event-parts.js';
+import { listSome } from '../../lib/lists.js';
+import { digest, oneLine } from '../../lib/text.js';
+import { isChain, listEarlier } from '../../plan/order.js';
+import type { AttemptFailure, Work } from '../../run/event-parts.js';
 import type { EventBody } from '../../run/events.js';
 import { findMerge } from '../../run/merges.js';
+import { assessTasks, getRecordedPlan, orderOptions } from '../../run/next-step.js';
 import { aboutTask, getRecord, type RunState } from '../../run/run-state.js';
-import { getCandidate, getFinishedWork } from '../../run/task-state.js';
+import { awaitsSecondTry, getCandidate, getFinishedWork, isOnHold } from '../../run/task-state.js';
 import type { Needs } from '../services.js';
 
 type ChargeNeeds = Needs<'recorder' | 'readSettings'>;
@@ -14,16 +19,22 @@ const SAME_FAILURES = 3;
 
 const hasLanded = ({ landings }: RunState, work: string): boolean => landings.some((landing) => landing.work === work);
 
-/** What to record for a failed attempt that began on the work in `builtOn`. */
+const listIds = ({ tasks }: RunState, keys: string[]): string =>
+  listSome(keys.map((key) => oneLine(tasks.get(key)?.id ?? key, 60)));
+
+/** What to record for a failed attempt that began on the work in `builtOn`, and without the tasks in `lacks`. */
 export function failAttempt(
   state: RunState,
   settings: Settings,
   task: string,
   given: AttemptFailure,
-  builtOn: string[],
+  { builtOn = [], lacks = [] }: Partial<Pick<Work, 'builtOn' | 'lacks'>> = {},
 ): EventBody[] {
   const about = aboutTask(state, task);
   const failure = { signature: digest(given.message), ...given };
+  // This is free only once, since in its turn a task lacks nothing.
+  if (lacks.length && isChain(state, orderOptions(settings)))
+    return [about({ type: 'attempt-failed', failure, charged: false, final: false, wasEarly: true })];
   const awaits = builtOn.filter((work) => !hasLanded(state, work));
   if (awaits.length) return [about({ type: 'attempt-failed', failure, charged: false, final: false, awaits })];
 
@@ -41,26 +52,59 @@ export function failAttempt(
   return [failed, { type: 'halted', message, reopen: [...earlier.map((other) => other.task), task] }];
 }
 
-/** Charges each failure once the work under it has landed. Gives the tasks whose work under them is still queued. */
+/** What to record for an agent that asks for earlier tasks. Undefined unless it names one that it really lacks. */
+export function deferForNeeds(
+  state: RunState,
+  task: string,
+  statement: SelfReport,
+  lacks: string[] = [],
+): EventBody | undefined {
+  const named = new Set(statement.needs?.map((name) => name.toLowerCase()));
+  const tasks = lacks.filter(
+    (key) => named.has(key.toLowerCase()) || named.has(state.tasks.get(key)?.id.toLowerCase() ?? key),
+  );
+  if (!tasks.length) return undefined;
+  const message = `waits for ${listIds(state, tasks)}, which its agent needs; no attempt is spent`;
+  // Why it had to wait has no place in the task's commit.
+  return aboutTask(
+    state,
+    task,
+  )({ type: 'deferred', cause: 'needs', tasks, message, statement: { ...statement, summary: '' } });
+}
+
+/** Charges each failure once the work under it has landed. Gives the tasks whose work under them may still land. */
 export function chargeDeferredFailures({ recorder, readSettings }: ChargeNeeds, underWay: string[]): string[] {
-  const finished = underWay.map((key) => getRecord(recorder.state, key)).filter(getFinishedWork);
-  const queued = new Set(finished.map(({ work }) => work?.commit));
+  // Work that awaits a second try may be waiting for the very task that failed on it.
+  const mayLand = new Set(
+    [...recorder.state.records.values()]
+      .filter((record) => getFinishedWork(record) && !isOnHold(record) && !awaitsSecondTry(record))
+      .filter(({ key }) => underWay.includes(key) || recorder.state.tasks.get(key)?.done === false)
+      .map(({ work }) => work?.commit),
+  );
   const undecided = [];
   for (const { key, state, lastFailure } of recorder.state.records.values()) {
     if (state.kind !== 'open' || !state.awaits || !lastFailure || underWay.includes(key)) continue;
     const open = state.awaits.filter((work) => !hasLanded(recorder.state, work));
-    if (!open.length) recorder.record(...failAttempt(recorder.state, readSettings(), key, lastFailure, []));
-    else if (open.every((work) => queued.has(work))) undecided.push(key);
+    if (!open.length) recorder.record(...failAttempt(recorder.state, readSettings(), key, lastFailure));
+    else if (open.every((work) => mayLand.has(work))) undecided.push(key);
   }
   return undecided;
 }
 
-/** Sends a candidate that failed at the head of the queue back to its agent. */
+/**
+ * Sends a candidate that failed at the head of the queue back to its agent. The plan may have missed a dependency, so
+ * each piece of work first gets one more try, behind the earlier tasks that are under way.
+ */
 export function rejectCandidate({ recorder, readSettings }: ChargeNeeds, task: string): void {
-  const record = getRecord(recorder.state, task);
+  const { state } = recorder;
+  const settings = readSettings();
+  const record = getRecord(state, task);
   const candidate = getCandidate(record);
-  if (candidate && 'failure' in candidate)
-    recorder.record(
-      ...failAttempt(recorder.state, readSettings(), task, candidate.failure, record.work?.builtOn ?? []),
-    );
+  if (!candidate || !('failure' in candidate)) return;
+
+  const earlier = listEarlier(assessTasks(state, settings, getRecordedPlan(state)), task);
+  const tasks = record.deferredWork === record.work?.commit ? [] : earlier.filter((key) => getRecord(state, key).job);
+  if (!tasks.length) return recorder.record(...failAttempt(state, settings, task, candidate.failure, record.work));
+  const message = `is tried again behind ${listIds(state, tasks)}, which it may need: ${candidate.failure.message}`;
+  recorder.record(aboutTask(state, task)({ type: 'deferred', cause: 'refused', tasks, message }));
 }

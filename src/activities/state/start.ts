@@ -57,5 +57,7 @@ function adviseOnLanes(settings: Settings, plan: Plan): string[] {
   const { order, width } = outline(plan, orderOptions(settings));
   if (settings.parallel > 1 || order.length < 2) return [];
   if (width > 1) return [`Up to ${width} of these tasks can run at once: try --parallel ${Math.min(width, 8)}.`];
+  if (!plan.declaresOrder && settings.guess_order)
+    return ['With --parallel 4, the agent is asked which tasks need which, and the others run side by side.'];
   return ["With --parallel 2, each task's checks would overlap the next task's agent."];
 }

@@ -1,10 +1,12 @@
 import type { InFlight, ReadyTask, Schedule } from '../../contract.js';
+import type { StartableTask } from '../../plan/order.js';
 import type { Task } from '../../plan/types.js';
 import { computeLimits } from '../../run/budget.js';
 import { assessTasks, computeProgress } from '../../run/next-step.js';
 import { pickAgent } from '../../run/pick-agent.js';
 import { countTasks, getRecord, listRunningAgents } from '../../run/run-state.js';
 import { getFinishedWork } from '../../run/task-state.js';
+import { isOrderQuestionDue } from '../agent/ask-order.js';
 import type { Needs } from '../services.js';
 import { chargeDeferredFailures } from './charge-attempt.js';
 import { syncBranch, type SyncNeeds } from './sync-branch.js';
@@ -19,8 +21,8 @@ export async function syncAndPick(run: SyncNeeds & Needs<'stop'>, { working, sta
   const orphans = listRunningAgents(state).filter(({ task }) => !working.includes(task));
   const busy = [...working.filter((key) => !stacked.includes(key)), ...orphans.map(({ task }) => task), ...undecided];
 
-  const describe = (task: Pick<Task, 'key'> & Partial<Task>, needs: string[], underWay: boolean): ReadyTask => {
-    const { next, ...progress } = computeProgress(state, settings, task, stacked);
+  const describe = ({ task, needs, borrows }: StartableTask<Pick<Task, 'key'>>, underWay: boolean): ReadyTask => {
+    const { next, ...progress } = computeProgress(state, settings, task, [...stacked, ...borrows]);
     const notBefore = next && next !== 'queue' && !underWay ? pickAgent(state, settings, next).notBefore : undefined;
     return { ...buildTaskLabel(state, task.key), next, ...progress, needs, underWay, notBefore };
   };
@@ -29,13 +31,16 @@ export async function syncAndPick(run: SyncNeeds & Needs<'stop'>, { working, sta
     ready
       .filter(({ task }) => Boolean(getFinishedWork(getRecord(state, task.key))) === isFinished)
       .slice(0, settings.parallel)
-      .map(({ task, needs }) => describe(task, needs, false));
+      .map((startable) => describe(startable, false));
+  // An agent that is at work has its files already, and whether it may land is asked again when it ends.
+  const rejoined = orphans.map(({ task, needs }) => describe({ task: { key: task }, needs, borrows: [] }, true));
 
   return {
     tip,
     // Finished work goes first: it needs no agent, so no limit holds it back.
-    ready: [...orphans.map(({ task, needs }) => describe({ key: task }, needs, true)), ...best(true), ...best(false)],
+    ready: [...rejoined, ...best(true), ...best(false)],
     limits: computeLimits(state, settings),
+    orderQuestion: state.orderQuestion ? 'under-way' : isOrderQuestionDue(state, settings) ? 'due' : undefined,
     paused: state.paused,
     halted: Boolean(state.halt),
     stopping: run.stop.isRunStopping,

@@ -60,6 +60,7 @@ export const settingsSchema = z.strictObject({
   plan_checks: z.boolean().default(false),
   allow_red: z.boolean().default(false),
   serial_checks: z.boolean().default(false),
+  max_checks: count.optional(),
   /** An empty string means no set-up at all. */
   setup: z.string().optional(),
   /** Ignored paths that lanes get from the checkout. */
@@ -75,6 +76,7 @@ export const settingsSchema = z.strictObject({
   keep_going: z.boolean().default(false),
   parallel: count.default(1),
   independent: z.boolean().default(false),
+  guess_order: z.boolean().default(true),
   optional_tasks: z.boolean().default(false),
   accept_proposals: number(z.number().int().min(0)).default(0),
   allow_dirty: z.boolean().default(false),

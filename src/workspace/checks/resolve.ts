@@ -1,6 +1,7 @@
 import type { PlanFiles } from '../../plan/types.js';
 import { FileTree } from '../file-tree.js';
 import { discoverChecks } from './discover.js';
+import { markSharedChecks } from './shared-commands.js';
 import { listFolders, listSteps } from './trace.js';
 import type { Check } from './types.js';
 
@@ -27,10 +28,10 @@ export async function resolveChecks(
 ): Promise<Check[]> {
   const tree = new FileTree(files);
   const found = named ? [] : await discoverChecks(tree, folder);
-  return [
+  return markSharedChecks(tree, [
     ...found,
     ...(await Promise.all([...(named ?? []), ...extra].map((command) => toNamedCheck(tree, command, folder)))),
-  ];
+  ]);
 }
 
 /** The folders in which the checks run anything, and which therefore need their dependencies. */

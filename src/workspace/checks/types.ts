@@ -10,6 +10,8 @@ export interface Check {
   kind: 'named' | 'test' | 'lint' | 'types' | 'build';
   /** The commands that it comes down to, in order, once package scripts and make targets are followed. */
   steps: string[];
+  /** The name of another check that runs all of this one. If that passes, so has this. */
+  partOf?: string;
 }
 
 export type ProposedCheck = Pick<Check, 'command' | 'kind'>;
