@@ -1,22 +1,29 @@
-// npm run bench -- [SECTION...]. Every agent and model here is a script.
+// npm run bench -- [SECTION...] [--peers] [--runs N]. Every agent and model here is a script.
 import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
 import { ownTemporal } from '../tests/support/own-temporal.js';
 import { benchBuiltin } from './builtin.js';
 import { benchFleet } from './fleet.js';
 import { benchLargeRepository, benchOverhead, benchScale } from './loop.js';
-import { raceChain, raceGraphs, raceLosses, raceVariants, raceWide } from './race/index.js';
+import { raceLongChecks, raceLosses, raceRealRuns, raceWide } from './race/index.js';
 import { benchRecovery } from './recovery.js';
 import type { Row } from './row.js';
 import { benchSandbox } from './sandbox.js';
 import { benchViews } from './views.js';
 
+const { values: flags, positionals: asked } = parseArgs({
+  options: { peers: { type: 'boolean', default: false }, runs: { type: 'string' } },
+  allowPositionals: true,
+});
+
 const SECTIONS: Record<string, () => Promise<Row[]>> = {
+  real: () => raceRealRuns({ peers: flags.peers, runs: flags.runs ? Number(flags.runs) : undefined }),
   overhead: benchOverhead,
   sandbox: benchSandbox,
   recovery: benchRecovery,
   scale: benchScale,
   large: benchLargeRepository,
-  race: async () => (await Promise.all([raceGraphs(), raceChain(), raceVariants()])).flat(),
+  race: raceLongChecks,
   wide: raceWide,
   losses: raceLosses,
   fleet: benchFleet,
@@ -24,7 +31,6 @@ const SECTIONS: Record<string, () => Promise<Row[]>> = {
   builtin: benchBuiltin,
 };
 
-const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !(name in SECTIONS));
 if (unknown) throw new Error(`There is no section "${unknown}". There are: ${Object.keys(SECTIONS).join(', ')}`);
 

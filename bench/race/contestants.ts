@@ -27,14 +27,18 @@ export async function installPeers(): Promise<void> {
   await (installation ??= execa`npm install --prefix ${PEERS_FOLDER} --save-exact --prefer-offline --no-audit ${PEERS}`);
 }
 
-const prdOf = ({ name, tasks }: Input): object => ({
+/** About as long as the text of a real story, which is 0.8 kB. */
+const DESCRIPTION = 'Make the part, and keep to what the other parts do. '.repeat(14).trim();
+
+const prdOf = ({ name, tasks, hiddenOrder }: Input): object => ({
   name,
   userStories: tasks.map(({ id, priority, dependsOn }) => ({
     id,
     title: titleOf(id),
+    description: DESCRIPTION,
     acceptanceCriteria: ['The check passes'],
     priority,
-    dependsOn,
+    dependsOn: hiddenOrder ? undefined : dependsOn,
     passes: false,
   })),
 });
@@ -46,7 +50,8 @@ export const OURS: Contestant = {
   command: (input) => [
     process.execPath,
     ...[CLI, 'start', '--tool', 'claude', '--parallel', `${input.lanes}`, '--check', checkOf(input)],
-    ...(input.tasks.some(({ level }) => level) ? [] : ['--independent']),
+    ...(input.checksAtOnce ? ['--max-checks', `${input.checksAtOnce}`] : []),
+    ...(input.hiddenOrder || input.tasks.some(({ level }) => level) ? [] : ['--independent']),
   ],
 };
 
@@ -80,9 +85,13 @@ export const ralphTui = (mode: 'parallel' | 'serial'): Contestant => ({
 export const ralphy = (mode: 'parallel' | 'serial'): Contestant => ({
   name: `ralphy ${mode}`,
   habits: { checks: true, commits: true },
-  files: ({ tasks }) => ({
+  files: ({ tasks, hiddenOrder }) => ({
     'tasks.json': {
-      tasks: tasks.map(({ id, level }) => ({ title: titleOf(id), completed: false, parallel_group: level + 1 })),
+      tasks: tasks.map(({ id, level }) => ({
+        title: titleOf(id),
+        completed: false,
+        parallel_group: hiddenOrder ? undefined : level + 1,
+      })),
     },
   }),
   command: ({ lanes }) => [

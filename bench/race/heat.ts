@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { Project } from '../../tests/support/project.js';
 import type { Contestant } from './contestants.js';
-import { inSeconds } from './figures.js';
+import { inSeconds, sum } from './figures.js';
 import type { Input } from './inputs.js';
 import { agentScript, faultOf } from './script.js';
 
@@ -13,12 +13,13 @@ export interface Result {
   /** From the command's start to its exit. */
   seconds: number;
   firstAgentSeconds: number;
-  /** The task of each attempt. */
-  attempts: string[];
+  /** How long its agents worked in all. */
+  agentSeconds: number;
+  largestPromptBytes: number;
   fault?: string;
 }
 
-const TIMEOUT_MS = 600_000;
+const TIMEOUT_MS = 1_200_000;
 
 /** `watch` is called with the tool's process id as soon as it has one. */
 export async function runHeat(contestant: Contestant, input: Input, watch?: (pid: number) => void): Promise<Result> {
@@ -41,11 +42,13 @@ export async function runHeat(contestant: Contestant, input: Input, watch?: (pid
 
   // A tool that cannot be run has not lost.
   if (failed || !project.calls().length) throw new Error(`${contestant.name} failed on "${input.name}":\n${all}`);
+  const readNumbers = (note: string): number[] => project.note(note).trim().split('\n').map(Number);
   return {
     name: contestant.name,
     seconds: durationMs / 1000,
     firstAgentSeconds: (statSync(join(project.notes, 'began')).mtimeMs - startedAt) / 1000,
-    attempts: project.calls(),
+    agentSeconds: sum(readNumbers('seconds')),
+    largestPromptBytes: Math.max(...readNumbers('prompts')),
     fault: faultOf(project, input),
   };
 }

@@ -7,10 +7,10 @@ export interface RaceTask {
   /** One more than its deepest dependency's, from 0. */
   level: number;
   dependsOn: string[];
+  /** What an agent says that it depends on, when it is asked. */
+  guessed?: string[];
   /** What one attempt takes, without the check. */
   seconds: number;
-  /** How many attempts fail the check before one passes. */
-  failures: number;
 }
 
 export interface Input {
@@ -20,6 +20,10 @@ export interface Input {
   lanes: number;
   /** The same for every task, as a project's test suite is. */
   checkSeconds: number;
+  /** How many checks may run at once, where the default would hold back checks that only sleep. */
+  checksAtOnce?: number;
+  /** The plan does not declare its dependencies, and an agent takes this long to guess them. */
+  hiddenOrder?: { answerSeconds: number };
 }
 
 type Random = () => number;
@@ -29,11 +33,11 @@ type Shape = Pick<RaceTask, 'level' | 'dependsOn'>[];
 const AGENT_SECONDS = Number(process.env.RACE_AGENT_SECONDS ?? 5);
 /** Of the logarithm: nineteen tasks in twenty take between 0.33 and 2.4 times the mean. */
 const TIME_SPREAD = 0.5;
-const LANES = 4;
+export const LANES = 4;
+/** An agent that lacks what its task depends on finds that out after this share of its time. */
+export const SHARE_TO_NOTICE = 0.3;
 /** All that ralph-tui accepts. They rise through the file, as in most real plans. */
 const PRIORITIES = 5;
-/** The last of a task's three attempts passes, so that every run can finish. */
-const MOST_FAILURES = 2;
 
 // From ten public plans with dependencies, of 9 to 33 tasks. At the median their depth is 0.41 of their task count,
 // their widest level holds 0.43 of it, and a task has 1.14 dependencies. The spread matches their quartiles.
@@ -71,16 +75,6 @@ export const independent = (count: number): Input =>
     Array.from({ length: count }, () => ({ level: 0, dependsOn: [] })),
   );
 
-export function withFailures(input: Input, chance: number): Input {
-  const random = seeded(`failures ${input.name}`);
-  const tasks = input.tasks.map((task) => {
-    let failures = 0;
-    while (failures < MOST_FAILURES && random() < chance) failures++;
-    return { ...task, failures };
-  });
-  return { ...input, tasks };
-}
-
 /** One lane, no check to speak of, and the same time for every task. */
 export const evenly = (input: Input, seconds: number): Input => ({
   ...input,
@@ -107,14 +101,15 @@ function timed(name: string, shape: Shape): Input {
   const tasks = drawn.map(({ node, weight }, place) => ({
     ...node,
     id: idAt(place),
-    priority: Math.floor((place * PRIORITIES) / shape.length),
+    priority: priorityAt(place, shape.length),
     seconds: (AGENT_SECONDS * weight) / mean,
-    failures: 0,
   }));
-  return { name, tasks, lanes: LANES, checkSeconds: AGENT_SECONDS };
+  return { name, tasks, lanes: LANES, checkSeconds: AGENT_SECONDS, checksAtOnce: shape.length };
 }
 
-const idAt = (place: number): string => `T${place + 1}`;
+export const idAt = (place: number): string => `T${place + 1}`;
+
+export const priorityAt = (place: number, count: number): number => Math.floor((place * PRIORITIES) / count);
 
 /** With a median of 1, by Box and Muller's method. */
 const logNormal = (random: Random, spread: number): number =>

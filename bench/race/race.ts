@@ -1,32 +1,29 @@
-// Agents and checks only sleep, so heats run at the same time. Two limits keep them from competing for the processor.
+// Agents and checks only sleep, so heats run at the same time. These limits keep them from competing for the processor.
 import { Mutex, Semaphore } from 'async-mutex';
-import { installPeers, type Contestant } from './contestants.js';
+import { OURS, type Contestant } from './contestants.js';
 import { runHeat, type Result } from './heat.js';
+import { idealSeconds } from './ideal.js';
 import type { Input } from './inputs.js';
-
-export interface Race {
-  input: Input;
-  ours: Result;
-  peers: Result[];
-  /** The time of the fastest correct peer, over ours. */
-  speedUp: number;
-}
 
 /** Start-up is the busiest part of a heat, so each has the gate to itself for this long. */
 const GATE_MS = 2000;
 const gate = new Mutex();
 /** Ours does the most work for each task, and all its runs share one Temporal server. */
-const ourPlaces = new Semaphore(3);
+const ourPlaces = new Semaphore(Number(process.env.RACE_AT_ONCE ?? 5));
+const peerPlaces = new Semaphore(12);
 
-export async function race(input: Input, contestant: Contestant, rivals: Contestant[]): Promise<Race> {
-  await installPeers();
-  const [ours, peers] = await Promise.all([
-    ourPlaces.runExclusive(() => throughGate(contestant, input)),
-    Promise.all(rivals.map((rival) => throughGate(rival, input))),
-  ]);
+/** The longest heats go first, because they decide how long the whole takes. */
+export const runOurs = async (input: Input): Promise<Result> =>
+  correct(await ourPlaces.runExclusive(() => throughGate(OURS, input), 1, idealSeconds(input)));
+
+export const runPeer = (peer: Contestant, input: Input): Promise<Result> =>
+  peerPlaces.runExclusive(() => throughGate(peer, input), 1, idealSeconds(input));
+
+/** In seconds. */
+export function findFastestCorrect(input: Input, peers: Result[]): number {
   const times = peers.flatMap(({ seconds, fault }) => (fault ? [] : [seconds]));
   if (!times.length) throw new Error(`No peer was correct on "${input.name}".`);
-  return { input, ours: correct(ours), peers, speedUp: Math.min(...times) / ours.seconds };
+  return Math.min(...times);
 }
 
 export function correct(result: Result): Result {

@@ -1,48 +1,66 @@
 // The scripted agent, the check that it has to pass, and the reading of what they leave behind.
 import type { Project } from '../../tests/support/project.js';
-import type { Input } from './inputs.js';
+import { SHARE_TO_NOTICE, type Input, type RaceTask } from './inputs.js';
 
 export interface Habits {
-  /** It runs the check itself, and works on until that passes. */
+  /** It runs the check itself. */
   checks: boolean;
   commits: boolean;
 }
 
 export const titleOf = (id: string): string => `Build part ${id}`;
 
-export const checkOf = ({ checkSeconds }: Input): string => `sleep ${checkSeconds} && ! grep -rqs broken parts`;
+export const checkOf = ({ checkSeconds }: Input): string => `sleep ${checkSeconds.toFixed(3)}`;
 
 const LAST_WORDS = '<outcome>done</outcome> <promise>COMPLETE</promise>';
-const STREAM = [
-  { type: 'assistant', message: { content: [{ type: 'text', text: LAST_WORDS }] } },
-  { type: 'result', subtype: 'success', is_error: false, result: LAST_WORDS },
-];
+/** A shell command that prints `words` as Claude Code prints its last message. `$name` in them is the shell's. */
+function say(words: string): string {
+  const stream = [
+    { type: 'assistant', message: { content: [{ type: 'text', text: words }] } },
+    { type: 'result', subtype: 'success', is_error: false, result: words },
+  ];
+  return `printf '%s\\n' ${stream.map((line) => `'${JSON.stringify(line).replace(/\$\w+/g, `'"$&"'`)}'`).join(' ')}`;
+}
+
+const describeTask = ({ id, seconds, dependsOn }: RaceTask): string =>
+  `  ${id}) seconds=${seconds.toFixed(3)} to_notice=${(seconds * SHARE_TO_NOTICE).toFixed(3)} needs='${dependsOn.join(' ')}' ;;`;
 
 /**
  * A stand-in for Claude Code. It sleeps, then writes its task's part: a list of the parts that it found when it began.
- * ralph-tui names the task on stdin, and ralphy in the last argument.
+ * ralph-tui names the task on stdin, and ralphy in the last argument. Only our prompt offers the outcome `needs`.
  */
 export const agentScript = (input: Input, habits: Habits): string => `#!/bin/sh
 [ "$1" = --version ] && echo '2.0.0 (Claude Code)' && exit
 [ -e "$NOTES/began" ] || : > "$NOTES/began"
+work() { echo "$1" >> "$NOTES/seconds"; sleep "$1"; }
 case "$*" in *'${titleOf('')}'*) prompt=$* ;; *) prompt=$(cat) ;; esac
+if [ "$RALPH_ROLE" = plan ]; then
+  work ${input.hiddenOrder?.answerSeconds ?? 0}
+  ${say(JSON.stringify({ dependsOn: Object.fromEntries(input.tasks.map(({ id, guessed }) => [id, guessed])) }))}
+  exit
+fi
 id=$RALPH_TASK_ID
 [ -n "$id" ] || id=$(printf '%s\\n' "$prompt" | sed -nE 's/^(## Your Task: |(TASK: )?${titleOf('')})(T[0-9]+).*/\\3/p' | head -1)
 case $id in
-${input.tasks.map(({ id, seconds, failures }) => `  ${id}) seconds=${seconds.toFixed(3)} failures=${failures} ;;`).join('\n')}
+${input.tasks.map(describeTask).join('\n')}
   *) echo 'The prompt names no task.' >&2; exit 1 ;;
 esac
+echo "$id" >> "$NOTES/calls"
+printf %s "$prompt" | wc -c >> "$NOTES/prompts"
+missing=
+for need in $needs; do [ -e "parts/$need" ] || missing="$missing$need,"; done
+if [ -n "$missing" ] && [ -n "$RALPH_TASK_ID" ]; then
+  work $to_notice
+  ${say('<outcome>needs</outcome> <needs>$missing</needs>')}
+  exit
+fi
 mkdir -p parts
 found=$(ls parts)
-while :; do
-  echo "$id" >> "$NOTES/calls"
-  sleep $seconds
-  echo "$found" > "parts/$id"
-  [ $failures = 0 ] || [ $(grep -cx "$id" "$NOTES/calls") -gt $failures ] || echo broken >> "parts/$id"
-  ${habits.checks ? `${checkOf(input)} && break` : 'break'}
-done
+work $seconds
+echo "$found" > "parts/$id"
+${habits.checks ? checkOf(input) : ''}
 ${habits.commits ? 'git add parts && git commit -qm "Add $id"' : ''}
-printf '%s\\n' ${STREAM.map((line) => `'${JSON.stringify(line)}'`).join(' ')}
+${say(LAST_WORDS)}
 `;
 
 /** What git shows to be wrong with the branch that a tool left checked out. The tool's own account plays no part. */
@@ -53,7 +71,6 @@ export function faultOf(project: Project, { tasks }: Input): string | undefined 
 
   const lines = project.git('grep', '^', 'HEAD', '--', 'parts').split('\n');
   const holds = (id: string, line: string): boolean => lines.includes(`HEAD:parts/${id}:${line}`);
-  if (tasks.some(({ id }) => holds(id, 'broken'))) return 'the branch fails its check';
   const blind = tasks.filter(({ id, dependsOn }) => dependsOn.some((dependency) => !holds(id, dependency)));
   return blind.length ? `${blind.length} of ${tasks.length} tasks did not see their dependencies` : undefined;
 }

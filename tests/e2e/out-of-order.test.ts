@@ -88,7 +88,7 @@ test('a dependency that the plan has missed costs a second check and no attempt'
   expect([(await running).exitCode, project.landed(), project.calls().length]).toEqual([0, ['T1', 'T2', 'T3'], 3]);
 });
 
-test("in a fleet too, a task starts on finished work before its turn", async () => {
+test('in a fleet too, a task starts on finished work before its turn', async () => {
   const fleet = new Fleet({ 'prd.json': planOf(3) });
   const agent = agentThat({
     plan: guess({ T2: [], T3: ['T2'] }),

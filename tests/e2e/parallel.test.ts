@@ -87,7 +87,18 @@ test('nothing that rests on a failing candidate is ticked, charged or carried to
     review: say({ verdict: 'approve' }),
   });
   const check = `${ONLY_FOR_TASKS}; ${waitFor('T5')}; ! test -e broken`;
-  await project.start(agent, '--parallel', '2', '--max-checks', '4', '--independent', '--attempts', '1', '--check', check);
+  await project.start(
+    agent,
+    '--parallel',
+    '2',
+    '--max-checks',
+    '4',
+    '--independent',
+    '--attempts',
+    '1',
+    '--check',
+    check,
+  );
   expect(project.landed().sort()).toEqual(['T2', 'T3', 'T4', 'T5']);
   expect([project.has('T3.txt'), project.read('AGENTS.md')]).toEqual([true, '# Notes\n- of T5\n']);
 });

@@ -6,7 +6,17 @@ import { Client, Connection, type WorkflowHandle } from '@temporalio/client';
 import { agentQueue, checkQueue, RUN_WORKFLOW, WAKE_SIGNAL } from '../../src/contract.js';
 import { hostWorker, type HostedWorker } from '../../src/worker.js';
 
-const NAMES = ['syncAndPick', 'rehearse', 'askOrder', 'implement', 'commit', 'check', 'land', 'rejectCandidate', 'finish'] as const;
+const NAMES = [
+  'syncAndPick',
+  'rehearse',
+  'askOrder',
+  'implement',
+  'commit',
+  'check',
+  'land',
+  'rejectCandidate',
+  'finish',
+] as const;
 const taskQueue = `stubs-${randomUUID()}`;
 const runs = new Map<string, StubRun>();
 let client: Client;

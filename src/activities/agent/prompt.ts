@@ -26,7 +26,11 @@ export async function buildPrompt(
   const source = pathForAgent(task.file, assignment);
   const isSpec = plan.format === 'specs' && !findMerge(run.recorder.state, task.key);
   const checks = await listChecks(run, base, task);
-  const own = [describeTask(task, source, isSpec), describeLackingTasks(assignment), describeGuidance(state, assignment)];
+  const own = [
+    describeTask(task, source, isSpec),
+    describeLackingTasks(assignment),
+    describeGuidance(state, assignment),
+  ];
   const sections =
     step === 'implement'
       ? [
