@@ -135,8 +135,9 @@ test('a landing that moved the ref and was never reported counts once', async ()
 
 test('a full disk stops the run with that cause and loses nothing', async () => {
   const project = new Project({ 'prd.json': planOf(1) });
+  // The disk is full just when the agent's files are to be saved.
   writeFiles(join(project.notes, 'bin'), {
-    git: `#!/bin/sh\ncase "$*" in *write-tree*) [ -e "$NOTES/freed" ] || { echo 'No space left on device' >&2; exit 128; } ;; esac\nPATH=/usr/bin:/bin exec git "$@"\n`,
+    git: `#!/bin/sh\ncase "$GIT_WORK_TREE $*" in *-agents/*write-tree*) [ -e "$NOTES/freed" ] || { echo 'No space left on device' >&2; exit 128; } ;; esac\nPATH=/usr/bin:/bin exec git "$@"\n`,
   });
   const { exitCode, stdout } = await project.start(HONEST);
   expect(stdout).toContain('The disk is full');
