@@ -9,7 +9,8 @@ import { findTemporal } from '../temporal/connect.js';
 import { reportEnding, waitForWorkflow } from '../temporal/run-workflow.js';
 import { hostWorker } from '../worker.js';
 
-const CLOSING_MS = 5000;
+/** A workflow task that the dead worker had taken is handed on only after ten seconds. */
+const CLOSING_MS = 15_000;
 
 /**
  * Closes the workflow of a run that was ended with no worker. Terminating it would leave its state at running, so a

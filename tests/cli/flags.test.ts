@@ -1,11 +1,14 @@
 import { expect, test } from '@jest/globals';
 import { Command } from 'commander';
-import { addAgentFlags, addRuleFlags, readSettingFlags } from '../../src/cli/flags.js';
+import { addAgentFlags, addRuleFlags, addUnsetFlag, readSettingFlags } from '../../src/cli/flags.js';
 import { withFlags } from '../../src/lib/config/settings.js';
 
 const read = (line: string) =>
   readSettingFlags(
-    addRuleFlags(addAgentFlags(new Command())).exitOverride().parse(line.split(' '), { from: 'user' }).opts(),
+    addUnsetFlag(addRuleFlags(addAgentFlags(new Command())))
+      .exitOverride()
+      .parse(line.split(' '), { from: 'user' })
+      .opts(),
   );
 
 test.each([

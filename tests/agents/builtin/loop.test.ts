@@ -61,7 +61,7 @@ test('a found check that was red before the first attempt does not hold up decla
     ({ turn }) => [write('a.txt'), done()][turn] ?? call('declare_failed', { reason: 'Lint is red.' }),
     { 'prd.json': planOf(1), 'package.json': JSON.stringify({ scripts: { lint: 'exit 1', test: 'true' } }) },
   );
-  const { exitCode, all } = await project.cli(START);
+  const { exitCode, all } = await project.cli([...START, '--allow-red']);
   expect({ exitCode, all }).toMatchObject({ exitCode: 0 });
   expect([project.landed(), requests.length]).toEqual([['T1'], 2]);
 });

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { disarmGitDir } from '../../../src/workspace/lanes/disarm-git.js';
-import { saveUncommitted } from '../../../src/workspace/lanes/save-uncommitted.js';
+import { bundleSubmoduleWork } from '../../../src/workspace/lanes/submodule-bundles.js';
 import { syncSubmodules } from '../../../src/workspace/lanes/setup/submodules.js';
 import { tempFolder, writeFiles } from '../../support/folders.js';
 import { commit, git, laneOf, repository } from '../support.js';
@@ -20,7 +20,7 @@ test("the loop's git runs no program that was configured in a lane or its submod
     writeFiles(folder, { '.gitattributes': '* filter=mark\n', 'a.txt': 'two' });
   }
 
-  expect(await saveUncommitted(site, { copied: [] }, tempFolder())).toEqual(['lib.bundle']);
+  expect(await bundleSubmoduleWork(site.lane, tempFolder())).toEqual(['lib.bundle']);
   expect(existsSync(ran)).toBe(false);
 });
 
