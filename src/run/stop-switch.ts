@@ -4,7 +4,7 @@ import type { Journal } from './journal.js';
 /** Tells a worker that every process of a run has to end. */
 export class StopSwitch {
   private readonly controller = new AbortController();
-  readonly signal = this.controller.signal;
+  readonly signal: AbortSignal = this.controller.signal;
 
   /** In a fleet the worker is one of several, so its end is not the run's. */
   constructor(
