@@ -36,6 +36,10 @@ export async function markTaskDone(run: StoredRun, task: string, { allowDirty = 
 async function refuseUncommittedWork({ manifest }: StoredRun): Promise<void> {
   const repository = await Repository.open(manifest.root);
   const state = await new Checkout(repository).state().finally(() => repository.close());
+  if (state.branch !== manifest.branch)
+    throw new UsageError(
+      `The checks see only what is on ${manifest.branch}, and your checkout is elsewhere. Switch to it and commit the work there, or give --allow-dirty if it needs no commit.`,
+    );
   const unseen = unseenWork(manifest, state);
   if (unseen.length)
     throw new UsageError(

@@ -56,15 +56,20 @@ function describeOldFailures(standard: CheckStandard): string {
 }
 
 /** A line for each task that this one depends on, and for the latest others whose work is in its files. */
-export function describeEarlierTasks(state: RunState, { task, base, onto, needs }: Assignment): PromptSection {
+export function describeEarlierTasks(
+  state: RunState,
+  { task, base, onto, needs, lacks = [] }: Assignment,
+): PromptSection {
   const queued = listCandidatesUnder(state, onto ?? base).map((candidate) => candidate.task);
   const latest = [...queued, ...state.landings.map((landing) => landing.task).reverse()].slice(0, RECENT_TASKS);
   const guessed = (listGuessedNeeds(state, task) ?? []).filter((key) => state.tasks.get(key)?.done);
-  const lines = [...new Set([...task.dependsOn, ...guessed, ...needs, ...latest])].map((key) => {
-    const { id, title } = getTaskName(state, key);
-    const files = getRecord(state, key).work?.files ?? [];
-    return `- ${oneLine(id, 40)}: ${oneLine(title, 70)}${files.length ? ` (${oneLine(listSome(files, 4), 160)})` : ''}`;
-  });
+  const lines = [...new Set([...task.dependsOn, ...guessed, ...needs, ...latest])]
+    .filter((key) => key !== task.key && !lacks.includes(key))
+    .map((key) => {
+      const { id, title } = getTaskName(state, key);
+      const files = getRecord(state, key).work?.files ?? [];
+      return `- ${oneLine(id, 40)}: ${oneLine(title, 70)}${files.length ? ` (${oneLine(listSome(files, 4), 160)})` : ''}`;
+    });
   return section('Tasks that are done', lines, { mostBytes: 900 });
 }
 

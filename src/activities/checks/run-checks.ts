@@ -61,8 +61,10 @@ export async function runChecks(
   await request.afterSetUp?.(lane);
 
   const runs: CheckRun[] = [];
+  /** The checks that have passed, and that speak for their parts. */
+  const wholes = new Map<string | undefined, CheckRun>();
   for (const check of putWholesFirst(request.checks)) {
-    const whole = runs.find((done) => done.check.name === check.partOf && !done.report);
+    const whole = wholes.get(check.partOf);
     if (whole) {
       runs.push({ ...whole, check, job: { ...whole.job, elapsedMs: 0 } });
       continue;
@@ -86,6 +88,9 @@ export async function runChecks(
     const refusal = report && findRefusal({ sandbox: await sandboxFor(run, lane), log: run.stored.path(log) });
     const done = { check, log, job, ranConcurrently, report, refusal };
     runs.push(done);
+    // If it rewrote the commit's files, its later parts have judged other files than the commit's.
+    const hasParts = !report && request.checks.some(({ partOf }) => partOf === check.name);
+    if (hasParts && (await lane.differences()).every(({ state }) => state === 'new')) wholes.set(check.name, done);
     if (request.isLast?.(done)) break;
   }
   return { runs };

@@ -44,7 +44,9 @@ function withEntry(progress: Buffer | undefined, { task, description, files }: P
   return Buffer.from(before.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after);
 }
 
-export const readPatterns = (text: string): string => PATTERNS_SECTION.exec(text)?.[0].replace(/^.*/, '') ?? '';
+/** With its subsections. */
+export const readPatterns = (text: string): string =>
+  new RegExp(`^${PATTERNS}.*((?:\n+(?!##? |---).+)*)`, 'm').exec(text)?.[1] ?? '';
 
 function withPatterns(text: string, patterns: string[]): string {
   const lines = [...new Set(patterns)]

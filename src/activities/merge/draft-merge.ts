@@ -1,8 +1,8 @@
 import { loadPlan } from '../../plan/load.js';
 import type { Merge } from '../../run/event-parts.js';
 import { isInGit } from '../../run/manifest.js';
-import type { CommitDraft } from '../commit/types.js';
 import { listMergeMessages } from '../commit/message.js';
+import type { CommitDraft } from '../commit/types.js';
 import type { Needs } from '../services.js';
 import { archivePlan } from './archive-plan.js';
 import { describeMerge } from './merge-task.js';

@@ -1,5 +1,6 @@
 // Merges the base branch's files into the run's. No agent may edit the plan or the progress file, so a conflict in
 // those is settled here.
+import { listSome } from '../../lib/lists.js';
 import { loadPlan } from '../../plan/load.js';
 import { isInGit } from '../../run/manifest.js';
 import { findArchiveCommit } from '../../run/merges.js';
@@ -17,7 +18,17 @@ export async function mergeFiles(run: MergeNeeds, tip: string, branch: string, h
   const withoutOwn = (paths: string[]): string[] => paths.filter((path) => !own.some((each) => isWithin(each, path)));
   const merged = await mergeCommits(repository, tip, head);
   const conflicts = withoutOwn(merged.conflicts);
-  if (findArchiveCommit(recorder.state)) return { ...merged, conflicts };
+  if (findArchiveCommit(recorder.state)) {
+    // A plan that another tool keeps is still in its place, and must not land with conflict markers.
+    const inPlace = [];
+    for (const path of merged.conflicts)
+      if (!conflicts.includes(path) && (await repository.resolve(`${tip}:${path}`))) inPlace.push(path);
+    if (!inPlace.length) return { ...merged, conflicts };
+    recorder.noticeOnce(
+      `${branch} has changed ${listSome(inPlace)} too, and the two do not merge, so the run keeps its own.`,
+    );
+    return { files: await takePaths(repository, merged.files, tip, inPlace), conflicts };
+  }
   const forkPoint = await repository.git.run(['merge-base', tip, head]);
 
   if (!(await isPlanIntact(run, merged))) {

@@ -1,4 +1,5 @@
 import { oneLine } from '../../lib/text.js';
+import { findArchiveCommit } from '../../run/merges.js';
 import type { MergeRequest } from '../../run/run-state.js';
 import { Checkout } from '../../workspace/git/user-checkout.js';
 import type { Needs } from '../services.js';
@@ -18,6 +19,9 @@ export async function moveBaseBranch(
   if (mergeRequest !== asked) return 'The run ended just as `ralph-temporal merge` was given. Run it again.';
   const { branch } = mergeRequest;
   const again = 'Run `ralph-temporal merge` again.';
+  const archive = findArchiveCommit(recorder.state);
+  if (archive && !(await repository.isAncestor(archive, tip)))
+    return `${stored.manifest.branch} no longer holds the finished plan, so ${branch} stays as it is. To bring it back, run: git merge ${archive}`;
   const checkout = new Checkout(repository);
   const current = (await repository.git.try(['branch', '--show-current'])).stdout;
 

@@ -73,7 +73,11 @@ export function deferForNeeds(
 }
 
 /** Charges each failure once the work under it has landed. Gives the tasks whose work under them may still land. */
-export function chargeDeferredFailures({ recorder, readSettings }: ChargeNeeds, underWay: string[]): string[] {
+export function chargeDeferredFailures(
+  { recorder, readSettings }: ChargeNeeds,
+  underWay: string[],
+  stacked: string[] = [],
+): string[] {
   // Work that awaits a second try may be waiting for the very task that failed on it.
   const mayLand = new Set(
     [...recorder.state.records.values()]
@@ -81,6 +85,8 @@ export function chargeDeferredFailures({ recorder, readSettings }: ChargeNeeds, 
       .filter(({ key }) => underWay.includes(key) || recorder.state.tasks.get(key)?.done === false)
       .map(({ work }) => work?.commit),
   );
+  // A skipped task may still be in the stack, where the next attempt would fail on it again, and again for free.
+  for (const key of stacked) mayLand.add(getRecord(recorder.state, key).work?.commit);
   const undecided = [];
   for (const { key, state, lastFailure } of recorder.state.records.values()) {
     if (state.kind !== 'open' || !state.awaits || !lastFailure || underWay.includes(key)) continue;

@@ -15,7 +15,7 @@ import { buildTaskLabel, buildTaskTable } from './ui-labels.js';
 /** Takes in what the user has changed, publishes what has landed, and says which tasks may start. */
 export async function syncAndPick(run: SyncNeeds & Needs<'stop'>, { working, stacked }: InFlight): Promise<Schedule> {
   const { tip, plan } = await syncBranch(run);
-  const undecided = chargeDeferredFailures(run, working);
+  const undecided = chargeDeferredFailures(run, working, stacked);
   const { state } = run.recorder;
   const settings = run.readSettings();
   const orphans = listRunningAgents(state).filter(({ task }) => !working.includes(task));

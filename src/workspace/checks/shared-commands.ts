@@ -21,12 +21,11 @@ function splitChain(line: string): string[] | undefined {
 
 function expand(line: string, scripts: Map<string, string>, callers: string[] = []): string[] | undefined {
   return splitChain(line)?.flatMap((command) => {
-    const [manager, name = ''] = SCRIPT_CALL.exec(command)?.slice(1).filter(Boolean) ?? [];
-    const bodies = [`pre${name}`, name, `post${name}`].flatMap((key) => scripts.get(key) ?? []);
-    // Only npm is sure to run the scripts before and after.
-    if (!scripts.has(name) || callers.includes(name) || (bodies.length > 1 && manager !== 'npm')) return [command];
-    const steps = bodies.map((body) => expand(body, scripts, [...callers, name]));
-    return steps.every((each) => each !== undefined) ? steps.flat() : [command];
+    const [, name = ''] = SCRIPT_CALL.exec(command)?.slice(1).filter(Boolean) ?? [];
+    const body = scripts.get(name);
+    // Whether the scripts before and after it run depends on the package manager and its settings.
+    if (!body || callers.includes(name) || scripts.has(`pre${name}`) || scripts.has(`post${name}`)) return [command];
+    return expand(body, scripts, [...callers, name]) ?? [command];
   });
 }
 

@@ -159,3 +159,28 @@ test.each([
   expect(parentsOf(project, 'HEAD')).toEqual(project.git('rev-parse', 'main', 'side').split('\n'));
   expect(project.read('side')).toBe('x');
 });
+
+test('main does not move to a branch that was reset to before its tasks', async () => {
+  const [project, run] = await finishRun();
+  project.git('worktree', 'add', '-q', `${project.notes}/other`, 'main');
+  await ask(project, run, 'merge');
+  project.git('worktree', 'remove', `${project.notes}/other`);
+  const main = project.git('rev-parse', 'main');
+  project.git('reset', '-q', '--hard', main);
+  project.commit('Something else', { other: 'x' });
+  const { ending } = await ask(project, run, 'merge');
+  expect([ending.kind, project.git('rev-parse', 'main')]).toEqual(['incomplete', main]);
+});
+
+test('a plan that stays in its place is merged without conflict markers, also the second time', async () => {
+  const path = '.taskmaster/tasks/tasks.json';
+  const planWith = (status: string) => ({ master: { tasks: [{ id: 1, title: 'A', status }] } });
+  const project = new Project({ [path]: planWith('pending') });
+  const { run } = await runLoop(project, HONEST, { checks: ['true'] }, `${project.root}/${path}`);
+  project.git('worktree', 'add', '-q', `${project.notes}/other`, 'main');
+  await ask(project, run, 'merge');
+  project.git('worktree', 'remove', `${project.notes}/other`);
+  commitOnMain(project, { [path]: planWith('in-progress') });
+  expect((await ask(project, run, 'merge')).ending.kind).toBe('complete');
+  expect(JSON.parse(project.git('show', `main:${path}`))).toEqual(planWith('done'));
+});

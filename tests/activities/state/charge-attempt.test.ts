@@ -97,6 +97,11 @@ test('a task that failed on finished work waits to see whether that lands, where
   expect(chargeDeferredFailures(runAfter(declared, b.finish(), failedOnB), [])).toEqual(['A']);
 });
 
+test('it waits for skipped work only while that is still in the stack', () => {
+  const run = runAfter(declared, b.finish(), failedOnB, [{ type: 'skipped', task: 'B' }]);
+  expect([chargeDeferredFailures(run, ['B'], ['B']), chargeDeferredFailures(run, [])]).toEqual([['A'], []]);
+});
+
 test('it does not wait for work that has been put behind it', () => {
   const run = runAfter(declared, failedCheck, failedOnB);
   rejectCandidate(run, 'B');

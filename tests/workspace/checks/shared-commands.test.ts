@@ -17,7 +17,8 @@ test.each([
   [{ build: 'tsc && vite build', typecheck: 'tsc' }, 'build (typecheck)'],
   [{ build: 'tsc', typecheck: 'tsc' }, 'build (typecheck)'],
   [{ lint: 'eslint .', build: 'vite build', test: 'npm run lint && jest' }, 'build test (lint)'],
-  [{ lint: 'eslint .', typecheck: 'tsc', pretest: 'tsc && npm run lint', test: 'jest' }, 'test (lint) (typecheck)'],
+  [{ lint: 'eslint .', typecheck: 'tsc', test: 'tsc && npm run lint && jest' }, 'test (lint) (typecheck)'],
+  [{ lint: 'eslint .', pretest: 'npm run lint', test: 'jest' }, 'lint test'],
   [{ lint: 'eslint . | tee log', test: 'npm run lint && jest' }, 'test (lint)'],
   [{ build: 'vite build', typecheck: 'tsc', test: 'npm run build && jest' }, '(build) typecheck test'],
 ])('%j shares commands: %s', async (scripts, expected) => {
