@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
@@ -7,7 +7,7 @@ import { homePath } from '../../src/lib/config/home.js';
 import { settingsSchema } from '../../src/lib/config/schema.js';
 import { tempFolder, writeFiles } from '../support/folders.js';
 import { until } from '../support/project.js';
-import { printPid, translatePids } from '../support/processes.js';
+import { printPid, readWithPids } from '../support/processes.js';
 import { hasSandbox } from '../support/sandbox.js';
 
 const ask = (command: string, cwd = tempFolder(), settings = {}) =>
@@ -54,7 +54,7 @@ test('Ctrl-C ends the agent, and then its caller', async () => {
     reject: false,
   });
   await until(() => existsSync(join(notes, 'pid')));
-  const pid = Number(translatePids(readFileSync(join(notes, 'pid'), 'utf8')));
+  const pid = Number(readWithPids(join(notes, 'pid')));
   process.kill(pid, 0);
   caller.kill('SIGINT');
 

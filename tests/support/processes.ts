@@ -6,14 +6,16 @@ import { execaSync } from 'execa';
 const NO_PROCESS = String(2 ** 22 + 1);
 const known = new Map<string, string>();
 
-/** Shell that prints a process id in a form that `translatePids` understands. */
+/** Shell that prints a process id in a form that `readWithPids` understands. */
 export const printPid = (id = '$$'): string => `echo ${id}$(readlink /proc/self/ns/pid)`;
 
-/** Turns what `printPid` printed into the ids that this process sees. */
-export const translatePids = (text: string): string =>
-  text.replace(/(\d+)(pid:\[\d+\])/g, (printed, inner: string, namespace: string) => {
-    const pid = known.get(printed) ?? readdirSync('/proc').find((outer) => isSameProcess(outer, inner, namespace));
-    if (pid) known.set(printed, pid);
+/** Reads a file, and turns what `printPid` printed there into the ids that this process sees. */
+export const readWithPids = (path: string): string =>
+  readFileSync(path, 'utf8').replace(/(\d+)(pid:\[\d+\])/g, (printed, inner: string, namespace: string) => {
+    // Linux reuses a namespace's number, so the same text in another file means another process.
+    const key = `${path} ${printed}`;
+    const pid = known.get(key) ?? readdirSync('/proc').find((outer) => isSameProcess(outer, inner, namespace));
+    if (pid) known.set(key, pid);
     return pid ?? NO_PROCESS;
   });
 

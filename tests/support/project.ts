@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa, execaSync, type ResultPromise } from 'execa';
 import { tempFolder, writeFiles, type Files } from './folders.js';
-import { translatePids } from './processes.js';
+import { readWithPids } from './processes.js';
 import { withBubblewrap } from './sandbox.js';
 
 export const CLI = resolve('dist/cli/main.js');
@@ -147,7 +147,7 @@ export class Project {
   /** Empty until it is written. Process ids from `printPid` come as this process sees them. */
   note(name: string): string {
     const path = join(this.folderOf(name), name);
-    return existsSync(path) ? translatePids(readFileSync(path, 'utf8')) : '';
+    return existsSync(path) ? readWithPids(path) : '';
   }
 
   leaveNote(name: string, content = 'yes'): void {
