@@ -1,13 +1,13 @@
-import { isInGit } from '../run/manifest.js';
-import { readWithSimpleGit } from '../workspace/git/plain-reads.js';
+import { listGitPaths } from '../run/run-file.js';
 import type { StoredRun } from '../run/store.js';
 import { Git } from '../workspace/git/git.js';
+import { readWithSimpleGit } from '../workspace/git/plain-reads.js';
 
 const DIFF_LINES = 400;
 
 /** The pathspec of a task's own work: all but its tick and its progress entry. */
 export function workPaths({ manifest: { planPaths } }: StoredRun): string[] {
-  const bookkeeping = [planPaths.plan, planPaths.progress].filter(isInGit);
+  const bookkeeping = listGitPaths([planPaths.plan, planPaths.progress]);
   return ['--', '.', ...bookkeeping.map((path) => `:(exclude,literal)${path}`)];
 }
 

@@ -1,4 +1,3 @@
-import { isAbsolute } from 'node:path';
 import * as z from 'zod';
 
 const text = z.string();
@@ -11,8 +10,6 @@ export interface PlanPaths {
   /** The user's edits to these files are committed for them. */
   autoCommitted: string[];
 }
-
-export const isInGit = (planPath: string): boolean => !isAbsolute(planPath);
 
 /** What is fixed for the life of a run, under the names that it is stored with. */
 const storedSchema = z.object({

@@ -1,12 +1,11 @@
-import { basename, join } from 'node:path';
 import type { SelfReport } from '../../agents/types.js';
 import { oneLine } from '../../lib/text.js';
 import { isPlanFile } from '../../plan/formats/file-names.js';
 import { loadPlan } from '../../plan/load.js';
 import type { Plan, Task } from '../../plan/types.js';
 import type { EventBody } from '../../run/events.js';
-import { isInGit } from '../../run/manifest.js';
 import { hasTitle } from '../../run/proposals.js';
+import { getRunFile } from '../../run/run-file.js';
 import { filesOnDisk } from '../../workspace/checks/discover.js';
 import type { Snapshot } from '../../workspace/lanes/snapshot.js';
 import type { Needs } from '../services.js';
@@ -43,12 +42,10 @@ async function listAddedTasks(
   { withheld }: Snapshot,
   plan: Plan,
 ): Promise<Task[]> {
-  const isInLane = isInGit(plan.path);
-  if (isInLane && !withheld.some(({ path }) => isPlanFile(plan, path))) return [];
-  // A plan that git does not hold is shown to the agent as a copy among its notes.
-  const [folder, path] = isInLane
-    ? [lane.root, plan.path]
-    : [join(stored.path('jobs', `${key}.${job}`), 'notes'), basename(plan.path)];
+  const notes = stored.path('jobs', `${key}.${job}`, 'notes');
+  const { folder, path } = getRunFile(plan.path).findAgentCopy({ root: lane.root, notes });
+  // The snapshot tells whether anything in the lane was edited, which saves reading a long plan again.
+  if (folder === lane.root && !withheld.some((file) => isPlanFile(plan, file.path))) return [];
   const edited = await loadPlan(path, filesOnDisk(folder), plan.reading).catch(() => undefined);
   const keys = new Set(plan.tasks.map((task) => task.key));
   return edited?.tasks.filter((task) => !task.done && !keys.has(task.key)) ?? [];

@@ -5,8 +5,8 @@ import { listSome } from '../../lib/lists.js';
 import { oneLine } from '../../lib/text.js';
 import { getTaskName } from '../../reporting/task-names.js';
 import { getStandard, mustPass, type CheckStandard } from '../../run/check-standards.js';
-import { isInGit } from '../../run/manifest.js';
 import { listGuessedNeeds } from '../../run/next-step.js';
+import { getRunFile } from '../../run/run-file.js';
 import { getRecord, listCandidatesUnder, type RunState } from '../../run/run-state.js';
 import type { Check } from '../../workspace/checks/types.js';
 import { readPatterns } from '../commit/progress-file.js';
@@ -27,8 +27,7 @@ export async function listProjectSections(
   const { checkStandards } = run.recorder.state;
   const progress = await readPlanFile(run, planPaths.progress, base);
   // A path from the repository's root is the same in every lane.
-  const nameInRepository = (path: string): string | undefined =>
-    isInGit(path) ? relative(lane.cwd, join(lane.root, path)) : undefined;
+  const { pathInGit } = getRunFile(planPaths.progress);
   return [
     section('About the plan', [plan.context], { mostBytes: 1000 }),
     section('Checks', [
@@ -43,7 +42,7 @@ export async function listProjectSections(
     ]),
     section('Codebase Patterns', [progress && readPatterns(progress)], {
       mostBytes: 1100,
-      source: nameInRepository(planPaths.progress),
+      source: pathInGit && relative(lane.cwd, join(lane.root, pathInGit)),
     }),
   ];
 }

@@ -7,7 +7,7 @@ import { listSome } from '../../lib/lists.js';
 import { oneLine } from '../../lib/text.js';
 import { diskFiles, loadPlan } from '../../plan/load.js';
 import type { Plan, PlanFiles } from '../../plan/types.js';
-import { isInGit } from '../../run/manifest.js';
+import { getRunFile } from '../../run/run-file.js';
 import { getRecord, listRunningAgents } from '../../run/run-state.js';
 import { Checkout } from '../../workspace/git/user-checkout.js';
 import type { Needs } from '../services.js';
@@ -66,7 +66,7 @@ async function lookAtCheckout(run: WatchNeeds): Promise<Pick<Before, 'head' | 'd
     const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
     return [path, `${stats?.size} ${stats?.mtimeMs}`] as const;
   });
-  const hasOurPlan = state.branch === branch || !isInGit(planPaths.plan);
+  const hasOurPlan = state.branch === branch || !getRunFile(planPaths.plan).pathInGit;
   const plan = hasOurPlan ? await readPlanOnDisk(run).catch(() => undefined) : undefined;
   return { head: state.head, dirty: Object.fromEntries(stamps), plan };
 }

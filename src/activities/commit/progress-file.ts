@@ -1,9 +1,7 @@
-import writeFileAtomic from 'write-file-atomic';
 import { decode } from '../../lib/encoding.js';
-import { readIfThere } from '../../lib/files.js';
 import { oneLine } from '../../lib/text.js';
 import type { PlanFiles, Task } from '../../plan/types.js';
-import { isInGit } from '../../run/manifest.js';
+import { getRunFile } from '../../run/run-file.js';
 import type { WorkDescription } from './describe-work.js';
 
 const PATTERNS = '## Codebase Patterns';
@@ -22,12 +20,12 @@ export async function progressToCommit(
   onto: PlanFiles,
   entry: ProgressEntry,
 ): Promise<[string, Buffer][]> {
-  return isInGit(path) ? [[path, withEntry(await onto.read(path), entry)]] : [];
+  return getRunFile(path).editInCommit(onto, (progress) => withEntry(progress, entry));
 }
 
 /** A file that git does not hold cannot be in the task's commit, so it is written once that has landed. */
 export async function writeProgressInPlace(path: string, entry: ProgressEntry): Promise<void> {
-  if (!isInGit(path)) await writeFileAtomic(path, withEntry(readIfThere(path), entry));
+  await getRunFile(path).editInPlace((progress) => withEntry(progress, entry));
 }
 
 /** `progress.txt` with one more entry at its end, and the task's patterns in the section at its top. */

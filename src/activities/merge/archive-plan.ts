@@ -5,7 +5,7 @@ import { isPlanFile } from '../../plan/formats/file-names.js';
 import { loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
 import type { Merge } from '../../run/event-parts.js';
-import { isInGit } from '../../run/manifest.js';
+import { listGitPaths } from '../../run/run-file.js';
 import { editTree, listTreeFiles, type TreeEntry } from '../../workspace/git/trees.js';
 import type { Needs } from '../services.js';
 
@@ -30,7 +30,7 @@ export async function archivePlan(run: ArchiveNeeds, files: string, merge: Merge
   const { planPaths, reading } = run.stored.manifest;
   const plan = await loadPlan(planPaths.plan, repository.files(files), reading);
   const planFiles = staysInPlace(plan) ? [] : await listPlanFiles(run, files, plan);
-  const moved = [...planFiles, ...(await listTreeFiles(repository, files, [planPaths.progress].filter(isInGit)))];
+  const moved = [...planFiles, ...(await listTreeFiles(repository, files, listGitPaths([planPaths.progress])))];
   const home = posix.dirname(plan.path);
   const archived = moved.map((entry) => ({ ...entry, path: posix.join(folder, posix.relative(home, entry.path)) }));
   const next = planFiles.length ? await listNextPlan(run, plan, merge.commit) : [];

@@ -1,6 +1,6 @@
 import { loadPlan } from '../../plan/load.js';
 import type { Merge } from '../../run/event-parts.js';
-import { isInGit } from '../../run/manifest.js';
+import { getRunFile } from '../../run/run-file.js';
 import { listMergeMessages } from '../commit/message.js';
 import type { CommitDraft } from '../commit/types.js';
 import type { Needs } from '../services.js';
@@ -27,8 +27,7 @@ export async function draftMerge(
   if (merge.archive)
     return { files: await archivePlan(run, files, merge, merge.archive), written: new Map(), messages };
   // After the archive there may be no plan.
-  const plan = isInGit(planPaths.plan)
-    ? await loadPlan(planPaths.plan, run.repository.files(files), reading).catch(() => undefined)
-    : undefined;
+  const planFiles = getRunFile(planPaths.plan).filesAt(run.repository, files);
+  const plan = await loadPlan(planPaths.plan, planFiles, reading).catch(() => undefined);
   return { files, written: new Map(), messages, plan };
 }

@@ -2,8 +2,8 @@
 // those is settled here.
 import { listSome } from '../../lib/lists.js';
 import { loadPlan } from '../../plan/load.js';
-import { isInGit } from '../../run/manifest.js';
 import { findArchiveCommit } from '../../run/merges.js';
+import { getRunFile, listGitPaths } from '../../run/run-file.js';
 import { editTree, mergeCommits, takePaths, type MergedFiles } from '../../workspace/git/trees.js';
 import { isWithin } from '../../workspace/path-rules.js';
 import type { Needs } from '../services.js';
@@ -14,7 +14,7 @@ type MergeNeeds = Needs<'stored' | 'repository' | 'recorder'>;
 export async function mergeFiles(run: MergeNeeds, tip: string, branch: string, head: string): Promise<MergedFiles> {
   const { repository, recorder } = run;
   const { plan, progress } = run.stored.manifest.planPaths;
-  const own = [plan, progress].filter(isInGit);
+  const own = listGitPaths([plan, progress]);
   const withoutOwn = (paths: string[]): string[] => paths.filter((path) => !own.some((each) => isWithin(each, path)));
   const merged = await mergeCommits(repository, tip, head);
   const conflicts = withoutOwn(merged.conflicts);
@@ -53,7 +53,7 @@ export async function mergeFiles(run: MergeNeeds, tip: string, branch: string, h
 
 async function isPlanIntact({ stored, repository }: MergeNeeds, { files, conflicts }: MergedFiles): Promise<boolean> {
   const { planPaths, reading } = stored.manifest;
-  if (!isInGit(planPaths.plan)) return true;
+  if (!getRunFile(planPaths.plan).pathInGit) return true;
   if (conflicts.some((path) => isWithin(planPaths.plan, path))) return false;
   return Boolean(await loadPlan(planPaths.plan, repository.files(files), reading).catch(() => undefined));
 }

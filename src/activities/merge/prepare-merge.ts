@@ -6,9 +6,9 @@ import { listSome } from '../../lib/lists.js';
 import { wantedTasks } from '../../plan/order.js';
 import type { Merge, Work } from '../../run/event-parts.js';
 import type { EventBody } from '../../run/events.js';
-import { isInGit } from '../../run/manifest.js';
 import { findArchiveCommit, findMerge, findPendingMerge } from '../../run/merges.js';
 import { orderOptions } from '../../run/next-step.js';
+import { getRunFile } from '../../run/run-file.js';
 import { getRecord, type MergeRequest } from '../../run/run-state.js';
 import { getRunningAgent } from '../../run/task-state.js';
 import { protectedPaths } from '../commit/protected-paths.js';
@@ -59,7 +59,7 @@ async function isStillWanted(
 
 /** Whether `files` hold a plan that has no open task and is not archived yet. */
 async function canArchive(run: PrepareNeeds, files: string): Promise<boolean> {
-  if (findArchiveCommit(run.recorder.state) || !isInGit(run.stored.manifest.planPaths.plan)) return false;
+  if (findArchiveCommit(run.recorder.state) || !getRunFile(run.stored.manifest.planPaths.plan).pathInGit) return false;
   const plan = await run.plans.readAt(files);
   const open = wantedTasks(plan, orderOptions(run.readSettings()));
   return !plan.hasUnreadTasks && open.every(({ key }) => findMerge(run.recorder.state, key));

@@ -1,9 +1,9 @@
-import writeFileAtomic from 'write-file-atomic';
 import { UsageError } from '../../lib/errors.js';
 import { addTask } from '../../plan/add-task.js';
-import { diskFiles, loadPlan } from '../../plan/load.js';
-import { isInGit } from '../../run/manifest.js';
+import { loadPlan } from '../../plan/load.js';
 import { hasTitle, listOpenProposals, type Proposal } from '../../run/proposals.js';
+import { getRunFile } from '../../run/run-file.js';
+import { editTree } from '../../workspace/git/trees.js';
 import { currentTip, type TipNeeds } from '../commit/tip.js';
 import type { Needs } from '../services.js';
 
@@ -35,16 +35,16 @@ async function addToPlan(run: AddNeeds, proposal: Proposal): Promise<boolean> {
   const { repository, backend, recorder } = run;
   const { planPaths, reading } = run.stored.manifest;
   const tip = await currentTip(run);
-  const files = isInGit(planPaths.plan) ? repository.files(tip) : diskFiles;
+  const files = getRunFile(planPaths.plan).filesAt(repository, tip);
   const plan = await loadPlan(planPaths.plan, files, reading);
   if (hasTitle(plan.tasks, proposal.title)) return true;
 
   const [path, content] = await addTask(plan, files, proposal);
-  if (!isInGit(path)) return writeFileAtomic(path, content).then(() => true);
-  const tree = await repository.buildTree(tip, async (git) => {
-    const blob = await git.run(['hash-object', '-w', '--stdin', '--no-filters'], content);
-    await git.run(['update-index', '--add', '--cacheinfo', '100644', blob, path]);
-  });
+  const file = getRunFile(path);
+  await file.editInPlace(() => content);
+  if (!file.pathInGit) return true;
+  const id = await repository.git.run(['hash-object', '-w', '--stdin', '--no-filters'], content);
+  const tree = await editTree(repository, tip, { add: [{ mode: '100644', id, path }] });
   const commit = await repository.commitTree(tree, tip, 'chore: add a proposed task to the plan', 'public');
   if (!(await backend.moveTip(tip, commit))) return false;
   recorder.record({ type: 'tip-moved', commit, cause: 'bookkeeping', message: `Committed ${path}.`, requeued: [] });

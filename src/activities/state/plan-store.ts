@@ -6,8 +6,9 @@ import { readIfThere } from '../../lib/files.js';
 import { diskFiles, loadPlan } from '../../plan/load.js';
 import { changedRecords } from '../../plan/ticks.js';
 import type { Plan, ReadingRules, Task } from '../../plan/types.js';
-import { isInGit, type Manifest } from '../../run/manifest.js';
+import type { Manifest } from '../../run/manifest.js';
 import type { Recorder } from '../../run/recorder.js';
+import { getRunFile } from '../../run/run-file.js';
 import { filesOnDisk } from '../../workspace/checks/discover.js';
 import type { Repository } from '../../workspace/git/repository.js';
 
@@ -32,7 +33,8 @@ export const openPlanStore = (
   { planPaths: { plan: path }, reading }: Manifest,
   repository: Repository,
   recorder: Recorder,
-): PlanStore => (isInGit(path) ? new PlanInGit(path, reading, repository) : new PlanInPlace(path, reading, recorder));
+): PlanStore =>
+  getRunFile(path).pathInGit ? new PlanInGit(path, reading, repository) : new PlanInPlace(path, reading, recorder);
 
 export const findTask = (plan: Plan, key: string): Task | undefined => plan.tasks.find((task) => task.key === key);
 

@@ -2,7 +2,8 @@
 // the plan alone, as the loop does with a user's own edits, would part the two.
 import { loadPlan } from '../../plan/load.js';
 import type { PlanFiles, Task } from '../../plan/types.js';
-import { isInGit, type Manifest } from '../../run/manifest.js';
+import type { Manifest } from '../../run/manifest.js';
+import { getRunFile } from '../../run/run-file.js';
 import { filesOnDisk } from '../../workspace/checks/discover.js';
 import type { Repository } from '../../workspace/git/repository.js';
 import { Checkout } from '../../workspace/git/user-checkout.js';
@@ -15,7 +16,7 @@ export async function describeStrandedTicks(
   tip?: string,
 ): Promise<string | undefined> {
   const head = await repository.resolve('HEAD');
-  if (!head || !isInGit(planPaths.plan)) return undefined;
+  if (!head || !getRunFile(planPaths.plan).pathInGit) return undefined;
   const readTasks = async (files: PlanFiles): Promise<Map<string, Task>> => {
     const plan = await loadPlan(planPaths.plan, files, reading).catch(() => undefined);
     return new Map(plan?.tasks.map((task) => [task.key, task]));

@@ -3,7 +3,7 @@ import { openLocalServices } from '../../activities/open-services.js';
 import { recordStart } from '../../activities/state/start.js';
 import { messageOf, UsageError } from '../../lib/errors.js';
 import { findFleetTaskQueue } from '../../run/fleet/remote.js';
-import { isInGit } from '../../run/manifest.js';
+import { getRunFile } from '../../run/run-file.js';
 import { FLEET_AGENT, pickRunSettings } from '../../run/run-settings.js';
 import type { StoredRun } from '../../run/store.js';
 import { connectClient } from '../../temporal/client.js';
@@ -16,7 +16,7 @@ import { closeIfReachable } from '../backend/stopping.js';
 import { getJournalSync, pullNow, sendToFleet } from './remote-runs.js';
 
 export async function findFleetQueue({ repository, planPaths, flags, notices }: NewRun): Promise<string> {
-  if (![planPaths.plan, planPaths.progress, planPaths.prompt ?? ''].every(isInGit)) {
+  if ([planPaths.plan, planPaths.progress, planPaths.prompt].some((path) => path && !getRunFile(path).pathInGit)) {
     throw new UsageError(
       'A fleet can use only what git holds. Move the plan, its progress file and the prompt into the repository, and do not ignore them.',
     );

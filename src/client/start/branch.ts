@@ -2,7 +2,8 @@ import { UsageError } from '../../lib/errors.js';
 import { oneLine, slug } from '../../lib/text.js';
 import { loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
-import { isInGit, type PlanPaths } from '../../run/manifest.js';
+import type { PlanPaths } from '../../run/manifest.js';
+import { getRunFile } from '../../run/run-file.js';
 import type { Repository } from '../../workspace/git/repository.js';
 import type { CheckoutState } from '../../workspace/git/user-checkout.js';
 import { isWithin } from '../../workspace/path-rules.js';
@@ -53,15 +54,10 @@ export async function assertBranchFits(
       `origin/${branch} has work that this checkout lacks. Run \`git switch ${branch}\` to carry it on, or give --branch with a new name.`,
     );
   }
-  if (
-    !head ||
-    state.branch === branch ||
-    !isInGit(planPaths.plan) ||
-    state.dirty.some((path) => isWithin(planPaths.plan, path))
-  )
-    return;
+  if (!head || state.branch === branch || state.dirty.some((path) => isWithin(planPaths.plan, path))) return;
   if (state.head && (await repository.isAncestor(head, state.head))) return;
-  const theirs = await loadPlan(planPaths.plan, repository.files(head), plan.reading).catch(() => undefined);
+  const files = getRunFile(planPaths.plan).filesAt(repository, head);
+  const theirs = await loadPlan(planPaths.plan, files, plan.reading).catch(() => undefined);
   const known = new Set(theirs?.tasks.map(({ key, wording }) => key + wording));
   if (plan.tasks.every(({ key, wording, done }) => done || known.has(key + wording))) return;
   throw new UsageError(

@@ -5,7 +5,7 @@ import { UsageError } from '../../lib/errors.js';
 import { findSecret } from '../../lib/secrets/redact.js';
 import { Redactor } from '../../lib/secrets/redactor.js';
 import { oneLine, slug } from '../../lib/text.js';
-import { isInGit } from '../../run/manifest.js';
+import { getRunFile, listGitPaths } from '../../run/run-file.js';
 import { StoredRun } from '../../run/store.js';
 import type { Git } from '../../workspace/git/git.js';
 import { Checkout, type CheckoutState } from '../../workspace/git/user-checkout.js';
@@ -50,12 +50,12 @@ export async function createRun(preflight: Preflight, state: CheckoutState, flee
     branch,
     forkedFrom: state.branch === branch ? undefined : state.branch,
     base,
-    planPaths: { ...planPaths, autoCommitted: [...planPaths.autoCommitted, ...archived.filter(isInGit)] },
+    planPaths: { ...planPaths, autoCommitted: [...planPaths.autoCommitted, ...listGitPaths(archived)] },
     fleet: Boolean(fleetQueue),
   });
   run.saveSettings({ files: preflight.files, flags: preflight.flags });
   const content = plan.records.get(plan.path);
-  if (content && !isInGit(planPaths.plan)) writeFileSync(run.path(PLAN_COPY), content);
+  if (content && !getRunFile(planPaths.plan).pathInGit) writeFileSync(run.path(PLAN_COPY), content);
   run.save();
   return run;
 }

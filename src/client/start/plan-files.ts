@@ -5,7 +5,8 @@ import type { Settings } from '../../lib/config/schema.js';
 import { PROJECT_SETTINGS } from '../../lib/config/settings.js';
 import { UsageError } from '../../lib/errors.js';
 import type { Plan } from '../../plan/types.js';
-import { isInGit, type PlanPaths } from '../../run/manifest.js';
+import type { PlanPaths } from '../../run/manifest.js';
+import { listGitPaths } from '../../run/run-file.js';
 import type { Repository } from '../../workspace/git/repository.js';
 
 const RALPH_FILES = ['prompt.md', 'CLAUDE.md', 'AGENTS.md', 'prd.json.example', 'archive'];
@@ -38,7 +39,7 @@ export async function findPlanPaths(
     plan: locate(plan.path),
     progress: locate(progress),
     prompt: prompt && locate(prompt),
-    autoCommitted: [...new Set(all.map(locate))].filter(isInGit),
+    autoCommitted: listGitPaths([...new Set(all.map(locate))]),
   };
 }
 

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { loadPlan } from '../../plan/load.js';
 import type { Plan, Task } from '../../plan/types.js';
-import { isInGit } from '../../run/manifest.js';
+import { getRunFile } from '../../run/run-file.js';
 import type { StoredRun } from '../../run/store.js';
 import { Repository } from '../../workspace/git/repository.js';
 
@@ -23,7 +23,7 @@ export async function readDescriptions(run: StoredRun): Promise<Map<string, Desc
 }
 
 async function readPlan({ manifest: { root, planPaths, base }, journal }: StoredRun): Promise<Plan | undefined> {
-  if (!isInGit(planPaths.plan)) return loadPlan(planPaths.plan);
+  if (!getRunFile(planPaths.plan).pathInGit) return loadPlan(planPaths.plan);
   if (!existsSync(root)) return undefined;
   const repository = await Repository.open(root);
   const readAt = (commit = base): Promise<Plan> => loadPlan(planPaths.plan, repository.files(commit));
