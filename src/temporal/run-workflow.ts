@@ -18,6 +18,7 @@ import { asMarkdown, oneLine } from '../lib/text.js';
 import type { Manifest } from '../run/manifest.js';
 import { ifFound, listTakenActivities, releaseDeadWorker } from './client.js';
 import { ensureSearchAttributes } from './connect.js';
+import { endExecution } from './end-execution.js';
 
 const RETRY_MS = 200;
 
@@ -28,11 +29,7 @@ const isOpen = (execution?: WorkflowExecutionDescription): execution is Workflow
   execution?.status.name === 'RUNNING';
 
 /** An execution holds nothing that the journal lacks, so one that another version began is ended and not replayed. */
-async function terminateIfOutdated(client: Client, execution?: WorkflowExecutionDescription): Promise<void> {
-  if (!isOpen(execution) || execution.type === RUN_WORKFLOW) return;
-  const handle = client.workflow.getHandle(execution.workflowId, execution.runId);
-  await ifFound(handle.terminate('Another version of ralph-temporal has taken the run over.'));
-}
+const isOutdated = ({ type }: WorkflowExecutionDescription): boolean => type !== RUN_WORKFLOW;
 
 export async function startWorkflow(
   client: Client,
@@ -45,7 +42,8 @@ export async function startWorkflow(
     ensureSearchAttributes(client.connection as Connection, namespace),
     describeLatest(client, manifest),
   ]);
-  await terminateIfOutdated(client, previous);
+  if (isOpen(previous) && (isOutdated(previous) || ifOpen === 'TERMINATE_EXISTING'))
+    await endExecution(client, previous, { state: 'continued', isOnlyWorker: !fleet });
   const attributes = { [SEARCH_ATTRIBUTES.repository]: repositoryName, [SEARCH_ATTRIBUTES.branch]: branch };
   const input: RunInput = { run: id, fleet, searchable };
   await client.workflow.start(RUN_WORKFLOW, {
@@ -76,7 +74,7 @@ export async function continueOrStartWorkflow(client: Client, manifest: Manifest
   const open = await describeLatest(client, manifest);
   const canGoOn =
     isOpen(open) &&
-    open.type === RUN_WORKFLOW &&
+    !isOutdated(open) &&
     !open.raw.workflowExtendedInfo?.cancelRequested &&
     // A workflow task that has failed before may fail for ever.
     (open.raw.pendingWorkflowTask?.attempt ?? 1) === 1;
@@ -88,7 +86,7 @@ export async function continueOrStartWorkflow(client: Client, manifest: Manifest
 /** For a fleet's workers. They wait until no machine is at work for the outdated execution, so no agent is cut short. */
 export async function replaceOutdatedWorkflow(client: Client, manifest: Manifest): Promise<void> {
   const open = await describeLatest(client, manifest);
-  if (isOpen(open) && open.type !== RUN_WORKFLOW && !listTakenActivities(open).length)
+  if (isOpen(open) && isOutdated(open) && !listTakenActivities(open).length)
     await startWorkflow(client, manifest, 'USE_EXISTING');
 }
 
@@ -114,8 +112,11 @@ export async function wakeWorkflow(client: Client, { workflowId }: Manifest): Pr
 /** For a run whose ending is on record already. Gives whether an execution is open, and needs a worker to close. */
 export async function reportEnding(client: Client, manifest: Manifest, summary: RunSummary): Promise<boolean> {
   const open = await describeLatest(client, manifest);
-  await terminateIfOutdated(client, open);
-  if (!isOpen(open) || open.type !== RUN_WORKFLOW) return false;
+  if (!isOpen(open)) return false;
+  if (isOutdated(open)) {
+    await endExecution(client, open, { state: summary.kind, isOnlyWorker: !manifest.fleet });
+    return false;
+  }
   const handle = client.workflow.getHandle(manifest.workflowId);
   if (summary.kind === 'stopped') await ifFound(handle.cancel());
   await ifFound(handle.signal(ENDED_SIGNAL, summary));
