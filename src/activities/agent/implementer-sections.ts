@@ -40,11 +40,16 @@ export async function listProjectSections(
       protect.length > 0 && `These paths may not change: ${protect.join(', ')}`,
       existsSync(join(lane.root, '.gitmodules')) && 'A change inside a submodule counts only if you commit it there.',
     ]),
-    section('Codebase Patterns', [progress && readPatterns(progress)], {
-      mostBytes: 1100,
-      source: pathInGit && relative(lane.cwd, join(lane.root, pathInGit)),
-    }),
+    describePatterns(readPatterns(progress ?? ''), pathInGit && relative(lane.cwd, join(lane.root, pathInGit))),
   ];
+}
+
+/** The loop adds patterns at the end of the list, above any subsection. A newer one may correct an older one. */
+function describePatterns(patterns: string, source: string | undefined): PromptSection {
+  const whole = section('Codebase Patterns', [patterns], { mostBytes: 1100, source });
+  const [list = '', ...subsections] = whole.text.split(/\n+(?=#)/);
+  const newestFirst = list.split(/\n+(?=[-*] )/).reverse();
+  return { ...whole, textToCut: ['The newest first:', ...newestFirst, ...subsections].join('\n') };
 }
 
 function describeOldFailures(standard: CheckStandard): string {

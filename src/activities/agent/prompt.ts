@@ -15,6 +15,8 @@ import { listReviewSections } from './reviewer-sections.js';
 
 /** However long the run or the plan. The user's own instructions come on top of it. */
 const PROMPT_BYTES = 7900;
+/** The rest of the prompt makes room for this much of the user's guidance. */
+const GUIDANCE_BYTES = 1500;
 
 /** What an agent is told, with the parts that are the same for every task first. */
 export async function buildPrompt(
@@ -29,7 +31,8 @@ export async function buildPrompt(
   const own = [
     describeTask(task, source, isSpec),
     describeLackingTasks(assignment),
-    describeGuidance(state, assignment),
+    section('A question for the user', [assignment.record.question && `An earlier attempt asked: ${assignment.record.question}`]),
+    describeGuidance(state, task),
   ];
   const sections =
     step === 'implement'
@@ -78,10 +81,8 @@ function describeTask(task: Task, source: string, isSpec: boolean): PromptSectio
   });
 }
 
-function describeGuidance({ steering }: RunState, { task, record }: Assignment): PromptSection {
+/** None of it is ever cut, since the run counts guidance as seen once an agent has begun after it. */
+function describeGuidance({ steering }: RunState, task: Task): PromptSection {
   const given = steering.filter((each) => (each.task ?? task.key) === task.key).map(({ text }) => `- ${text}`);
-  return section('Guidance from the user', [
-    record.question && `An earlier attempt asked: ${record.question}`,
-    ...given,
-  ]);
+  return section('Guidance from the user', given, { staysWhole: true, mostBytes: GUIDANCE_BYTES });
 }
