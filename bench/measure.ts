@@ -5,8 +5,11 @@ import { Journal } from '../src/run/journal.js';
 import type { Cli, Project } from '../tests/support/project.js';
 import type { Row } from './row.js';
 
-export const median = (values: number[]): number =>
-  [...values].sort((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
+export function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
+}
 
 export async function medianOf(times: number, trial: () => Promise<number>): Promise<number> {
   const values = [];

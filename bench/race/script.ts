@@ -22,6 +22,13 @@ function say(words: string): string {
   return `printf '%s\\n' ${stream.map((line) => `'${JSON.stringify(line).replace(/\$\w+/g, `'"$&"'`)}'`).join(' ')}`;
 }
 
+/** The one piece of bookkeeping that our prompt asks for. Its patterns make later prompts grow, as in a real run. */
+const writeResult = `printf '${JSON.stringify({
+  outcome: 'finished',
+  summary: 'Made the part, in the way of the parts before it.',
+  patterns: ['Whatever uses part %s has to go through the function that it exports, and never read its file.'],
+})}' "$id"`;
+
 const describeTask = ({ id, seconds, dependsOn }: RaceTask): string =>
   `  ${id}) seconds=${seconds.toFixed(3)} to_notice=${(seconds * SHARE_TO_NOTICE).toFixed(3)} needs='${dependsOn.join(' ')}' ;;`;
 
@@ -60,6 +67,7 @@ work $seconds
 echo "$found" > "parts/$id"
 ${habits.checks ? checkOf(input) : ''}
 ${habits.commits ? 'git add parts && git commit -qm "Add $id"' : ''}
+[ -z "$RALPH_RESULT" ] || ${writeResult} > "$RALPH_RESULT"
 ${say(LAST_WORDS)}
 `;
 

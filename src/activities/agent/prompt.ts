@@ -31,7 +31,9 @@ export async function buildPrompt(
   const own = [
     describeTask(task, source, isSpec),
     describeLackingTasks(assignment),
-    section('A question for the user', [assignment.record.question && `An earlier attempt asked: ${assignment.record.question}`]),
+    section('A question for the user', [
+      assignment.record.question && `An earlier attempt asked: ${assignment.record.question}`,
+    ]),
     describeGuidance(state, task),
   ];
   const sections =
