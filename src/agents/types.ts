@@ -57,7 +57,7 @@ export type AgentEvent =
   | { type: 'outcome'; finalText: string; trouble?: AgentError; isFinal?: boolean };
 
 /** Work that an agent found, and that is no part of its task. */
-export interface Proposal {
+export interface ProposedTask {
   title: string;
   description: string;
 }
@@ -74,7 +74,7 @@ export interface SelfReport {
   approves?: boolean;
   /** For the outcome `needs`: the earlier tasks whose work its files lack, as the agent spelt their ids. */
   needs?: string[];
-  proposals?: Proposal[];
+  proposals?: ProposedTask[];
   /** The criteria that it says it could not verify. */
   unverified?: string[];
 }

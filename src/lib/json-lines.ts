@@ -8,7 +8,7 @@ export interface JsonLines<T> {
 }
 
 /** Undefined for text that is not JSON, or not of the schema's shape. */
-export function parseJson<T>(text: string, schema: z.ZodType<T>): T | undefined {
+export function parseJsonAs<T>(text: string, schema: z.ZodType<T>): T | undefined {
   try {
     return schema.parse(JSON.parse(text));
   } catch {
@@ -20,5 +20,5 @@ export function parseJson<T>(text: string, schema: z.ZodType<T>): T | undefined 
 export function parseJsonLines<T>(content: Buffer, schema: z.ZodType<T>): JsonLines<T> {
   const end = content.lastIndexOf('\n') + 1;
   const lines = content.toString('utf8', 0, end).split('\n').slice(0, -1);
-  return { values: lines.map((line) => parseJson(line, schema)), tornAt: end < content.length ? end : undefined };
+  return { values: lines.map((line) => parseJsonAs(line, schema)), tornAt: end < content.length ? end : undefined };
 }

@@ -57,7 +57,7 @@ export const fromNpm = (name: string, npmPackage: string): Program => ({
 export const flag = (name: string, value: string | number | undefined): string[] =>
   value === undefined ? [] : [name, String(value)];
 
-export const sum = (...counts: (number | undefined)[]): number =>
+export const addCounts = (...counts: (number | undefined)[]): number =>
   counts.reduce<number>((total, count) => total + (count ?? 0), 0);
 
 const TELLING_INPUTS = ['command', 'cmd', 'pattern', 'file_path', 'filePath', 'path', 'url', 'query', 'description'];

@@ -1,9 +1,9 @@
 // Claude Code's stream-json, which Amp speaks too.
 import { oneLine } from '../../lib/text.js';
-import { summarizeInput, sum, toParser, type Parser } from './adapter.js';
-import { createDenialWatch, type Denial } from './denials.js';
 import { classifyError, failed } from '../output/classify-error.js';
-import type { AgentEvent, AgentError } from '../types.js';
+import type { AgentError, AgentEvent } from '../types.js';
+import { addCounts, summarizeInput, toParser, type Parser } from './adapter.js';
+import { createDenialWatch, type Denial } from './denials.js';
 
 type TokenCounts = Partial<
   Record<'input_tokens' | 'output_tokens' | 'cache_read_input_tokens' | 'cache_creation_input_tokens', number>
@@ -42,9 +42,9 @@ type Line =
   | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } };
 
 const tokensOf = (usage: TokenCounts = {}): number =>
-  sum(usage.input_tokens, usage.output_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens);
+  addCounts(usage.input_tokens, usage.output_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens);
 const modelTokensOf = (usage: ModelCounts): number =>
-  sum(usage.inputTokens, usage.outputTokens, usage.cacheReadInputTokens, usage.cacheCreationInputTokens);
+  addCounts(usage.inputTokens, usage.outputTokens, usage.cacheReadInputTokens, usage.cacheCreationInputTokens);
 
 export function createClaudeParser(signIn: string): Parser {
   const denials = createDenialWatch();
@@ -80,7 +80,7 @@ export function createClaudeParser(signIn: string): Parser {
 
   function readResult(line: Result): AgentEvent[] {
     // Only `modelUsage` counts subagents and compactions.
-    const total = Math.max(tokensOf(line.usage), sum(...Object.values(line.modelUsage ?? {}).map(modelTokensOf)));
+    const total = Math.max(tokensOf(line.usage), addCounts(...Object.values(line.modelUsage ?? {}).map(modelTokensOf)));
     const tokens = line.usage && unreported('tokens', total);
     const costUsd = line.total_cost_usd === undefined ? undefined : unreported('costUsd', line.total_cost_usd);
     const trouble = line.is_error ? classifyResult(line) : denials.classify(line.permission_denials ?? []);

@@ -1,7 +1,7 @@
-import { flag, fromNpm, sum, toParser, type Adapter } from './adapter.js';
-import { carryTrustOver, codexBilling } from './codex-project.js';
 import { failed } from '../output/classify-error.js';
 import type { AgentEvent } from '../types.js';
+import { addCounts, flag, fromNpm, toParser, type Adapter } from './adapter.js';
+import { carryTrustOver, codexBilling } from './codex-project.js';
 
 type Item =
   | { type: 'agent_message'; text: string }
@@ -39,7 +39,7 @@ function parse(line: Line): AgentEvent[] {
       return completed(line.item);
     case 'turn.completed':
       return [
-        { type: 'usage', tokens: line.usage && sum(line.usage.input_tokens, line.usage.output_tokens) },
+        { type: 'usage', tokens: line.usage && addCounts(line.usage.input_tokens, line.usage.output_tokens) },
         { type: 'outcome', finalText: '' },
       ];
     case 'turn.failed':

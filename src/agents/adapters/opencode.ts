@@ -1,7 +1,7 @@
 import { parse as parseJsonc } from 'jsonc-parser';
-import { summarizeInput, flag, fromNpm, sum, toParser, type Adapter } from './adapter.js';
 import { failed, type ErrorOutput } from '../output/classify-error.js';
 import type { AgentEvent } from '../types.js';
+import { addCounts, flag, fromNpm, summarizeInput, toParser, type Adapter } from './adapter.js';
 
 interface Step {
   reason?: string;
@@ -44,7 +44,7 @@ function failureOf({ name, data = {} }: ApiError): ErrorOutput {
 function endOfStep({ reason, cost, tokens }: Step): AgentEvent[] {
   const usage: AgentEvent = {
     type: 'usage',
-    tokens: tokens && sum(tokens.input, tokens.output, tokens.reasoning, tokens.cache?.read, tokens.cache?.write),
+    tokens: tokens && addCounts(tokens.input, tokens.output, tokens.reasoning, tokens.cache?.read, tokens.cache?.write),
     // A model with no known price costs 0.
     costUsd: cost || undefined,
   };

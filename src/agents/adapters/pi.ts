@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { summarizeInput, flag, fromNpm, sum, toParser, type Adapter } from './adapter.js';
-import { findCheckoutFolder, findNearestRule, readJsonSettings, settingsFolder } from './checkout.js';
 import { failed } from '../output/classify-error.js';
 import type { AgentEvent, Invocation } from '../types.js';
+import { addCounts, flag, fromNpm, summarizeInput, toParser, type Adapter } from './adapter.js';
+import { findCheckoutFolder, findNearestRule, readJsonSettings, settingsFolder } from './checkout.js';
 
 interface Message {
   role: string;
@@ -34,7 +34,7 @@ function parse(line: Line): AgentEvent[] {
     { type: 'text', text: content.flatMap((block) => block.text ?? []).join('\n') },
     {
       type: 'usage',
-      tokens: usage && sum(usage.input, usage.output, usage.cacheRead, usage.cacheWrite),
+      tokens: usage && addCounts(usage.input, usage.output, usage.cacheRead, usage.cacheWrite),
       // A model with no known price costs 0.
       costUsd: usage?.cost?.total || undefined,
     },

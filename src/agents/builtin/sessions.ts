@@ -2,12 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as z from 'zod';
-import type { Usage } from '../types.js';
 import { homePath, prepareHome } from '../../lib/config/home.js';
 import { UsageError } from '../../lib/errors.js';
 import { readIfThere, writeRecord } from '../../lib/files.js';
-import { parseJson } from '../../lib/json-lines.js';
+import { parseJsonAs } from '../../lib/json-lines.js';
 import { isLocked, tryLock } from '../../lib/lock.js';
+import type { Usage } from '../types.js';
 import { Conversation, READABLE_LOG, readEntries } from './conversation.js';
 import { sessionRecordSchema } from './schemas.js';
 import { replayEntries, totalUsage } from './state.js';
@@ -43,7 +43,7 @@ const recordOf = (id: string): string => join(folderOf(id), 'session.json');
 export const newSessionId = (): string => randomBytes(4).toString('hex');
 
 export function readSession(id: string): StoredSession | undefined {
-  const record = parseJson(readIfThere(recordOf(id))?.toString() ?? '', sessionRecordSchema);
+  const record = parseJsonAs(readIfThere(recordOf(id))?.toString() ?? '', sessionRecordSchema);
   if (!record) return undefined;
   const folder = folderOf(id);
   const written = statSync(join(folder, READABLE_LOG), { throwIfNoEntry: false }) ?? statSync(recordOf(id));

@@ -1,6 +1,6 @@
 import { isPlainObject } from '../../lib/is-object.js';
-import { parseApproval, bare, isVerdict, parseOutcome } from './outcome-aliases.js';
-import type { Proposal, SelfReport, Usage } from '../types.js';
+import type { ProposedTask, SelfReport, Usage } from '../types.js';
+import { bare, isVerdict, parseApproval, parseOutcome } from './outcome-aliases.js';
 
 export interface ResultFile extends Partial<SelfReport> {
   usage: Usage;
@@ -69,7 +69,7 @@ export const splitIds = (ids: string): string[] =>
     .filter((id) => !NOTHING.test(bare(id)));
 
 /** In a text, the first line is the title and the rest the description. */
-export function toProposal(value: unknown): Proposal | undefined {
+export function toProposal(value: unknown): ProposedTask | undefined {
   const parts = isPlainObject(value) ? [value.title, value.description] : [value];
   const [title = '', ...rest] = parts
     .filter((part) => typeof part === 'string')

@@ -5,7 +5,7 @@ import { cap } from '../../agents/builtin/truncate.js';
 import { homePath } from '../../lib/config/home.js';
 import { messageOf } from '../../lib/errors.js';
 import { readIfThere, writeRecord } from '../../lib/files.js';
-import { parseJson } from '../../lib/json-lines.js';
+import { parseJsonAs } from '../../lib/json-lines.js';
 import { redact } from '../../lib/secrets/redact.js';
 import { colors, print, safe } from '../render/output.js';
 import { CHAT_COMMANDS, EXIT, runUserCommand } from './chat-commands.js';
@@ -71,7 +71,8 @@ function attachMentionedFiles(message: string, { workspace }: SessionSetup): str
 const historyFile = (): string => homePath('chat-history.json');
 
 /** Newest first. */
-const readHistory = (): string[] => parseJson(readIfThere(historyFile())?.toString() ?? '', z.array(z.string())) ?? [];
+const readHistory = (): string[] =>
+  parseJsonAs(readIfThere(historyFile())?.toString() ?? '', z.array(z.string())) ?? [];
 
 function remember(message: string): void {
   writeRecord(historyFile(), [...new Set([redact(message, []), ...readHistory()])].slice(0, REMEMBERED_MESSAGES));

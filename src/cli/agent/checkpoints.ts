@@ -6,12 +6,12 @@ import {
   openSession,
   type StoredSession,
 } from '../../agents/builtin/sessions.js';
-import { resolveWorkspace } from './setup.js';
 import { UsageError } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
-import { print, safeJson } from '../render/output.js';
 import { confirm } from '../prompts/confirm.js';
 import { canAsk } from '../prompts/questions.js';
+import { print, safeJson } from '../render/output.js';
+import { resolveWorkspace } from './setup.js';
 
 export interface CheckpointFlags {
   session?: string;
@@ -43,7 +43,7 @@ const describeAll = (differences: CheckpointChange[]): string[] =>
     ? ['Since then:', ...differences.map(({ change, path }) => `  ${change.padEnd(8)}${oneLine(path)}`)]
     : ['No file has changed since.'];
 
-export async function create(name: string, flags: CheckpointFlags): Promise<void> {
+export async function createCheckpoint(name: string, flags: CheckpointFlags): Promise<void> {
   checkName(name);
   const session = sessionFor(flags) ?? startSession(resolveWorkspace(flags.workspace));
   const { number } = await checkpointsOf(session).create(name);
@@ -56,14 +56,14 @@ function startSession(workspace: string): StoredSession {
   return findSession(session.id);
 }
 
-export function list(flags: CheckpointFlags): void {
+export function printCheckpoints(flags: CheckpointFlags): void {
   const session = sessionFor(flags);
   const checkpoints = session ? checkpointsOf(session).list() : [];
   if (flags.json) print([safeJson(checkpoints, 2)]);
   else print(checkpoints.length ? checkpoints.map(describe) : ['There are no checkpoints.']);
 }
 
-export async function show(name: string, flags: CheckpointFlags): Promise<void> {
+export async function printCheckpoint(name: string, flags: CheckpointFlags): Promise<void> {
   const [, checkpoints, checkpoint] = find(name, flags);
   const differences = await checkpoints.differences(checkpoint);
   print(
@@ -72,7 +72,7 @@ export async function show(name: string, flags: CheckpointFlags): Promise<void> 
 }
 
 /** Returns the exit code. */
-export async function revert(name: string, flags: CheckpointFlags): Promise<number> {
+export async function revertToCheckpoint(name: string, flags: CheckpointFlags): Promise<number> {
   const [stored, checkpoints, checkpoint] = find(name, flags);
   const session = openSession(stored);
   try {

@@ -25,7 +25,7 @@ function describe({ id, state, task = '', updatedAt, workspace, model, turns, us
 
 const warn = (warnings: string[]): void => warnings.forEach((warning) => console.error(safe(warning)));
 
-export function list({ all, json }: { all?: boolean; json?: boolean }): void {
+export function printSessions({ all, json }: { all?: boolean; json?: boolean }): void {
   const sessions = listSessions()
     .filter(({ kind }) => all || kind === 'user')
     .map(summarise);
@@ -34,7 +34,7 @@ export function list({ all, json }: { all?: boolean; json?: boolean }): void {
   else print(sessions.length ? sessions.flatMap(describe) : ['There are no sessions.']);
 }
 
-export function show(id: string, { json }: { json?: boolean }): void {
+export function printSession(id: string, { json }: { json?: boolean }): void {
   const session = summarise(findSession(id));
   const { entries, warnings } = readEntries(session.folder);
   warn(warnings);
@@ -47,7 +47,11 @@ export function show(id: string, { json }: { json?: boolean }): void {
     ]);
 }
 
-export function clean({ olderThan = loadSettings().session.clean_after_days }: { olderThan?: number }): void {
+export function removeOldSessions({
+  olderThan = loadSettings().session.clean_after_days,
+}: {
+  olderThan?: number;
+}): void {
   if (olderThan === undefined) throw new UsageError('Say which sessions to remove, as in --older-than 30.');
   print([`Removed ${plural(cleanSessions(olderThan).length, 'session')}.`]);
 }

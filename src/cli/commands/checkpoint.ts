@@ -13,18 +13,18 @@ export function registerCheckpoint(program: Command): void {
       .option('-w, --workspace <folder>', 'the workspace (default: this folder)');
 
   subcommand('create <name>', 'save a checkpoint').action(async (name: string, flags: CheckpointFlags) =>
-    (await actions()).create(name, flags),
+    (await actions()).createCheckpoint(name, flags),
   );
   subcommand('list', 'list the checkpoints')
     .option('--json', 'print JSON')
-    .action(async (flags: CheckpointFlags) => (await actions()).list(flags));
+    .action(async (flags: CheckpointFlags) => (await actions()).printCheckpoints(flags));
   subcommand('show <name-or-number>', 'show what has changed since a checkpoint')
     .option('--json', 'print JSON')
-    .action(async (name: string, flags: CheckpointFlags) => (await actions()).show(name, flags));
+    .action(async (name: string, flags: CheckpointFlags) => (await actions()).printCheckpoint(name, flags));
   subcommand('revert <name-or-number>', 'go back to a checkpoint, after saving one named before-revert')
     .option('--files-only', 'leave the conversation as it is')
     .option('--no-confirm', 'has no effect: a revert always asks')
     .action(async (name: string, flags: CheckpointFlags) => {
-      process.exitCode = await (await actions()).revert(name, flags);
+      process.exitCode = await (await actions()).revertToCheckpoint(name, flags);
     });
 }

@@ -14,16 +14,16 @@ export function registerSessions(program: Command): void {
     .description('list sessions, newest first')
     .option('--all', "include the loop's attempts and dry runs")
     .option('--json', 'print JSON')
-    .action(async (flags: { all?: boolean; json?: boolean }) => (await actions()).list(flags));
+    .action(async (flags: { all?: boolean; json?: boolean }) => (await actions()).printSessions(flags));
   sessions
     .command('show')
     .description("print a session's log")
     .argument('<id>', 'its id, or the start of it')
     .option('--json', 'print JSON, with every entry of the conversation')
-    .action(async (id: string, flags: { json?: boolean }) => (await actions()).show(id, flags));
+    .action(async (id: string, flags: { json?: boolean }) => (await actions()).printSession(id, flags));
   sessions
     .command('clean')
     .description('remove old sessions, with their checkpoints')
     .option('--older-than <days>', 'idle for this many days (default: session.clean_after_days)', days)
-    .action(async (flags: { olderThan?: number }) => (await actions()).clean(flags));
+    .action(async (flags: { olderThan?: number }) => (await actions()).removeOldSessions(flags));
 }

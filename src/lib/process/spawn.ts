@@ -5,7 +5,7 @@ import { delimiter, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import which from 'which';
 import { hasCode, messageOf } from '../errors.js';
-import { confine, type Command } from '../sandbox/confine.js';
+import { confine, type ProcessCommand } from '../sandbox/confine.js';
 import { markerEnv, ownerMarker } from './markers.js';
 import { takePipe, withInputFile } from './stdio.js';
 import type { JobSpec } from './types.js';
@@ -59,7 +59,7 @@ export function spawnJob(spec: JobSpec, marker: string): SpawnedJob {
   });
 }
 
-function commandOf(spec: JobSpec): Command {
+function commandOf(spec: JobSpec): ProcessCommand {
   const { argv, cwd, env, sandbox } = spec;
   if (!sandbox) return spec;
   // The sandbox would start, and a missing program would then look like one that had failed.

@@ -3,7 +3,7 @@ import { landlockArgs } from './landlock.js';
 import { sandboxExecArgs } from './sandbox-exec.js';
 import type { Argv, BackendName, Rule, Sandbox } from './types.js';
 
-export interface Command {
+export interface ProcessCommand {
   argv: Argv;
   cwd: string;
   env: NodeJS.ProcessEnv;
@@ -16,7 +16,7 @@ const ARGS: Record<BackendName, (rules: Rule[], cwd: string) => string[]> = {
 };
 
 /** The command that runs another inside a sandbox. */
-export function confine({ argv, cwd, env }: Command, { backend, policy }: Sandbox): Command {
+export function confine({ argv, cwd, env }: ProcessCommand, { backend, policy }: Sandbox): ProcessCommand {
   // Perl would otherwise begin the output with a warning wherever the user's locale is not installed.
   const quiet = backend.name === 'landlock' && { PERL_BADLANG: '0' };
   return {

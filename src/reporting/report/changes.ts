@@ -18,7 +18,7 @@ export interface FileChange extends Omit<DiffSize, 'files'> {
 }
 
 /** What one commit changes, but for the plan's tick and the progress entry. */
-export interface Change {
+export interface CommitChange {
   commit: string;
   size: DiffSize;
   /** There may be no room to list all of them. */
@@ -46,7 +46,11 @@ interface NamedPatch extends FilePatch {
 }
 
 /** By commit. One that is gone is left out. */
-export async function readChanges(run: StoredRun, commits: string[], secrets: string[]): Promise<Map<string, Change>> {
+export async function readChanges(
+  run: StoredRun,
+  commits: string[],
+  secrets: string[],
+): Promise<Map<string, CommitChange>> {
   const patches = await readPatches(run, [...new Set(commits)], secrets);
   const named = Array.from(patches, ([commit, files]) => ({ commit, files: files.map(namePatch) }));
   const allFiles = named.flatMap(({ files }) => files);
@@ -108,7 +112,7 @@ function takeWhatFits<T>(items: T[], costOf: (item: T) => number, room: number):
   return tooMany < 0 ? items : items.slice(0, tooMany);
 }
 
-function fitChange(commit: string, all: NamedPatch[], room: number): Change {
+function fitChange(commit: string, all: NamedPatch[], room: number): CommitChange {
   const isGenerated = ({ notes }: NamedPatch): boolean => notes.includes('generated');
   const inOrder = all.toSorted((a, b) => Number(isGenerated(a)) - Number(isGenerated(b)));
   const listed = takeWhatFits(inOrder, costOfHeader, Math.max(room / 2, room - sum(all.map(costOfLines))));

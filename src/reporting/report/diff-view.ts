@@ -3,8 +3,8 @@ import { html, type Diff2HtmlConfig } from 'diff2html';
 import { quote } from 'shell-quote';
 import { plural } from '../../lib/text.js';
 import { linesText, shortCommit } from '../format.js';
-import type { Change, FileChange } from './changes.js';
-import { Markup, markup } from './html.js';
+import type { CommitChange, FileChange } from './changes.js';
+import { markup, Markup } from './html.js';
 
 /** The library's own markup takes about 500 bytes a line, which a page of 100 tasks has no room for. */
 const CONFIG: Diff2HtmlConfig = {
@@ -24,7 +24,7 @@ const CONFIG: Diff2HtmlConfig = {
 const INVISIBLE = /\r(?!\n|$)|[^\P{Cc}\r\n\t]|[\u2028-\u202e\u2066-\u2069]/gu;
 const spellOut = (char: string): string => `‹U+${char.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`;
 
-export function diffView({ commit, size, files }: Change): Markup {
+export function diffView({ commit, size, files }: CommitChange): Markup {
   const show = `git show ${shortCommit(commit)}`;
   const unlisted = size.files - files.length;
   return markup`${files.map((file) => fileView(file, show))}${unlisted > 0 && cutNote(`${plural(unlisted, 'more file')} not shown`, show)}`;

@@ -7,7 +7,7 @@ import { isLatest, taskArguments } from '../task-names.js';
 import type { TaskStatus } from '../task-status.js';
 import { reachVerdict, type Verdict } from '../verdict/verdict.js';
 import { getChangeCommit, reportAttempt, type AttemptReport } from './attempts.js';
-import { readChanges, type Change } from './changes.js';
+import { readChanges, type CommitChange } from './changes.js';
 import { readDescriptions, type Description } from './descriptions.js';
 import { listModelUse, type ModelUse } from './models.js';
 import { cutText, sum } from './room.js';
@@ -30,7 +30,7 @@ export interface Report extends RunStatus {
   branchSize?: DiffSize;
   tasks: TaskReport[];
   /** By commit. */
-  changes: Record<string, Change>;
+  changes: Record<string, CommitChange>;
   models: ModelUse[];
   timeline: Timeline;
 }

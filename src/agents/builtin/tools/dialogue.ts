@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Role } from '../../types.js';
 import { Refusal } from '../guardrails/refusal.js';
 import { checksToRun } from './commands.js';
-import { defineTool, type Tool } from './tool.js';
+import { defineTool, type BuiltinTool } from './tool.js';
 
 export const askUser = defineTool({
   name: 'ask_user',
@@ -61,7 +61,7 @@ const declareWorkDone = defineTool({
 const answer = z.object({ summary: z.string().min(1).describe('Your whole answer') });
 
 /** A task that only reads has nothing to check. */
-export const declareDone = (role: Role): Tool =>
+export const declareDone = (role: Role): BuiltinTool =>
   role === 'implement'
     ? declareWorkDone
     : defineTool({

@@ -1,14 +1,14 @@
 // Every tool call passes here. Whatever goes wrong with one becomes a result that the model can read.
 import type { LanguageModelV3FunctionTool } from '@ai-sdk/provider';
-import { summarizeInput } from '../../adapters/adapter.js';
-import { redact } from '../../../lib/secrets/redact.js';
 import { hasCode, messageOf } from '../../../lib/errors.js';
-import { cap } from '../truncate.js';
-import type { Effects } from './effects.js';
+import { redact } from '../../../lib/secrets/redact.js';
+import { summarizeInput } from '../../adapters/adapter.js';
 import { Refusal } from '../guardrails/refusal.js';
-import { toToolDefinition, parseInput } from './input.js';
-import type { ToolOutcome, Tool, ToolContext } from './tool.js';
+import { cap } from '../truncate.js';
 import type { Emit, ToolCall } from '../types.js';
+import type { Effects } from './effects.js';
+import { parseInput, toToolDefinition } from './input.js';
+import type { BuiltinTool, ToolContext, ToolOutcome } from './tool.js';
 
 export interface ToolDispatcher {
   definitions: LanguageModelV3FunctionTool[];
@@ -19,7 +19,7 @@ export interface ToolDispatcher {
 }
 
 interface DispatcherParts {
-  tools: Tool[];
+  tools: BuiltinTool[];
   context: Omit<ToolContext, 'signal'>;
   effects: Effects;
   secrets: string[];
@@ -27,9 +27,9 @@ interface DispatcherParts {
 }
 
 export function createDispatcher({ tools, context, effects, secrets, emit }: DispatcherParts): ToolDispatcher {
-  const toolFor = (call: ToolCall): Tool | undefined => tools.find(({ name }) => name === call.name);
+  const toolFor = (call: ToolCall): BuiltinTool | undefined => tools.find(({ name }) => name === call.name);
 
-  function announce(call: ToolCall): { tool: Tool; input: unknown } {
+  function announce(call: ToolCall): { tool: BuiltinTool; input: unknown } {
     const tool = toolFor(call);
     let input: Record<string, unknown> | undefined;
     try {

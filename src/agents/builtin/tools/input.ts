@@ -3,16 +3,16 @@ import * as z from 'zod';
 import { messageOf } from '../../../lib/errors.js';
 import { oneLine } from '../../../lib/text.js';
 import { Refusal } from '../guardrails/refusal.js';
-import type { Tool } from './tool.js';
+import type { BuiltinTool } from './tool.js';
 
-export function toToolDefinition({ name, description, input }: Tool): LanguageModelV3FunctionTool {
+export function toToolDefinition({ name, description, input }: BuiltinTool): LanguageModelV3FunctionTool {
   const inputSchema = { ...z.toJSONSchema(input, { io: 'input' }), $schema: undefined } as JSONSchema7;
   // OpenAI would otherwise make every optional argument required.
   return { type: 'function', name, description, inputSchema, strict: false };
 }
 
 /** A null stands for an argument that was left out. */
-export function parseInput({ name, input }: Tool, json: string): Record<string, unknown> {
+export function parseInput({ name, input }: BuiltinTool, json: string): Record<string, unknown> {
   let value: unknown;
   try {
     value = JSON.parse(json.trim() || '{}', (_, field: unknown) => field ?? undefined);

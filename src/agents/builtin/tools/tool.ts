@@ -1,7 +1,7 @@
 import type * as z from 'zod';
-import type { Caps } from '../truncate.js';
 import type { Workspace } from '../guardrails/paths.js';
-import type { SessionCheck, SessionEnding, Prompter, Phase, ToolResult } from '../types.js';
+import type { Caps } from '../truncate.js';
+import type { Phase, Prompter, SessionCheck, SessionEnding, ToolResult } from '../types.js';
 
 export interface ToolContext {
   workspace: Workspace;
@@ -44,7 +44,7 @@ export interface Commands {
 /** A tool changes nothing itself. It says what it would do, and the dispatcher decides, records and does it. */
 export type Action = ToolOutcome | PlannedChange | Commands;
 
-export interface Tool<Input = unknown> {
+export interface BuiltinTool<Input = unknown> {
   name: string;
   description: string;
   phase: Phase;
@@ -53,4 +53,4 @@ export interface Tool<Input = unknown> {
   plan(input: Input, context: ToolContext): Action | Promise<Action>;
 }
 
-export const defineTool = <Input>(tool: Tool<Input>): Tool => tool;
+export const defineTool = <Input>(tool: BuiltinTool<Input>): BuiltinTool => tool;

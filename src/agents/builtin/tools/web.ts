@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Settings } from '../../../lib/config/schema.js';
 import { oneLine } from '../../../lib/text.js';
 import { Refusal } from '../guardrails/refusal.js';
-import { defineTool, type Tool } from './tool.js';
+import { defineTool, type BuiltinTool } from './tool.js';
 
 const RESULTS = 8;
 const TIMEOUT_MS = 20_000;
@@ -18,7 +18,7 @@ interface Found {
 }
 
 /** No tool unless a service has a key. Brave comes first. */
-export function searchWeb(settings: Settings['search'], env: NodeJS.ProcessEnv, urls = SEARCH_URLS): Tool[] {
+export function searchWeb(settings: Settings['search'], env: NodeJS.ProcessEnv, urls = SEARCH_URLS): BuiltinTool[] {
   const [braveKey, serpKey] = [env[settings.brave_api_key_env], env[settings.serp_api_key_env]];
   const key = braveKey || serpKey;
   if (!key) return [];
