@@ -54,7 +54,9 @@ export type AgentEvent =
   /** Adds to what was reported before. */
   | ({ type: 'usage' } & Usage)
   /** An empty `finalText` stands for the text since the last tool use. `isFinal`: the CLI will not retry after it. */
-  | { type: 'outcome'; finalText: string; trouble?: AgentError; isFinal?: boolean };
+  | { type: 'outcome'; finalText: string; trouble?: AgentError; isFinal?: boolean }
+  /** The CLI has started in a way that makes its work useless, so it is ended at once. */
+  | { type: 'unusable'; message: string };
 
 /** Work that an agent found, and that is no part of its task. */
 export interface ProposedTask {

@@ -37,7 +37,6 @@ async function sentToModel(tool: Tool, files: Files, setUpHome: (home: string, c
   return JSON.stringify(server.requests.map(({ body }) => body));
 }
 
-// A Claude Code that ran with `--bare` by default would fail this test: it would read no CLAUDE.md.
 test("claude has the checkout's instructions, MCP servers and memory", async () => {
   const files = { 'CLAUDE.md': 'Indent with seven spaces.', '.mcp.json': { mcpServers: { rejected: mcpServer } } };
   const sent = await sentToModel('claude', files, (home, checkout) =>

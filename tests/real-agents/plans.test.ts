@@ -1,4 +1,7 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
+import { tempFolder } from '../support/folders.js';
 import { startModelServer, type ModelServer, type Script } from '../support/model-server.js';
 import { planOf, Project, until } from '../support/project.js';
 import { CLIS, environmentFor, findCli, type RealCli } from './clis.js';
@@ -49,6 +52,18 @@ test('with no credit, Claude Code stops the run at once, and the same command fi
   hasCredit = true;
   expect((await start(project, claude)).exitCode).toBe(0);
   expect((await project.status()).tasks).toMatchObject([{ status: 'done', attempts: 1 }]);
+});
+
+test('a Claude Code that starts in bare mode stops the run, and spends no attempt', async () => {
+  server = await startModelServer(worker(claude));
+  const project = new Project({ 'prd.json': planOf(1) });
+  const { PATH } = environmentFor(claude, server.url);
+  const bin = tempFolder();
+  writeFileSync(join(bin, 'claude'), `#!/bin/sh\nPATH='${PATH}' exec claude --bare "$@"\n`, { mode: 0o755 });
+
+  const { exitCode, all } = await start(project, claude, { PATH: `${bin}:${PATH}` });
+  expect({ exitCode, all }).toEqual({ exitCode: 1, all: expect.stringContaining('started in bare mode') });
+  expect((await project.status()).tasks).toMatchObject([{ status: 'pending', attempts: 0 }]);
 });
 
 test('with no credit, Copilot ends its turn as usual, and the run stops with nothing landed', async () => {

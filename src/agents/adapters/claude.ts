@@ -1,4 +1,5 @@
 import { flag, fromNpm, type Adapter } from './adapter.js';
+import { refuseBareMode } from './claude-bare.js';
 import { carryProjectOver, claudeBilling } from './claude-project.js';
 import { createClaudeParser } from './claude-stream.js';
 
@@ -30,5 +31,8 @@ export const claude: Adapter = {
     // By default it retries even a bad key for three minutes. Longer waits are the loop's, where they are durable.
     env: { CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES ?? '5' },
   }),
-  createParser: () => createClaudeParser(signIn),
+  createParser() {
+    const parse = createClaudeParser(signIn);
+    return (line) => [...refuseBareMode(line), ...parse(line)];
+  },
 };

@@ -96,10 +96,13 @@ function createToolReader(tool: string, prompt: string): OutputReader {
         return []; // Torn, or of a shape that this version does not know.
       }
     },
-    lingerMs: () => (transcript.outcome?.isFinal ? LINGER_MS : undefined),
+    lingerMs() {
+      if (transcript.unusable) return 0;
+      return transcript.outcome?.isFinal ? LINGER_MS : undefined;
+    },
     finish(end) {
       const finalText = hasEvents ? transcript.finalText : plainOutput.text;
-      const trouble = transcript.outcome ? transcript.outcome.trouble : troubleAtExit(end);
+      const trouble = transcript.unusable ?? (transcript.outcome ? transcript.outcome.trouble : troubleAtExit(end));
       const hasLastWord = !trouble && (transcript.outcome !== undefined || end.exitCode === 0);
       const lastWord = hasLastWord ? withoutEcho(finalText, prompt) : '';
       const statement = readSelfReport(readResultFile(end.result), lastWord, guessOutcome);

@@ -24,6 +24,8 @@ export class Transcript {
   readonly usage: Usage = {};
   /** The last outcome, unless the agent has worked on since. */
   outcome?: { trouble?: AgentError; isFinal: boolean };
+  /** Why the agent is to be ended, whatever it goes on to print. */
+  unusable?: AgentError;
   private message = new TextTail();
   private openLine = '';
 
@@ -37,6 +39,10 @@ export class Transcript {
     const lines = this.openLine ? [this.openLine] : [];
     this.openLine = '';
     if (event.type === 'usage') this.addUsage(event);
+    if (event.type === 'unusable') {
+      this.unusable = { kind: 'fatal', message: event.message };
+      lines.push(`! ${event.message}`);
+    }
     if (event.type === 'tool') {
       this.outcome = undefined;
       this.message = new TextTail();
