@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { readIfThere } from '../lib/files.js';
 import type { JobSpec } from '../lib/process/types.js';
 import { chooseBackend, describeBackend } from '../lib/sandbox/choose.js';
+import { withGitSignIn } from '../lib/sandbox/git-sign-in.js';
 import { buildPolicy, type PolicyRequest } from '../lib/sandbox/policy.js';
 import { explainRefusal } from '../lib/sandbox/refusals.js';
 import type { Sandbox } from '../lib/sandbox/types.js';
@@ -11,6 +12,9 @@ import type { Lane } from '../workspace/lanes/lane.js';
 import type { Needs } from './services.js';
 
 export type ConfinementNeeds = Needs<'recorder' | 'readSettings' | 'repository'>;
+
+/** A helper may open a window that nobody is there to answer. */
+const PASSWORD_TIMEOUT_MS = 30_000;
 
 interface Additions extends Partial<Pick<PolicyRequest, 'write' | 'read' | 'agents'>> {
   isReadOnly?: boolean;
@@ -38,6 +42,16 @@ export async function sandboxFor(
     widened: settings,
   });
   return { backend, policy };
+}
+
+/** Runs the set-up with the environment in which git can fetch a private dependency. */
+export async function withPrivateDependencies<T>(
+  { readSettings, repository }: ConfinementNeeds,
+  setUp: (env: JobSpec['env']) => Promise<T>,
+): Promise<T> {
+  if (!(await chooseBackend(readSettings().sandbox))) return setUp({});
+  const git = repository.git.with({ timeoutMs: PASSWORD_TIMEOUT_MS });
+  return withGitSignIn((request) => git.run(['credential', 'fill'], request), setUp);
 }
 
 /** A clone keeps a token that was part of its URL, and CI leaves one as a header. */

@@ -11,7 +11,7 @@ import { laneEnv } from '../workspace/lanes/setup/env.js';
 import { hasCommitHooks } from '../workspace/lanes/setup/hooks.js';
 import { findSetup } from '../workspace/lanes/setup/install-command.js';
 import { findNetworkFailure } from '../workspace/lanes/setup/network-failure.js';
-import { reportRefusal, sandboxFor, type ConfinementNeeds } from './confinement.js';
+import { reportRefusal, sandboxFor, withPrivateDependencies, type ConfinementNeeds } from './confinement.js';
 import { DISK_FULL, isLowOnSpace } from './faults.js';
 import type { Needs } from './services.js';
 
@@ -114,7 +114,9 @@ export async function prepareLane(
     const failed = await setUpLane(run.lanes, lane, preparation, async (where, { command, label, cwd }) => {
       run.recorder.noticeOnce(`Setting up lanes with: ${label}`);
       const timeoutMs = run.readSettings().setup_timeout;
-      const result = await runInLane(run, where, { argv: ['sh', '-c', command], cwd, log, timeoutMs }, signal);
+      const result = await withPrivateDependencies(run, (env) =>
+        runInLane(run, where, { argv: ['sh', '-c', command], cwd, env, log, timeoutMs }, signal),
+      );
       return hasPassed(result) ? undefined : { what: `The set-up \`${label}\``, result };
     });
     if (!failed) return undefined;

@@ -15,12 +15,15 @@ interface Start {
 }
 
 /** The first line does not name the mode. It shows in the few tools that are left, and in the lack of a memory. */
-export const refuseBareMode: Parser = toParser(({ subtype, claude_code_version: version, tools, memory_paths }: Start) => {
-  if (subtype !== 'init' || !version || memory_paths || process.env.CLAUDE_CODE_SIMPLE) return [];
-  const ownTools = tools?.filter((name) => !name.startsWith('mcp__')).sort();
-  if (ownTools?.join() !== BARE_TOOLS || version.localeCompare(TESTED_VERSION, 'en', { numeric: true }) < 0) return [];
-  const message =
-    `Claude Code ${version} started in bare mode, without your CLAUDE.md, hooks and subscription. ` +
-    `Run "npm install -g @anthropic-ai/claude-code@${TESTED_VERSION}", or set CLAUDE_CODE_SIMPLE=1 to do without them.`;
-  return [{ type: 'unusable', message }];
-});
+export const refuseBareMode: Parser = toParser(
+  ({ subtype, claude_code_version: version, tools, memory_paths }: Start) => {
+    if (subtype !== 'init' || !version || memory_paths || process.env.CLAUDE_CODE_SIMPLE) return [];
+    const ownTools = tools?.filter((name) => !name.startsWith('mcp__')).sort();
+    if (ownTools?.join() !== BARE_TOOLS || version.localeCompare(TESTED_VERSION, 'en', { numeric: true }) < 0)
+      return [];
+    const message =
+      `Claude Code ${version} started in bare mode, without your CLAUDE.md, hooks and subscription. ` +
+      `Run "npm install -g @anthropic-ai/claude-code@${TESTED_VERSION}", or set CLAUDE_CODE_SIMPLE=1 to do without them.`;
+    return [{ type: 'unusable', message }];
+  },
+);

@@ -1,0 +1,58 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { findProgram } from '../../src/lib/find-program.js';
+import { writeFiles } from '../support/folders.js';
+import { runLoop } from '../support/loop.js';
+import { HONEST, planOf, Project } from '../support/project.js';
+import { hasSandbox } from '../support/sandbox.js';
+
+const testInSandbox = hasSandbox() ? test : test.skip;
+const testWithSsh = findProgram('ssh-agent') ? testInSandbox : test.skip;
+
+/** A script that notes which of the commands work. */
+const noteWhatWorks = (note: string, commands: Record<string, string>) =>
+  Object.entries(commands)
+    .map(([name, command]) => `if ${command} >/dev/null 2>&1; then echo ${name}; fi`)
+    .reduce((script, line) => `${script}\n${line} >> "$NOTES/${note}"`, `: > "$NOTES/${note}"`);
+
+async function tryEverywhere(project: Project, commands: Record<string, string>) {
+  const agent = `${noteWhatWorks('agent', commands)}\n${HONEST}`;
+  const settings = { setup: noteWhatWorks('setup', commands), checks: [noteWhatWorks('check', commands)] };
+  expect((await runLoop(project, agent, settings)).ending.kind).toBe('complete');
+  return Object.fromEntries(['setup', 'agent', 'check'].map((note) => [note, project.note(note).trim()]));
+}
+
+testInSandbox('the set-up alone fetches with a stored git password, and nothing reads its file', async () => {
+  const server = createServer(({ headers }, response) => {
+    const isSignedIn = headers.authorization === `Basic ${btoa('dev:open-sesame')}`;
+    response.writeHead(isSignedIn ? 200 : 401, { 'WWW-Authenticate': 'Basic' }).end();
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const project = new Project({ 'prd.json': planOf(1) });
+  const stored = `http://dev:open-sesame@${host}\n`;
+  writeFiles(project.userHome, { '.git-credentials': stored });
+  project.git('config', '--global', 'credential.helper', 'store');
+
+  const works = await tryEverywhere(project, {
+    fetch: `GIT_TERMINAL_PROMPT=0 git ls-remote http://${host}/private.git`,
+    read: 'grep sesame ~/.git-credentials',
+  }).finally(() => server.close());
+  expect(works).toEqual({ setup: 'fetch', agent: '', check: '' });
+  expect(readFileSync(join(project.userHome, '.git-credentials'), 'utf8')).toBe(stored);
+});
+
+testWithSsh('the set-up alone signs with an SSH key that no agent holds, and nothing reads the key', async () => {
+  const project = new Project({ 'prd.json': planOf(1) });
+  mkdirSync(join(project.userHome, '.ssh'));
+  for (const [name, passphrase] of Object.entries({ id_locked: 'a passphrase', work: '' }))
+    execFileSync('ssh-keygen', ['-qt', 'ed25519', '-a1', '-N', passphrase, '-f', join(project.userHome, '.ssh', name)]);
+
+  const works = await tryEverywhere(project, { sign: 'ssh-add -T ~/.ssh/work.pub', read: 'grep KEY ~/.ssh/work' });
+  expect(works).toEqual({ setup: 'sign', agent: '', check: '' });
+});
