@@ -6,6 +6,7 @@ export { catchUpWithFleet, fleetWorkers, listRuns, reportOf, webUiOf } from './c
 export { findKeptReport } from './client/kept-reports.js';
 export { readLogs, watchRun } from './client/watch.js';
 export type { LogOptions, LogPiece } from './reporting/logs.js';
+export { describeUnmetRequest } from './reporting/outcome.js';
 export type { RunListing } from './reporting/runs.js';
 export type { ActionItem as Need } from './reporting/action-items.js';
 export { isLive, statusOf, type RunPhase as RunState, type RunStatus } from './reporting/status.js';

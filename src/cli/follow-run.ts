@@ -11,12 +11,14 @@ const EXIT_CODES = { complete: 0, incomplete: 1, halted: 1, stopped: 130 };
 export interface FollowRunOptions {
   json?: boolean;
   detach?: boolean;
+  /** Why the command has failed although its run is complete. */
+  findShortfall?: () => string | undefined;
 }
 
 /** Ctrl-C and a closed terminal stop a run that this process hosts. Any other run goes on unwatched. */
 export async function followToEnd(
   launch: () => Promise<Launched | undefined>,
-  { json, detach }: FollowRunOptions,
+  { json, detach, findShortfall }: FollowRunOptions,
 ): Promise<number> {
   const launched = await launch();
   if (!launched) {
@@ -56,7 +58,9 @@ export async function followToEnd(
     const hint = `Clear that, then run \`git pull origin ${branch}\` on it.`;
     console.error(`Your own ${branch} could not follow the run: ${oneLine(refusal, 400)} ${hint}`);
   }
-  const kind = refusal && ending.kind === 'complete' ? 'incomplete' : (ending?.kind ?? 'stopped');
+  const shortfall = ending?.kind === 'complete' && findShortfall?.();
+  if (shortfall) console.error(shortfall);
+  const kind = (refusal || shortfall) && ending.kind === 'complete' ? 'incomplete' : (ending?.kind ?? 'stopped');
   if (!json && kind === 'complete') print([COMPLETE]);
   return EXIT_CODES[kind];
 }

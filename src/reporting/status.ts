@@ -1,3 +1,5 @@
+import type { Settings } from '../lib/config/schema.js';
+import { listFlagsToRaise } from '../run/budget.js';
 import type { Ending } from '../run/event-parts.js';
 import { readSettingsOrDefaults } from '../run/run-settings.js';
 import type { RunState } from '../run/run-state.js';
@@ -51,6 +53,7 @@ export interface RunStatus extends Cost {
 }
 
 const TO_COME = new Set(['pending', 'running', 'checking', 'queued']);
+const NEEDS_NO_AGENT = new Set(['done', 'optional']);
 
 /** A fleet run is open to any worker at any time. */
 export const mayHaveWorker = (run: StoredRun): boolean => run.manifest.fleet || run.hasLiveWorker();
@@ -94,14 +97,23 @@ export function statusOf(run: StoredRun, workers?: number): RunStatus {
     remainingMs: live && pace.landings && toCome ? Math.round((pace.busyMs / pace.landings) * toCome) : null,
     waitingFor,
     needsPerson,
-    resume: state === 'paused' || !live ? suggestResume(run, state, tasks, needsPerson) : undefined,
+    resume: state === 'paused' || !live ? suggestResume(run, settings, { state, tasks, needsPerson }) : undefined,
     lanes: lanes.sort((a, b) => a.lane - b.lane),
     tasks,
   };
 }
 
-function suggestResume(run: StoredRun, state: RunPhase, tasks: TaskStatus[], needs: ActionItem[]): string | undefined {
-  const resume = command('resume', run.id);
+function suggestResume(
+  run: StoredRun,
+  settings: Settings,
+  { state, tasks, needsPerson: needs }: Pick<RunStatus, 'state' | 'tasks' | 'needsPerson'>,
+): string | undefined {
+  const { mergeRequest } = run.journal.state;
+  const mayNeedAgent = tasks.some(({ status }) => !NEEDS_NO_AGENT.has(status));
+  const flags = mayNeedAgent ? listFlagsToRaise(run.journal.state, settings) : [];
+  // A base branch that kept moving has used up the request, and only a new one merges it again.
+  const isMergeLeft = mergeRequest?.finishes && !mayNeedAgent && state === 'incomplete';
+  const resume = command(isMergeLeft ? 'merge' : 'resume', run.id, ...flags);
   const hasWork = tasks.some(({ status }) => TO_COME.has(status));
   if (state === 'complete') return hasWork ? resume : undefined;
   // With nothing left but skipped tasks, `resume` alone would end as it began.

@@ -14,6 +14,14 @@ export function computeLimits(state: RunState, settings: Settings): RunLimits {
   };
 }
 
+/** The flags that `resume` needs before another agent can start. */
+export function listFlagsToRaise(state: RunState, settings: Settings): string[] {
+  const { budgetUsd, budgetTokens } = budgetsLeft(state, settings);
+  const { iterationsLeft } = computeLimits(state, settings);
+  const left = { '--budget USD': budgetUsd, '--token-budget N': budgetTokens, '--max-iterations N': iterationsLeft };
+  return Object.entries(left).flatMap(([flag, amount = Infinity]) => (amount <= 0 ? flag : []));
+}
+
 export function budgetsLeft(state: RunState, settings: Settings): BudgetSlice {
   const { budget, token_budget: tokens } = settings;
   return {

@@ -128,7 +128,7 @@ export type CheckResult = z.output<typeof checkResultSchema>;
 
 /** A reason to ask for a second opinion. */
 export const reviewFlagSchema = z.object({
-  kind: z.enum(['unchanged', 'tests', 'checks', 'conflict', 'result']),
+  kind: z.enum(['unchanged', 'tests', 'checks', 'conflict', 'merge', 'result']),
   detail: text,
   /** The files whose changes the reviewer is shown. Without them it is shown every change. */
   paths: z.array(text).optional(),

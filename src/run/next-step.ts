@@ -162,9 +162,7 @@ function findNextStep(state: RunState, settings: Settings, task: KnownTask, pres
   if (isOnHold(record)) return undefined;
 
   // Work that was built on another task never lands without it. If that task is given up, it goes back to its agent.
-  const hasWhatItNeeds = record.work?.needs.every(
-    (need) => state.tasks.get(need)?.done !== false || present.includes(need),
-  );
+  const hasWhatItNeeds = record.work?.needs.every((need) => present.includes(need) || isOnBranch(state, need));
   const finished = getFinishedWork(record);
   if (finished && hasWhatItNeeds && fitsWording(record, task.wording))
     return finished.flags.length ? 'second-opinion' : 'queue';
@@ -172,4 +170,10 @@ function findNextStep(state: RunState, settings: Settings, task: KnownTask, pres
   const { approach } = record;
   if (approach?.approved || !(task.ambiguous || settings.review.includes('plan'))) return 'implement';
   return approach && approach.approved === undefined ? 'approach-review' : 'approach';
+}
+
+/** A skipped redo counts as done, and a skipped merge is no task any more, but neither has left its work there. */
+function isOnBranch(state: RunState, key: string): boolean {
+  const { kind } = getRecord(state, key).state;
+  return kind !== 'skipped' && (state.tasks.get(key)?.done ?? kind === 'landed');
 }

@@ -84,6 +84,17 @@ describe('a task that needs a person', () => {
     expect(project.calls()).toEqual([]);
   });
 
+  test('is not ticked by `done` from another branch, where the checks would not see the work', async () => {
+    const project = projectOf(1, { T1: { manual: true } });
+    const { run } = await runLoop(project, HONEST);
+    project.git('switch', '-q', 'main');
+    project.commit('My work', { mine: 'x' });
+    await expect(withEnvironment(project, () => markTaskDone(run, 'T1'))).rejects.toThrow(
+      'The checks see only what is on ralph/sample',
+    );
+    expect(statusOf(run).tasks).toMatchObject([{ status: 'waiting' }]);
+  });
+
   test('goes to an agent on `retry`, though it is manual', async () => {
     const project = projectOf(1, { T1: { manual: true } });
     const { run } = await runLoop(project, HONEST);

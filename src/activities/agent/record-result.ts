@@ -10,7 +10,7 @@ import { summarizePaths } from '../../workspace/lanes/ignored-files.js';
 import type { Snapshot } from '../../workspace/lanes/snapshot.js';
 import { detectTampering } from '../../workspace/tampering/detect.js';
 import { deferForNeeds, failAttempt } from '../state/charge-attempt.js';
-import { findOwnChanges } from '../merge/review-merge.js';
+import { findMergedFiles, reviewMerges, type MergeReview } from '../merge/review-merge.js';
 import { classifyInterruption } from './backoff.js';
 import { classifyProcessFailure, classifyWorkFailure } from './classify-failure.js';
 import { findProposals } from './find-proposals.js';
@@ -32,6 +32,7 @@ export async function recordAgentResult(run: ResultNeeds, ended: EndedAgent): Pr
   const isDoubtful = start.step === 'implement' && !lane.isIntact;
   if (isDoubtful) await saveDoubtfulWork(run, ended);
   const snapshot = start.step === 'implement' && !isDoubtful ? await saveWork(run, ended, ref) : undefined;
+  const merges = snapshot && (await reviewMerges(run, key, snapshot));
   const work = snapshot && {
     ref,
     commit: snapshot.commit,
@@ -45,8 +46,7 @@ export async function recordAgentResult(run: ResultNeeds, ended: EndedAgent): Pr
       .slice(0, FILES_RECORDED),
     wording: start.wording,
     undecided: snapshot.undecided,
-    // The files of an earlier attempt's merge are still in the lane, though its commits are not.
-    merged: [...new Set([...(getRecord(run.recorder.state, key).work?.merged ?? []), ...snapshot.merged])],
+    merged: merges?.merged,
     // An agent may have changed nothing because a candidate under it did the job, so it needs all of them.
     needs: snapshot.changed.length
       ? start.needs
@@ -69,7 +69,8 @@ export async function recordAgentResult(run: ResultNeeds, ended: EndedAgent): Pr
   const isCurrent = record.job === job;
   const verdict = !isCurrent
     ? []
-    : (interruption?.events ?? (await (snapshot ? classifyWork(run, ended, snapshot) : classifyAnswer(run, ended))));
+    : (interruption?.events ??
+      (await (merges ? classifyWork(run, ended, snapshot, merges) : classifyAnswer(run, ended))));
   const { elapsedMs, report } = result;
   const proposals = snapshot ? await findProposals(run, ended, snapshot, report?.statement) : [];
   run.recorder.record(
@@ -92,6 +93,7 @@ async function classifyWork(
   run: ResultNeeds,
   { key, start, result }: EndedAgent,
   snapshot: Snapshot,
+  merges: MergeReview,
 ): Promise<EventBody[]> {
   const about = aboutTask(run.recorder.state, key);
   const fail = (failure: AttemptFailure): EventBody[] =>
@@ -101,39 +103,39 @@ async function classifyWork(
   if (broke || !statement) return fail(broke ?? { cause: 'agent', message: 'The agent left no report.' });
   if (statement.outcome === 'question') return [about({ type: 'asked', question: statement.summary })];
   // A merge is work even if it leaves every file as it was.
-  const hasMerged = snapshot.merged.length > 0 || findMerge(run.recorder.state, key);
   const shortfall = classifyWorkFailure(statement, snapshot);
-  const fellShort = hasMerged && shortfall?.cause === 'no-change' ? undefined : shortfall;
+  const fellShort =
+    (merges.merged.length && shortfall?.cause === 'no-change' ? undefined : shortfall) ?? merges.failure;
   const mayWait = statement.outcome === 'needs' && fellShort?.cause !== 'guard';
   const deferred = mayWait && deferForNeeds(run.recorder.state, key, statement, start.lacks);
   if (deferred) return [deferred];
   return fellShort
     ? fail(fellShort).map((event) => (event.type === 'attempt-failed' ? { ...event, statement } : event))
-    : [about({ type: 'attempt-finished', statement, doubts: await findReviewFlags(run, key, snapshot) })];
+    : [about({ type: 'attempt-finished', statement, doubts: await findReviewFlags(run, key, snapshot, merges) })];
 }
 
 async function findReviewFlags(
-  { repository, stored: { manifest }, readSettings, recorder }: ResultNeeds,
+  run: ResultNeeds,
   key: string,
-  snapshot: Snapshot,
+  { commit, base, changed, undecided }: Snapshot,
+  { merged, flags }: MergeReview,
 ): Promise<ReviewFlag[]> {
-  const { commit, base, changed, undecided } = snapshot;
-  const settings = readSettings();
-  const left: ReviewFlag[] = undecided.length
-    ? [{ kind: 'conflict', detail: `left as it was: ${undecided.join(', ')}` }]
-    : [];
-  if (!changed.length) return [{ kind: 'unchanged', detail: 'nothing was changed' }, ...left];
-  const merge = findMerge(recorder.state, key);
-  const own = merge ? await findOwnChanges(repository, merge, snapshot) : { before: base, changed, flags: [] };
+  const { repository, recorder } = run;
+  const settings = run.readSettings();
+  const isBaseMerge = findMerge(recorder.state, key);
+  const left: ReviewFlag[] =
+    undecided.length && !isBaseMerge ? [{ kind: 'conflict', detail: `left as it was: ${undecided.join(', ')}` }] : [];
+  if (!changed.length) return [{ kind: 'unchanged', detail: 'nothing was changed' }, ...flags, ...left];
+  const byGit = isBaseMerge && (await findMergedFiles(run, key, { base, merged }));
   const doubts: ReviewFlag[] = await detectTampering({
-    before: repository.files(own.before),
+    before: repository.files(byGit ?? base),
     after: repository.files(commit),
-    changed: own.changed,
-    folder: manifest.folder,
+    changed: byGit ? await repository.changedPaths(byGit, commit) : changed,
+    folder: run.stored.manifest.folder,
     namedChecks: settings.checks ?? [],
   });
   if (settings.review.includes('result')) doubts.push({ kind: 'result', detail: 'the result is to be reviewed' });
-  return [...doubts, ...own.flags, ...left];
+  return [...doubts, ...flags, ...left];
 }
 
 /** For the read-only steps. Anything but a clear yes is a no. */

@@ -14,7 +14,7 @@ type ArchiveNeeds = Needs<'stored' | 'repository'>;
 /** Plans that another tool keeps, or that are more than a plan. */
 const LASTING_PATH = /(^|\/)(\.taskmaster\/|\.kiro\/|openspec\/|specs\/[^/]+\/tasks\.md$|readme[^/]*$)/i;
 
-const staysInPlace = ({ format, path, reading }: Plan): boolean =>
+export const staysInPlace = ({ format, path, reading }: Plan): boolean =>
   format === 'backlog' || reading.tag !== undefined || LASTING_PATH.test(path);
 
 /** A folder that `files` do not have. */
@@ -37,17 +37,22 @@ export async function archivePlan(run: ArchiveNeeds, files: string, merge: Merge
   return editTree(repository, files, { remove: moved, add: [...archived, ...next] });
 }
 
-async function listPlanFiles({ repository }: ArchiveNeeds, files: string, plan: Plan): Promise<TreeEntry[]> {
+export async function listPlanFiles({ repository }: ArchiveNeeds, files: string, plan: Plan): Promise<TreeEntry[]> {
   return (await listTreeFiles(repository, files, [plan.path])).filter(({ path }) => isPlanFile(plan, path));
 }
 
-/** The files of another plan that was written on the base branch meanwhile, under the same name. */
-async function listNextPlan(run: ArchiveNeeds, plan: Plan, head: string): Promise<TreeEntry[]> {
+/** The files in which the base branch has gained open tasks that the run's plan lacks, or a plan that cannot be read yet. */
+export async function listNextPlan(run: ArchiveNeeds, plan: Plan, head: string): Promise<TreeEntry[]> {
   const { repository, stored } = run;
-  const [then, now] = await Promise.all(
-    [stored.manifest.base, head].map((commit) => repository.resolve(`${commit}:${plan.path}`)),
+  const fork = await repository.git.run(['merge-base', stored.manifest.base, head]);
+  const changed = new Set(await repository.changedPaths(fork, head));
+  const written = (await listPlanFiles(run, head, plan)).filter(({ path }) => changed.has(path));
+  if (!written.length) return [];
+  const [first, theirs] = await Promise.all(
+    [fork, head].map((commit) => loadPlan(plan.path, repository.files(commit)).catch(() => undefined)),
   );
-  const theirs = then === now ? undefined : await loadPlan(plan.path, repository.files(head)).catch(() => undefined);
-  const titles = new Set(plan.tasks.map(({ title }) => title));
-  return theirs?.tasks.every(({ title }) => !titles.has(title)) ? listPlanFiles(run, head, theirs) : [];
+  if (!theirs) return written;
+  const known = new Set([...plan.tasks, ...(first?.tasks ?? [])].map(({ title }) => title));
+  const files = new Set(theirs.tasks.flatMap(({ title, done, file }) => (done || known.has(title) ? [] : file)));
+  return written.filter(({ path }) => files.has(path));
 }

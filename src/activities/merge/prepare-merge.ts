@@ -1,8 +1,5 @@
 // Turns a request to sync or merge into a task whose work is what git merged. From there it goes the way of any task:
 // to an agent if it has conflicts or fails a check, and through the queue.
-import { posix } from 'node:path';
-import { PROJECT_SETTINGS } from '../../lib/config/settings.js';
-import { listSome } from '../../lib/lists.js';
 import { wantedTasks } from '../../plan/order.js';
 import type { Merge, Work } from '../../run/event-parts.js';
 import type { EventBody } from '../../run/events.js';
@@ -11,10 +8,10 @@ import { orderOptions } from '../../run/next-step.js';
 import { getRunFile } from '../../run/run-file.js';
 import { getRecord, type MergeRequest } from '../../run/run-state.js';
 import { getRunningAgent } from '../../run/task-state.js';
-import { protectedPaths } from '../commit/protected-paths.js';
 import type { Needs } from '../services.js';
 import { nameArchive } from './archive-plan.js';
-import { mergeFiles } from './merge-files.js';
+import { closedPaths, describeClosedPaths } from './closed-paths.js';
+import { mergeFiles, type MergedBranch } from './merge-files.js';
 import { getMergeWording } from './merge-task.js';
 
 type PrepareNeeds = Needs<'stored' | 'repository' | 'recorder' | 'backend' | 'plans' | 'readSettings'>;
@@ -52,6 +49,8 @@ async function isStillWanted(
 ): Promise<boolean> {
   const record = getRecord(run.recorder.state, pending.key);
   if (getRunningAgent(record)) return true;
+  // Its files hold only what the base had gained since that tip, so on an older one the rest would be missing.
+  if (!(await run.repository.isAncestor(pending.byGit.base, tip))) return false;
   const isMergedByHand = !pending.isUpToDate && (await run.repository.isAncestor(pending.commit, tip));
   if (isMergedByHand || (pending.archive && !(request.finishes && (await canArchive(run, tip))))) return false;
   return request.rounds > 0 || (pending.commit === head && record.turn > 0);
@@ -71,16 +70,16 @@ async function makeMerge(
   { tip, head, isUpToDate }: { tip: string; head: string; isUpToDate: boolean },
 ): Promise<EventBody[]> {
   const { repository, stored } = run;
-  const { files, conflicts } = isUpToDate ? { files: tip, conflicts: [] } : await mergeFiles(run, tip, branch, head);
-  const commit = await repository.commitTree(`${files}^{tree}`, tip, `wip: merge ${branch}`);
-  const archive = finishes && (await canArchive(run, commit)) ? await nameArchive(run, commit) : undefined;
-
   const { merges, landings } = run.recorder.state;
   const word = finishes ? 'merge' : 'sync';
   const earlier = merges.filter(({ id, key }) => id.startsWith(word) && landings.some(({ task }) => task === key));
   const id = earlier.length ? `${word}-${earlier.length + 1}` : word;
   // No key in a plan ends like this one.
   const key = `${word}-${merges.length + 1}--base`;
+
+  const merged = isUpToDate ? { files: tip, conflicts: [] } : await mergeFiles(run, { key, branch, tip, head });
+  const commit = await repository.commitTree(`${merged.files}^{tree}`, tip, `wip: merge ${branch}`);
+  const archive = finishes && (await canArchive(run, commit)) ? await nameArchive(run, commit) : undefined;
   const merge: Merge = { key, id, branch, commit: head, isUpToDate, archive, byGit: { commit, base: tip } };
   const work: Work = {
     ...merge.byGit,
@@ -88,20 +87,22 @@ async function makeMerge(
     files: (await repository.changedPaths(tip, commit)).slice(0, FILES_RECORDED),
     wording: getMergeWording(merge),
     merged: [head],
-    conflicts,
+    conflicts: merged.conflicts,
     ...{ ignored: [], needs: [], builtOn: [], undecided: [] },
   };
   await run.backend.saveRef(work.ref, commit);
-  return [{ type: 'merge-prepared', merge, work }, ...listObstacles(run, merge, conflicts)];
+  return [{ type: 'merge-prepared', merge, work }, ...listObstacles(run, merge, merged)];
 }
 
 /** No agent is paid for a conflict in a file that it may not change. */
-function listObstacles({ stored, readSettings }: PrepareNeeds, merge: Merge, conflicts: string[]): EventBody[] {
-  const { folder, planPaths, branch } = stored.manifest;
-  const own = [planPaths.prompt, PROJECT_SETTINGS, posix.join(folder, PROJECT_SETTINGS)];
-  const isProtected = protectedPaths(readSettings().protect, folder);
-  const closed = conflicts.filter((path) => own.includes(path) || isProtected(path));
+function listObstacles(
+  { stored: { manifest }, readSettings }: PrepareNeeds,
+  merge: Merge,
+  merged: MergedBranch,
+): EventBody[] {
+  const closed = merged.conflicts.filter(closedPaths(manifest, readSettings().protect));
+  if (merged.lacksTasks) closed.push(manifest.planPaths.plan);
   if (!closed.length) return [];
-  const message = `${merge.branch} conflicts with the run in ${listSome(closed)}, which no agent may change. On ${branch}, run \`git merge ${merge.branch}\` and commit the result.`;
+  const message = `${merge.branch} conflicts with the run in ${describeClosedPaths(manifest, merge.branch, closed)}`;
   return [{ type: 'stuck', task: merge.key, job: '', failure: { cause: 'conflict', message } }];
 }

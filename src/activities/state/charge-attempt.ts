@@ -40,7 +40,7 @@ export function failAttempt(
 
   if (failure.cause === 'stuck' || getRecord(state, task).isByHand) return [about({ type: 'stuck', failure })];
   // What git merged by itself was no agent's attempt.
-  if (findMerge(state, task) && !getRecord(state, task).attempts)
+  if (findMerge(state, task) && !getRecord(state, task).job)
     return [about({ type: 'attempt-failed', failure, charged: false, final: false })];
   const final = getRecord(state, task).failures + 1 >= settings.attempts;
   const failed = about({ type: 'attempt-failed', failure, charged: true, final });

@@ -29,7 +29,9 @@ export function registerMerge(program: Command): void {
         ]);
         const run = await client.findStoredRun(process.cwd(), id);
         const options = { base, detach, settings: readSettingFlags(flags) };
-        exitWhenFlushed(await followToEnd(() => client[action](run, options), { json, detach }));
+        const findShortfall = (): string | undefined =>
+          client.describeUnmetRequest(run, { finishes: name === 'merge' });
+        exitWhenFlushed(await followToEnd(() => client[action](run, options), { json, detach, findShortfall }));
       },
     );
   }

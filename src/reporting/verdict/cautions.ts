@@ -24,6 +24,7 @@ const FLAG_LABELS: Record<ReviewFlag['kind'], string | undefined> = {
   checks: 'changed check',
   unchanged: 'no change',
   conflict: 'conflict left',
+  merge: 'lost in a merge',
   // The user asked for this review. Nothing in the work called for it.
   result: undefined,
 };

@@ -1,42 +1,7 @@
-import { requestMerge } from '../../../src/client/merge.js';
 import { skipTask } from '../../../src/client/steer.js';
-import type { RawSettings } from '../../../src/lib/config/schema.js';
-import type { StoredRun } from '../../../src/run/store.js';
-import type { Files } from '../../support/folders.js';
-import { resumeLoop, runLoop, withEnvironment, type LoopResult } from '../../support/loop.js';
+import { resumeLoop, runLoop, withEnvironment } from '../../support/loop.js';
 import { HONEST, planOf, Project } from '../../support/project.js';
-
-const PLAN = JSON.stringify(planOf(1), null, 2);
-/** Every name that a `.use` file holds has to be in `names`. */
-const CHECK = 'for name in $(cat ./*.use); do grep -qx $name names || exit 1; done';
-const TASK = 'echo old > task.use; echo run > shared';
-
-/** A finished run, whose agent does `mend` for a merge. */
-async function finishRun(mend = 'exit 1', settings: RawSettings = {}): Promise<[Project, StoredRun]> {
-  const project = new Project({ 'prd.json': PLAN, names: 'old\n', shared: 'first\n' });
-  const agent = `if test $RALPH_TASK_ID = T1; then ${TASK}; else cat > "$NOTES/prompt"; ${mend}; fi`;
-  const { run } = await runLoop(project, agent, { checks: [CHECK], attempts: 1, ...settings });
-  return [project, run];
-}
-
-function commitOnMain(project: Project, files: Files): string {
-  project.git('switch', '-q', 'main');
-  project.commit('Meanwhile', files);
-  project.git('switch', '-q', '-');
-  return project.git('rev-parse', 'main');
-}
-
-async function ask(project: Project, run: StoredRun, verb: 'sync' | 'merge'): Promise<LoopResult> {
-  await withEnvironment(project, () => requestMerge(run, { finishes: verb === 'merge' }));
-  return resumeLoop(project, run);
-}
-
-const parentsOf = (project: Project, commit: string): string[] => project.git('rev-parse', `${commit}^@`).split('\n');
-const filesOn = (project: Project, commit: string): string[] =>
-  project
-    .git('ls-tree', '-r', '--name-only', commit)
-    .replace(/\d{4}-\d\d-\d\d/g, 'DATE')
-    .split('\n');
+import { ask, commitOnMain, filesOn, finishRun, mergeWhileMainIsBusy, parentsOf, PLAN } from './support.js';
 
 test('sync makes a real merge commit, with no agent and no doubt about what the base did to its own tests', async () => {
   const [project, run] = await finishRun();
@@ -89,14 +54,6 @@ test('a merge that does not pass moves neither branch, and can be given up', asy
   expect(project.git('rev-parse', 'ralph/sample', 'main')).toBe(`${tip}\n${main}`);
 });
 
-test("an agent that undoes the base branch's change faces a second opinion", async () => {
-  const [project, run] = await finishRun('test $RALPH_ROLE = review || echo old > names');
-  const main = commitOnMain(project, { names: 'new\n', other: 'x' });
-  const { status } = await ask(project, run, 'merge');
-  expect(status.tasks[1]?.failure?.message).toContain('the changes of main were undone in names');
-  expect(project.git('rev-parse', 'main')).toBe(main);
-});
-
 test('a conflict in a protected file waits for a person, whose own merge settles it', async () => {
   const [project, run] = await finishRun('exit 1', { protect: ['names'] });
   project.commit('Mine', { names: 'old\nmine\n' });
@@ -107,15 +64,6 @@ test('a conflict in a protected file waits for a person, whose own merge settles
   expect((await resumeLoop(project, run)).ending.message).toBe('Every task is done.');
   expect(project.git('rev-parse', 'main')).toBe(project.git('rev-parse', 'ralph/sample'));
   expect(project.calls()).toHaveLength(1);
-});
-
-test('the next plan, written on the base meanwhile, stays there', async () => {
-  const [project, run] = await finishRun();
-  const next = JSON.stringify({ userStories: [{ id: 'N1', title: 'Next', passes: false }] });
-  commitOnMain(project, { 'prd.json': next });
-  expect((await ask(project, run, 'merge')).ending.kind).toBe('complete');
-  expect(project.read('prd.json')).toBe(next);
-  expect(project.git('grep', '-h', 'passes', '--', 'archive')).toContain('true');
 });
 
 test('uncommitted work on the base is never overwritten, and the merge ends once it is cleared', async () => {
@@ -162,9 +110,7 @@ test.each([
 
 test('main does not move to a branch that was reset to before its tasks', async () => {
   const [project, run] = await finishRun();
-  project.git('worktree', 'add', '-q', `${project.notes}/other`, 'main');
-  await ask(project, run, 'merge');
-  project.git('worktree', 'remove', `${project.notes}/other`);
+  await mergeWhileMainIsBusy(project, run);
   const main = project.git('rev-parse', 'main');
   project.git('reset', '-q', '--hard', main);
   project.commit('Something else', { other: 'x' });
@@ -177,9 +123,7 @@ test('a plan that stays in its place is merged without conflict markers, also th
   const planWith = (status: string) => ({ master: { tasks: [{ id: 1, title: 'A', status }] } });
   const project = new Project({ [path]: planWith('pending') });
   const { run } = await runLoop(project, HONEST, { checks: ['true'] }, `${project.root}/${path}`);
-  project.git('worktree', 'add', '-q', `${project.notes}/other`, 'main');
-  await ask(project, run, 'merge');
-  project.git('worktree', 'remove', `${project.notes}/other`);
+  await mergeWhileMainIsBusy(project, run);
   commitOnMain(project, { [path]: planWith('in-progress') });
   expect((await ask(project, run, 'merge')).ending.kind).toBe('complete');
   expect(JSON.parse(project.git('show', `main:${path}`))).toEqual(planWith('done'));
