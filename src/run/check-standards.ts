@@ -34,6 +34,18 @@ export function raiseStandard(standard: CheckStandard, { outcome, failureIds }: 
   return failureIds && Array.isArray(standard.allows) ? { ...standard, allows: failureIds } : standard;
 }
 
+/** The standards that rehearsals set, raised by the results of some landings. A check that never passed gains none. */
+export function raiseStandards(
+  rehearsed: ReadonlyMap<string, CheckStandard>,
+  results: CheckResult[],
+): Map<string, CheckStandard> {
+  const standards = new Map(rehearsed);
+  for (const result of results)
+    if (standards.has(result.command) || result.outcome === 'passed')
+      standards.set(result.command, raiseStandard(getStandard(standards, result.command), result));
+  return standards;
+}
+
 /** Whether the check could have refused this commit. */
 export const isGuarding = ({ outcome, failureIds }: CheckResult): boolean =>
   outcome === 'passed' || failureIds !== undefined;

@@ -36,6 +36,7 @@ export function reduceRun(before: RunState, events: readonly RunEvent[]): RunSta
     commits: new Map(before.commits),
     orderGuesses: new Map(before.orderGuesses),
     checkStandards: new Map(before.checkStandards),
+    rehearsedStandards: new Map(before.rehearsedStandards),
   };
   for (const event of events) {
     if ('job' in event) applyTaskEvent(run, event);
@@ -135,8 +136,7 @@ function applyRunEvent(run: RunFields, event: Exclude<RunEvent, TaskEvent>): voi
       run.rehearsed = event.conditions;
       return run.checkStandards.clear();
     case 'baseline':
-      run.checkStandards.set(event.command, { oldFailures: event.oldFailures, allows: event.allows ?? 'nothing' });
-      return;
+      return setStandard(run, event);
     case 'held':
       return startCooldown(run, event);
     case 'halted':
@@ -190,6 +190,12 @@ function moveTip(run: RunFields, { commit, cause, requeued }: EventOfType<'tip-m
   if (!run.commits.has(commit)) run.commits.set(commit, undefined);
   update(run, requeued, requeue);
   if (cause === 'others') run.rebasedOn = commit;
+}
+
+function setStandard(run: RunFields, { command, oldFailures, allows = 'nothing' }: EventOfType<'baseline'>): void {
+  run.checkStandards.set(command, { oldFailures, allows });
+  // Version 0.1.0 recorded these without a rehearsal, and without what they allow.
+  if (run.rehearsed) run.rehearsedStandards.set(command, { oldFailures, allows });
 }
 
 function startCooldown(run: RunFields, event: EventOfType<'held'>): void {

@@ -63,6 +63,8 @@ export interface RunFields {
   rehearsed?: string;
   /** By the check's name. */
   checkStandards: Map<string, CheckStandard>;
+  /** The same as rehearsals left them, before landings raised them. */
+  rehearsedStandards: Map<string, CheckStandard>;
 
   proposals: readonly Proposal[];
   mergeRequest?: MergeRequest;
@@ -99,6 +101,7 @@ export const EMPTY_RUN: RunState = {
   commits: new Map(),
   landings: [],
   checkStandards: new Map(),
+  rehearsedStandards: new Map(),
   proposals: [],
   merges: [],
   staleEvents: [],

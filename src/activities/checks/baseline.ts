@@ -3,7 +3,7 @@ import { subtract } from '../../lib/lists.js';
 import type { CheckStandard } from '../../run/check-standards.js';
 import type { FailureReport } from '../../workspace/checks/failures/types.js';
 import type { Check } from '../../workspace/checks/types.js';
-import { listFailureIds, nameFailures } from './judge-check.js';
+import { judgeCheck, listFailureIds, nameFailures } from './judge-check.js';
 import type { CheckRun } from './run-checks.js';
 
 export interface Baseline {
@@ -11,9 +11,13 @@ export interface Baseline {
   /** Its last run, if it failed twice. */
   red?: CheckRun & { report: FailureReport };
   isFlaky?: boolean;
+  /** The standard that it reached earlier in the run and now falls short of. That stays in force. */
+  missedStandard?: CheckStandard;
 }
 
-/** From two runs of a check on one commit. There is no second if nothing was red in the first. */
+export const isRed = ({ report }: CheckRun): boolean => report !== undefined && !report.foundNoTests;
+
+/** From two runs of a check on one commit. There need be no second if the first was not red. */
 export function toBaseline(first: CheckRun, second: CheckRun = first): Baseline {
   const { check } = first;
   if (!first.report || !second.report) return { check, isFlaky: Boolean(first.report ?? second.report) };
@@ -27,7 +31,16 @@ export function toBaseline(first: CheckRun, second: CheckRun = first): Baseline 
   return { check, red: { ...fewer, report: isStable ? report : { ...report, isComplete: false, stopsEarly: false } } };
 }
 
-export function toStandard({ check, red }: Baseline): CheckStandard {
+/** A later rehearsal must not take a failure for an old one if it came in during the run. */
+export function holdToStandard(baseline: Baseline, earlier: CheckStandard | undefined): Baseline {
+  const { check, red } = baseline;
+  const hasYetToPass = check.kind === 'named' && earlier?.oldFailures !== undefined;
+  const isWorse = earlier && red && isRed(red) && !hasYetToPass && judgeCheck(red, earlier).outcome === 'failed';
+  return isWorse ? { ...baseline, missedStandard: earlier } : baseline;
+}
+
+export function toStandard({ check, red, missedStandard }: Baseline): CheckStandard {
+  if (missedStandard) return missedStandard;
   if (!red) return { allows: 'nothing' };
   if (red.report.foundNoTests) return { allows: 'no-tests' };
   const oldFailures = nameFailures(red.report.failures.slice(0, 20));
@@ -36,13 +49,12 @@ export function toStandard({ check, red }: Baseline): CheckStandard {
 }
 
 /** Why a found check that is red would be a poor guard. */
-export function findWeakness({ check, red }: Baseline): string | undefined {
-  if (!red || red.report.foundNoTests || check.kind === 'named') return undefined;
-  const { isComplete, stopsEarly, skipsPackages, failures, passed = Infinity } = red.report;
+export function findWeakness({ check, report }: CheckRun): string | undefined {
+  if (!report || report.foundNoTests || check.kind === 'named') return undefined;
+  const { isComplete, stopsEarly, skipsPackages, failures, passed = Infinity } = report;
   // What follows a build's type check only packs the code. What follows in another check would have judged it.
   if (stopsEarly) return check.kind === 'build' ? undefined : 'it stops there, so its later steps would guard nothing';
-  if (skipsPackages)
-    return 'it gives up at the first package that fails, which `pnpm -r --no-bail` and `turbo run --continue` do not';
+  if (skipsPackages) return 'it gives up at the first package that fails, so a new failure in another would go unseen';
   if (!isComplete) return 'its output does not tell its failures apart, so a new one would go unseen';
   return failures.length > passed ? `most of its tests fail (${failures.length} fail, ${passed} pass)` : undefined;
 }

@@ -1,11 +1,14 @@
 import { getStandard } from '../../run/check-standards.js';
 import type { AttemptFailure, CheckResult } from '../../run/event-parts.js';
+import type { Check } from '../../workspace/checks/types.js';
 import type { Lane } from '../../workspace/lanes/lane.js';
 import { describeCheckFailure, judgeCheck } from './judge-check.js';
 import { runChecks, type CheckNeeds, type CheckRequest, type CheckRun } from './run-checks.js';
 
 export interface CommitVerdict {
   results: CheckResult[];
+  /** The runs that were red, but no worse than their standards allow. */
+  excused?: CheckRun[];
   failure?: AttemptFailure;
   /** The check that failed ran beside others, and has yet to be tried alone. */
   needsToRunAlone?: boolean;
@@ -28,7 +31,8 @@ export async function checkCommit(
   const isLast = (done: CheckRun): boolean => judge(done).outcome === 'failed';
   if (!request.checks.length) return { results: [] };
 
-  const { runs, setupFailure } = await borrow((lane) => runChecks(run, lane, { ...request, isLast }));
+  const allowsNothing = ({ name }: Check): boolean => getStandard(checkStandards, name).allows === 'nothing';
+  const { runs, setupFailure } = await borrow((lane) => runChecks(run, lane, { ...request, isLast, allowsNothing }));
   if (setupFailure) return { results: [], failure: setupFailure };
   const results = runs.map(judge).map((result): CheckResult => {
     const isFlaky = result.outcome !== 'failed' && failedBefore.includes(result.command);
@@ -36,7 +40,7 @@ export async function checkCommit(
   });
 
   const red = runs.find(isLast);
-  if (!red) return { results };
+  if (!red) return { results, excused: runs.filter((done) => judge(done).outcome === 'excused') };
   const { name } = red.check;
   const failure = describeCheckFailure(red, getStandard(checkStandards, name));
   if (red.ranConcurrently) return { results, failure, needsToRunAlone: true };

@@ -9,7 +9,7 @@ import { copyPath, isReachable, statIfThere } from '../../workspace/lanes/disk.j
 import type { Lane } from '../../workspace/lanes/lane.js';
 import { isDependencyPath, listEntries } from '../../workspace/path-rules.js';
 import { listFailureIds } from './judge-check.js';
-import { runChecks, type CheckNeeds, type CheckRequest, type CheckRun } from './run-checks.js';
+import { findRun, runChecks, type CheckNeeds, type CheckRequest, type CheckRun } from './run-checks.js';
 
 /** A larger folder is data or a cache, and copying it could fill the disk. */
 const LARGEST_COPY_KB = 2_000_000;
@@ -18,13 +18,24 @@ const LARGEST_COPY_KB = 2_000_000;
 const ENTERS_CONTAINER = /\bdocker[ -]compose\b.*\bexec\b/;
 const STARTS_CONTAINER = /\bdocker[ -]compose\b.*\b(up|run)\b/;
 
-/** The cause and what to do, if the lane is at fault for one of the red checks. */
-export async function findLaneFault(
-  run: CheckNeeds,
-  request: CheckRequest,
-  reds: CheckRun[],
-): Promise<string | undefined> {
+/** How checks went in a lane that was made like the checkout. */
+export interface Comparison {
+  runs: CheckRun[];
+  added: Added;
+}
+
+/** Undefined where there is no checkout, as on a fleet's worker. */
+export async function runLikeCheckout(run: CheckNeeds, request: CheckRequest): Promise<Comparison | undefined> {
   const { checkout } = run.lanes;
+  if (!checkout) return undefined;
+  let added: Added = { lacking: [], replaced: [], neighbours: [] };
+  const afterSetUp = async (lane: Lane): Promise<void> => void (added = await makeLikeCheckout(lane, checkout));
+  const { runs } = await run.lanes.borrowNew((lane) => runChecks(run, lane, { ...request, afterSetUp }));
+  return { runs, added };
+}
+
+/** The cause and what to do, if the lane is at fault for one of the red checks. */
+export function findLaneFault(run: CheckNeeds, reds: CheckRun[], comparison?: Comparison): string | undefined {
   const blame = ({ check, log }: CheckRun, cause: string): string =>
     `The check \`${check.name}\` cannot pass in a lane, the working copy where the run checks a commit. ${cause} Its output is in ${run.stored.path(log)}.`;
 
@@ -37,20 +48,13 @@ export async function findLaneFault(
       entering,
       'It enters a running container, and each lane has a Compose project of its own. Name a check that uses `docker compose run --rm`, with --check.',
     );
-  // The comparison below runs in the sandbox too, so it would take this for an old failure.
+  // The comparison runs in the sandbox too, so it would take this for an old failure.
   const refused = reds.find(({ refusal }) => refusal);
   if (refused) return blame(refused, `${refused.refusal} If that is not why it fails, go on with --allow-red.`);
-  if (!checkout) return undefined;
+  if (!comparison) return undefined;
 
-  let added: Added = { lacking: [], replaced: [], neighbours: [] };
-  const afterSetUp = async (lane: Lane): Promise<void> => void (added = await makeLikeCheckout(lane, checkout));
-  const { runs } = await run.lanes.borrowNew((lane) => runChecks(run, lane, { ...request, afterSetUp }));
-  const worse = reds.find((red) =>
-    isBetter(
-      runs.find(({ check }) => check === red.check),
-      red,
-    ),
-  );
+  const { runs, added } = comparison;
+  const worse = reds.find((red) => isBetter(findRun(runs, red), red));
   return worse && blame(worse, explain(added, readIfThere(run.stored.path(worse.log))?.toString() ?? ''));
 }
 

@@ -2,16 +2,18 @@
 // cannot mend. It also learns which checks are red already.
 import { join } from 'node:path';
 import { digest } from '../../lib/text.js';
+import { raiseStandards, type CheckStandard } from '../../run/check-standards.js';
 import type { EventBody } from '../../run/events.js';
 import type { RunState } from '../../run/run-state.js';
 import { tryCommit, type TrialNeeds } from '../commit/trial-commit.js';
 import { Interrupted, orIfInterrupted } from '../lane-commands.js';
 import type { Needs } from '../services.js';
-import { findWeakness, toBaseline, toStandard, type Baseline } from './baseline.js';
+import { findWeakness, holdToStandard, toStandard, type Baseline } from './baseline.js';
 import { describeFlake } from './check-commit.js';
-import { findLaneFault } from './compare-checkout.js';
+import { describeCheckFailure } from './judge-check.js';
 import { listChecks } from './list-checks.js';
-import { runChecks, type CheckNeeds, type CheckRequest, type CheckRun } from './run-checks.js';
+import { measureBaselines } from './measure-baselines.js';
+import type { CheckNeeds } from './run-checks.js';
 
 export type RehearsalNeeds = CheckNeeds & TrialNeeds & Needs<'singleFlight' | 'plans' | 'backend'>;
 
@@ -29,7 +31,8 @@ export function rehearse(run: RehearsalNeeds, signal: AbortSignal): Promise<void
   // Several tasks may wait for it, so only the run's own stop ends it.
   return run.singleFlight.run('/rehearsal', async () => {
     const commit = recorder.state.tip ?? run.stored.manifest.base;
-    const rehearsal = await orIfInterrupted<Rehearsal | undefined>(undefined, rehearseCommit(run, commit, stop.signal));
+    const rehearsing = rehearseCommit(run, commit, stop.signal, await findStandardsReached(run, commit));
+    const rehearsal = await orIfInterrupted<Rehearsal | undefined>(undefined, rehearsing);
     if (!rehearsal) return;
     const { baselines, problem } = rehearsal;
     if (problem) return stop.halt(problem, listFailedOnce(recorder.state));
@@ -37,10 +40,13 @@ export function rehearse(run: RehearsalNeeds, signal: AbortSignal): Promise<void
       { type: 'rehearsed', commit, conditions },
       ...baselines.map((baseline): EventBody => {
         const { oldFailures, allows } = toStandard(baseline);
-        return { type: 'baseline', command: baseline.check.name, red: oldFailures !== undefined, oldFailures, allows };
+        const red = oldFailures !== undefined && !baseline.missedStandard;
+        return { type: 'baseline', command: baseline.check.name, red, oldFailures, allows };
       }),
     );
     for (const { check, isFlaky } of baselines) if (isFlaky) recorder.noticeOnce(describeFlake(check.name));
+    for (const regression of describeRegressions(run, baselines, commit))
+      recorder.noticeOnce(`${regression} No task lands until that is mended.`);
   });
 }
 
@@ -62,41 +68,56 @@ function digestConditions({ recorder, readSettings }: RehearsalNeeds): string {
 const listFailedOnce = ({ records }: RunState): string[] =>
   [...records.values()].filter(({ failures }) => failures > 0).map(({ key }) => key);
 
+/** What a task mended counts only while it is ticked, since the user may have taken its commit off the branch. */
+async function findStandardsReached(run: RehearsalNeeds, commit: string): Promise<Map<string, CheckStandard>> {
+  const { rehearsedStandards, landings } = run.recorder.state;
+  const tasks = landings.length ? (await run.plans.readAt(commit)).tasks : [];
+  const ticked = new Set(tasks.filter(({ done }) => done).map(({ key }) => key));
+  const results = landings.flatMap(({ task, results }) => (ticked.has(task) ? results : []));
+  return raiseStandards(rehearsedStandards, results);
+}
+
+const pointAt = ({ stored }: Needs<'stored'>, log = ''): string => `Its output is in ${stored.path(log)}.`;
+
+const describeRegressions = (run: Needs<'stored'>, baselines: Baseline[], commit: string): string[] =>
+  baselines.flatMap(({ red, missedStandard }) =>
+    red && missedStandard
+      ? `A change from outside the run has broken a check at ${commit.slice(0, 7)}. ` +
+        `${describeCheckFailure(red, missedStandard).message} ${pointAt(run, red.log)}`
+      : [],
+  );
+
+/** Why the red checks keep a run from going on without `--allow-red`, and what to do. */
+function judgeBaselines(run: Needs<'stored'>, baselines: Baseline[], commit: string): string | undefined {
+  const [regression] = describeRegressions(run, baselines, commit);
+  if (regression) return `${regression} Commit a fix, or go on with --allow-red if the next task is to mend it.`;
+  for (const { check, red } of baselines) {
+    const weakness = red && findWeakness(red);
+    if (!weakness) continue;
+    const hint = 'Mend it, name other checks with --check, or go on with --allow-red.';
+    return `The check \`${check.name}\` fails before any task has begun, and ${weakness}. ${pointAt(run, red.log)} ${hint}`;
+  }
+  return undefined;
+}
+
+/** `reached` holds the standards from earlier in the run. */
 export async function rehearseCommit(
   run: CheckNeeds & TrialNeeds,
   commit: string,
   signal: AbortSignal,
+  reached = new Map<string, CheckStandard>(),
 ): Promise<Rehearsal> {
-  const request: CheckRequest = {
-    commit,
-    checks: await listChecks(run, commit),
-    logs: join('logs', 'rehearsal'),
-    alone: true,
-    signal,
-  };
-  const pointAt = (log = ''): string => `Its output is in ${run.stored.path(log)}.`;
-  const runAll = (): ReturnType<typeof runChecks> => run.lanes.borrow(commit, (lane) => runChecks(run, lane, request));
   const { allow_red: allowsRed } = run.readSettings();
-
-  const { runs, setupFailure } = await runAll();
+  const checks = await listChecks(run, commit);
+  const request = { commit, checks, logs: join('logs', 'rehearsal'), alone: true, signal };
+  const { setupFailure, laneFault, ...measured } = await measureBaselines(run, request);
   if (setupFailure) {
     const hint = 'Mend it, or name another as `setup` in .ralph.toml.';
-    return { baselines: [], problem: `${setupFailure.message} ${pointAt(setupFailure.log)} ${hint}` };
+    return { baselines: [], problem: `${setupFailure.message} ${pointAt(run, setupFailure.log)} ${hint}` };
   }
-  const isRed = ({ report }: CheckRun): boolean => report !== undefined && !report.foundNoTests;
-  const again = runs.some(isRed) ? (await runAll()).runs : [];
-  const baselines = runs.map((first, place) => toBaseline(first, again[place]));
-
-  const reds = baselines.flatMap(({ red }) => (red && isRed(red) ? [red] : []));
-  const laneFault = reds.length && !allowsRed ? await findLaneFault(run, request, reds) : undefined;
-  if (laneFault) return { baselines, problem: laneFault };
-  for (const baseline of allowsRed ? [] : baselines) {
-    const weakness = findWeakness(baseline);
-    if (!weakness) continue;
-    const hint = 'Mend it, name other checks with --check, or go on with --allow-red.';
-    const problem = `The check \`${baseline.check.name}\` fails before any task has begun, and ${weakness}. ${pointAt(baseline.red?.log)} ${hint}`;
-    return { baselines, problem };
-  }
+  const baselines = measured.baselines.map((each) => holdToStandard(each, reached.get(each.check.name)));
+  const problem = allowsRed ? undefined : (laneFault ?? judgeBaselines(run, baselines, commit));
+  if (problem) return { baselines, problem };
 
   const refusal = await tryCommit(run, commit, signal);
   if (refusal?.cause !== 'hook') return { baselines, problem: refusal?.message };
@@ -105,6 +126,6 @@ export async function rehearseCommit(
     baselines,
     problem: allowsRed
       ? undefined
-      : `A commit is refused before any task has begun. ${refusal.message} ${pointAt(refusal.log)} ${hint}`,
+      : `A commit is refused before any task has begun. ${refusal.message} ${pointAt(run, refusal.log)} ${hint}`,
   };
 }

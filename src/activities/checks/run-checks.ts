@@ -28,6 +28,10 @@ export interface CheckRun {
   refusal?: string;
 }
 
+/** The run of the same check, among those of another round. */
+export const findRun = (runs: CheckRun[], { check }: CheckRun): CheckRun | undefined =>
+  runs.find((each) => each.check === check);
+
 export interface CheckRequest {
   commit: string;
   checks: Check[];
@@ -42,6 +46,8 @@ export interface CheckRequest {
   onStart?(check: Check, log: string, lane: Lane): void;
   /** Whether the checks after this one are not worth running. */
   isLast?(done: CheckRun): boolean;
+  /** Whether any failure settles it, so that the failures need not all be listed. */
+  allowsNothing?(check: Check): boolean;
 }
 
 /** The checks run in order, so that tests find what a build has made, as they would in a fresh clone. */
@@ -51,12 +57,8 @@ export async function runChecks(
   request: CheckRequest,
 ): Promise<{ runs: CheckRun[]; setupFailure?: AttemptFailure }> {
   const { commit, signal } = request;
-  const { check_timeout: timeoutMs, serial_checks: isSerial } = run.readSettings();
-  // A commit that is checked again gets logs of its own.
-  const nameLog = (what: string): string =>
-    join(request.logs, `${what}-${commit.slice(0, 10)}-${randomUUID().slice(0, 6)}.log`);
-
-  const setupFailure = await prepareLane(run, lane, { files: commit, head: commit, log: nameLog('setup') }, signal);
+  const log = nameLog(request, 'setup');
+  const setupFailure = await prepareLane(run, lane, { files: commit, head: commit, log }, signal);
   if (setupFailure) return { runs: [], setupFailure };
   await request.afterSetUp?.(lane);
 
@@ -71,29 +73,44 @@ export async function runChecks(
     }
     // A check that rewrites the commit's files must not help the next.
     if (runs.length) await lane.restoreTrackedFiles(commit);
-    const log = nameLog('check');
-    const env = { CI: '1', RALPH_TASK_ID: request.taskId };
-    const command: LaneCommand = {
-      argv: ['sh', '-c', check.command],
-      cwd: join(lane.root, check.folder),
-      env,
-      log,
-      timeoutMs,
-    };
-    const { result: job, ranConcurrently } = await run.checkLock.run(request.alone || isSerial, () => {
-      request.onStart?.(check, log, lane);
-      return runInLane(run, lane, command, signal);
-    });
-    const report = hasPassed(job) ? undefined : readReport(run.stored.path(log), job, lane, check);
-    const refusal = report && findRefusal({ sandbox: await sandboxFor(run, lane), log: run.stored.path(log) });
-    const done = { check, log, job, ranConcurrently, report, refusal };
+    let done = await runCheck(run, lane, request, check, check.command);
+    // Only the project's own command can pass a check. The other tells which failures it has.
+    if (done.report?.skipsPackages && check.inEveryPackage && !request.allowsNothing?.(check)) {
+      await lane.restoreTrackedFiles(commit);
+      const whole = await runCheck(run, lane, request, check, check.inEveryPackage);
+      if (whole.report) done = whole;
+    }
     runs.push(done);
     // If it rewrote the commit's files, its later parts have judged other files than the commit's.
-    const hasParts = !report && request.checks.some(({ partOf }) => partOf === check.name);
+    const hasParts = !done.report && request.checks.some(({ partOf }) => partOf === check.name);
     if (hasParts && (await lane.differences()).every(({ state }) => state === 'new')) wholes.set(check.name, done);
     if (request.isLast?.(done)) break;
   }
   return { runs };
+}
+
+/** A commit that is checked again gets logs of its own. */
+const nameLog = ({ logs, commit }: CheckRequest, what: string): string =>
+  join(logs, `${what}-${commit.slice(0, 10)}-${randomUUID().slice(0, 6)}.log`);
+
+async function runCheck(
+  run: CheckNeeds,
+  lane: Lane,
+  request: CheckRequest,
+  check: Check,
+  script: string,
+): Promise<CheckRun> {
+  const { check_timeout: timeoutMs, serial_checks: isSerial } = run.readSettings();
+  const log = nameLog(request, 'check');
+  const env = { CI: '1', RALPH_TASK_ID: request.taskId };
+  const command: LaneCommand = { argv: ['sh', '-c', script], cwd: join(lane.root, check.folder), env, log, timeoutMs };
+  const { result: job, ranConcurrently } = await run.checkLock.run(request.alone || isSerial, () => {
+    request.onStart?.(check, log, lane);
+    return runInLane(run, lane, command, request.signal);
+  });
+  const report = hasPassed(job) ? undefined : readReport(run.stored.path(log), job, lane, check);
+  const refusal = report && findRefusal({ sandbox: await sandboxFor(run, lane), log: run.stored.path(log) });
+  return { check, log, job, ranConcurrently, report, refusal };
 }
 
 function readReport(log: string, { end }: JobResult, { root }: Lane, { steps }: Check): FailureReport {

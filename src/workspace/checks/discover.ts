@@ -25,12 +25,11 @@ async function findIn(tree: FileTree, folder: string): Promise<Check[]> {
   const finders = [nodeChecks, pythonChecks, cargoChecks, goChecks];
   const found = (await Promise.all(finders.map((finder) => finder(tree, folder, names)))).flat();
   found.push(...(await makeChecks(tree, folder, names, found)));
-  const complete = async ({ command, kind }: ProposedCheck): Promise<Check> => ({
-    name: command,
-    command,
+  const complete = async (proposed: ProposedCheck): Promise<Check> => ({
+    ...proposed,
+    name: proposed.command,
     folder,
-    kind,
-    steps: await listSteps(tree, command, folder),
+    steps: await listSteps(tree, proposed.command, folder),
   });
   return Promise.all(found.map(complete));
 }

@@ -4,6 +4,7 @@ import type { FileTree } from '../file-tree.js';
 import { trace } from './trace.js';
 import type { Check, Finder, ProposedCheck } from './types.js';
 import { isFitForCheck } from './is-usable.js';
+import { rewriteForEveryPackage } from './workspace-runners.js';
 
 /** Stands in for the scripts of a package.json that does not parse, and fails with the reason. */
 export const MANIFEST_CHECK = `node -e "require('./package.json')"`;
@@ -42,7 +43,7 @@ export const nodeChecks: Finder = async (tree, folder, names) => {
       const steps = await trace(tree, command, folder);
       const isSummary = name === 'check' && steps.some((step) => taken.has(step.name));
       if (isSummary || !isFitForCheck(steps)) continue;
-      taken.set(name, { command, kind });
+      taken.set(name, { command, kind, inEveryPackage: rewriteForEveryPackage(name, scripts) });
       break;
     }
   }

@@ -12,9 +12,11 @@ export interface Check {
   steps: string[];
   /** The name of another check that runs all of this one. If that passes, so has this. */
   partOf?: string;
+  /** Where it gives up at a workspace's first red package: a command that does the same, but goes on to the others. */
+  inEveryPackage?: string;
 }
 
-export type ProposedCheck = Pick<Check, 'command' | 'kind'>;
+export type ProposedCheck = Pick<Check, 'command' | 'kind' | 'inEveryPackage'>;
 
 /** Proposes the checks of one kind of project. `names` are those in `folder`. */
 export type Finder = (tree: FileTree, folder: string, names: string[]) => Promise<ProposedCheck[]>;

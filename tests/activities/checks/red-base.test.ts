@@ -76,11 +76,6 @@ test('tests that an old type error keeps from running take allow_red, and the ty
   expect(project.landed()).toEqual(['T1']);
 });
 
-test('a workspace whose check gives up at the first red package is told how to run them all', async () => {
-  const project = projectWithLint('echo " ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  web@0.0.0 lint"; exit 1');
-  expect((await runLoop(project, HONEST)).ending.message).toContain('pnpm -r --no-bail');
-});
-
 test('a found check that says nothing useful stops the run, and charges no attempt', async () => {
   const project = projectWithLint('test -e mended');
   const { ending } = await runLoop(project, agentThat({ 'T1:1': 'exit 1' }), { attempts: 2 });

@@ -1,0 +1,33 @@
+// pnpm and Turborepo give up at the first package that fails, which hides the failures of the others.
+// pnpm's setting for that is no use here: in the environment, it also makes a plain `pnpm run` exit 0 after a failure.
+
+/** Each finds the place in a script for the options that make a runner go on and label every line with its package. */
+const RUNNERS = [
+  {
+    place: /(?<=^|[\s;&])pnpm(?= (?:[^;&|]* )?(?:-r|--recursive|recursive|-F|--filter)[ =])/g,
+    options: '--no-bail --stream',
+  },
+  { place: /(?<=^|[\s;&])turbo (?![^;&|\n]*--continue)[^;&|\n]*?(?= -- | *[;&|\n])/g, options: '--continue' },
+];
+const SCRIPT_CALL = /(?<=^|&& *)(?:npm|pnpm|yarn|bun) (?:run )?([\w:-]+)(?= *(?:$|&&))/g;
+
+/** A script as one shell command, with those before and after it and those that it simply calls. */
+function inline(name: string, scripts: Map<string, string>, callers: string[] = []): string {
+  const path = [...callers, name];
+  return [`pre${name}`, name, `post${name}`]
+    .flatMap((key) => scripts.get(key) ?? [])
+    .map((body) =>
+      body.replace(SCRIPT_CALL, (call, other: string) =>
+        scripts.has(other) && !path.includes(other) ? inline(other, scripts, path) : call,
+      ),
+    )
+    .map((body) => `( ${body}\n)`)
+    .join(' && ');
+}
+
+/** A command that runs a package script through every package. Undefined if the script has no runner that gives up. */
+export function rewriteForEveryPackage(name: string, scripts: Map<string, string>): string | undefined {
+  const script = inline(name, scripts);
+  const rewritten = RUNNERS.reduce((text, { place, options }) => text.replace(place, `$& ${options}`), script);
+  return rewritten === script ? undefined : `PATH="$PWD/node_modules/.bin:$PATH"\n${rewritten}`;
+}

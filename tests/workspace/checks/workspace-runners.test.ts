@@ -1,0 +1,24 @@
+import { expect, test } from '@jest/globals';
+import { rewriteForEveryPackage } from '../../../src/workspace/checks/workspace-runners.js';
+
+const rewrite = (scripts) => rewriteForEveryPackage('test', new Map(Object.entries(scripts)));
+
+test.each([
+  [{ test: 'pnpm -r test' }, 'pnpm --no-bail --stream -r test'],
+  [{ test: 'pnpm run --recursive test' }, 'pnpm --no-bail --stream run --recursive test'],
+  [{ test: 'CI=1 pnpm --filter="./apps/*" test' }, 'CI=1 pnpm --no-bail --stream --filter="./apps/*" test'],
+  [{ test: 'turbo test' }, 'turbo test --continue'],
+  [{ test: 'turbo run lint test -- --run' }, 'turbo run lint test --continue -- --run'],
+  [{ test: 'turbo run test && echo done' }, 'turbo run test --continue && echo done'],
+  [{ test: 'pnpm test:all', 'test:all': 'pnpm -r test' }, 'pnpm --no-bail --stream -r test'],
+  [{ pretest: 'node generate.js', test: 'pnpm -r test' }, 'node generate.js'],
+])('%j goes through every package', (scripts, expected) => {
+  expect(rewrite(scripts)).toContain(expected);
+});
+
+test.each(['jest', 'pnpm exec vitest', 'turbo run test --continue', 'npm test --workspaces', 'npm test'])(
+  '`%s` needs no other command',
+  (script) => {
+    expect(rewrite({ test: script })).toBeUndefined();
+  },
+);
