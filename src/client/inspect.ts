@@ -1,5 +1,6 @@
 import { UsageError } from '../lib/errors.js';
-import { toListing, type RunListing } from '../reporting/runs.js';
+import { readFinalProgress, toListing, type RunListing } from '../reporting/runs.js';
+import { statusOf } from '../reporting/status.js';
 import type { StoredRun } from '../run/store.js';
 import { loadBackend } from './backend/load.js';
 import { allRuns, findAllRuns, refreshRun } from './find.js';
@@ -7,9 +8,14 @@ import { allRuns, findAllRuns, refreshRun } from './find.js';
 /** Newest first: the runs of the repository that holds `cwd`, or else of every repository. */
 export async function listRuns(cwd?: string): Promise<RunListing[]> {
   const runs = cwd === undefined ? allRuns() : await findAllRuns(cwd);
-  // A fleet run that was only just heard of has no journal yet.
-  for (const run of runs) if (!run.journal.state.ending) await refreshRun(run).catch(() => undefined);
-  return runs.map(toListing);
+  const listings = [];
+  for (const run of runs) {
+    const final = readFinalProgress(run);
+    // A fleet run that was only just heard of has no journal yet.
+    if (!final && !run.journal.state.ending) await refreshRun(run).catch(() => undefined);
+    listings.push(toListing(run, final ?? statusOf(run)));
+  }
+  return listings;
 }
 
 /** How many workers poll for the run. Undefined for a run on one machine, or when the cluster cannot be asked. */

@@ -1,6 +1,7 @@
 import { appendFileSync, closeSync, openSync, readSync, statSync } from 'node:fs';
 import * as z from 'zod';
-import { storedEventSchema, type EventBody } from './events.js';
+import { readIfThere } from '../lib/files.js';
+import { storedEventSchema, type EventBody, type RunEvent } from './events.js';
 import { reduceRun } from './reduce-run.js';
 import { EMPTY_RUN, type RunState } from './run-state.js';
 
@@ -95,6 +96,21 @@ export class Journal {
       closeSync(file);
     }
   }
+}
+
+/** Much faster than opening the journal, as it checks only the last entry. Undefined if a line is not whole. */
+export function skimJournal(path: string): { types: Set<string>; last?: RunEvent } | undefined {
+  const types = new Set<string>();
+  let entry: JournalEntry | undefined;
+  try {
+    for (const line of readIfThere(path)?.toString().split('\n').filter(Boolean) ?? []) {
+      entry = JSON.parse(line) as JournalEntry;
+      for (const { type } of entry.events) types.add(type);
+    }
+  } catch {
+    return undefined;
+  }
+  return { types, last: entrySchema.safeParse(entry).data?.events.at(-1) };
 }
 
 function toEntry(bodies: EventBody[]): JournalEntry {

@@ -5,7 +5,7 @@ import { homePath, lanesPath } from '../lib/config/home.js';
 import type { RawSettings, Settings } from '../lib/config/schema.js';
 import { withFlags } from '../lib/config/settings.js';
 import { UsageError } from '../lib/errors.js';
-import { readRecord, writeRecord } from '../lib/files.js';
+import { readIfThere, readRecord, writeRecord } from '../lib/files.js';
 import { manifestSchema, toStoredManifest, type Manifest } from './manifest.js';
 import { RunFolder } from './run-folder.js';
 
@@ -42,6 +42,9 @@ export const isRunId = (id: string): boolean => /^\w[\w-]*$/.test(id);
 
 /** A run whose manifest could be read. */
 export class StoredRun extends RunFolder {
+  /** A worker asks for its settings at every step, and they rarely change. */
+  private lastSettings?: { text: string; parsed: StoredSettings };
+
   constructor(
     readonly manifest: Manifest,
     runsDir = homePath('runs'),
@@ -89,8 +92,12 @@ export class StoredRun extends RunFolder {
     const hint = "Remove it, and give the run's flags again to `ralph-temporal resume`.";
     return readOrThrow(
       () => {
-        const { files, flags } = storedSettingsSchema.parse(existsSync(path) ? readRecord(path) : {});
-        return { files, flags, settings: withFlags(files, flags) };
+        const text = readIfThere(path)?.toString() ?? '{}';
+        if (this.lastSettings?.text !== text) {
+          const { files, flags } = storedSettingsSchema.parse(JSON.parse(text));
+          this.lastSettings = { text, parsed: { files, flags, settings: withFlags(files, flags) } };
+        }
+        return structuredClone(this.lastSettings.parsed);
       },
       () => new DamagedRecord(`${path} is damaged. ${hint}`),
     );
