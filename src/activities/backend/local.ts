@@ -66,15 +66,14 @@ export class LocalBackend implements RunBackend {
   }
 
   async publish(tip: string, edits?: EditsCommit): Promise<{ reason: string; hint: string } | undefined> {
-    const { stored, repository } = this.run;
+    const { stored } = this.run;
     const { root, branch } = stored.manifest;
     if ((await this.branchHead()) === tip) return undefined;
     // A file that was saved again meanwhile is left for the next sync.
     const taken = [...(edits?.taken ?? [])]
       .filter(([path, content]) => String(readIfThere(join(root, path))) === String(content))
       .map(([path]) => path);
-    const isCheckedOut = (await repository.git.try(['branch', '--show-current'])).stdout === branch;
-    const reason = await (isCheckedOut
+    const reason = await ((await this.checkout.isOn(branch))
       ? this.checkout.fastForward(branch, tip, taken)
       : this.checkout.advance(branch, tip));
     const hint = `On ${branch}, clear what is in the way and run: git merge --ff-only ${stored.ref('tip')}`;

@@ -91,7 +91,7 @@ async function chooseMessage(
 /** Whether a hook has changed tracked files since this was last asked. */
 async function takeRepairs(lane: Lane): Promise<boolean> {
   const repaired = (await lane.differences()).filter(({ state }) => state !== 'new').map(({ path }) => path);
-  await lane.stage(repaired);
+  await lane.index.stage(repaired);
   return repaired.length > 0;
 }
 

@@ -1,5 +1,6 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
-import { execa } from 'execa';
+import { once } from 'node:events';
+import { messageOf } from '../../lib/errors.js';
 import { DEFAULT_TIMEOUT_MS, markCommand, withDeadline, type Env, type GitCommand } from './deadline.js';
 import { GitError } from './errors.js';
 
@@ -14,7 +15,7 @@ export interface GitOptions {
 
 export interface GitResult {
   ok: boolean;
-  exitCode: number | undefined;
+  exitCode: number;
   stdout: string;
   stderr: string;
 }
@@ -75,24 +76,11 @@ export class Git {
   }
 
   /** For commands whose exit code is the answer. */
-  async try(args: string[], input?: string | Buffer): Promise<GitResult> {
-    const { exitCode, stdout, stderr, shortMessage } = await withDeadline(this.describe(args), () => {
-      const { env, kill } = markCommand(this.env);
-      const child = execa('git', [...this.flags, ...args], {
-        cwd: this.cwd,
-        env,
-        extendEnv: false,
-        reject: false,
-        maxBuffer: Infinity,
-        // Out of reach of Ctrl-C, which would otherwise cut a command short.
-        detached: true,
-        ...(input === undefined ? { stdin: 'ignore' } : { input }),
-      });
-      return { answer: child, kill: () => kill(child) };
+  try(args: string[], input?: string | Buffer): Promise<GitResult> {
+    return withDeadline(this.describe(args), () => {
+      const { child, kill } = this.spawn(args);
+      return { answer: collectResult(child, args, input), kill };
     });
-    // A command that never ran or was killed has given no answer.
-    if (exitCode === undefined) throw new GitError(args, shortMessage ?? 'it was killed.');
-    return { ok: exitCode === 0, exitCode, stdout, stderr };
   }
 
   async run(args: string[], input?: string | Buffer): Promise<string> {
@@ -106,9 +94,10 @@ export class Git {
     return (await this.run(args, input)).split('\0').filter(Boolean);
   }
 
-  /** For `BatchProcess`, which gives each request its own deadline. */
+  /** The caller sets the deadline. A task takes some twenty commands, and through execa each would cost twice as much. */
   spawn(args: string[]): { child: ChildProcessWithoutNullStreams; kill: () => Promise<void> } {
     const { env, kill } = markCommand(this.env);
+    // Out of reach of Ctrl-C, which would otherwise cut a command short.
     const child = spawn('git', [...this.flags, ...args], { cwd: this.cwd, env, detached: true });
     return { child, kill: () => kill(child) };
   }
@@ -117,6 +106,33 @@ export class Git {
     return { args, cwd: this.cwd, timeoutMs: this.options.timeoutMs ?? DEFAULT_TIMEOUT_MS };
   }
 }
+
+/** A command that never ran or was killed has given no answer, and throws. */
+async function collectResult(
+  child: ChildProcessWithoutNullStreams,
+  args: string[],
+  input: string | Buffer | undefined,
+): Promise<GitResult> {
+  const closed = once(child, 'close').catch((error: unknown) => {
+    throw new GitError(args, messageOf(error));
+  });
+  // With no file descriptor left, it has neither a process nor streams.
+  if (!child.pid) await closed;
+  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+  child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+  child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+  // Git may end without reading its input.
+  child.stdin.on('error', () => undefined).end(input);
+  await closed;
+  const { exitCode, signalCode } = child;
+  if (exitCode === null) throw new GitError(args, `it was killed with ${signalCode}.`);
+  return { ok: exitCode === 0, exitCode, stdout: toText(stdout), stderr: toText(stderr) };
+}
+
+const toText = (chunks: Buffer[]): string =>
+  Buffer.concat(chunks)
+    .toString()
+    .replace(/\r?\n$/, '');
 
 /** The commit of each ref that begins with one of the prefixes. */
 export async function listRefs(git: Git, ...prefixes: string[]): Promise<Map<string, string>> {

@@ -189,6 +189,8 @@ const isCutShort = (error: GitError): boolean => error instanceof GitStoppedErro
 
 /** Switches off what a repository may have set up for the user's own index. */
 export const PLAIN_INDEX = {
+  // No index of ours is read after a reboot, so none is flushed.
+  'core.fsync': 'objects,reference',
   'core.sparseCheckout': 'false',
   'core.splitIndex': 'false',
   'core.fsmonitor': 'false',

@@ -56,6 +56,12 @@ export class Checkout {
     return { branch: header('head', '(detached)'), head: header('oid', '(initial)'), dirty: [...new Set(dirty)] };
   }
 
+  async isOn(branch: string): Promise<boolean> {
+    // Git has to be asked only if the file says otherwise, since a repository may keep its refs in another form.
+    if (readIfThere(join(this.repository.gitDir, 'HEAD'))?.toString() === `ref: refs/heads/${branch}\n`) return true;
+    return (await this.git.try(['branch', '--show-current'])).stdout === branch;
+  }
+
   /** Gives git's reason if it refuses. */
   async switchTo(branch: string): Promise<string | undefined> {
     const to = await this.repository.resolve(`refs/heads/${branch}`);

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { disarmGitDir } from './disarm-git.js';
-import type { Difference, Lane } from './lane.js';
+import type { Difference } from './lane-index.js';
+import type { Lane } from './lane.js';
 import type { Git } from '../git/git.js';
 import { unfinishedOperation } from '../git/operations.js';
 import type { Repository } from '../git/repository.js';
@@ -29,7 +30,7 @@ export async function readGitTraces(
 ): Promise<GitTraces> {
   const traces: GitTraces = { base, ignored: [], unmerged: [], merged: [] };
   disarmGitDir(lane.gitDir.path);
-  if (!existsSync(lane.gitDir.path) || !lane.gitDir.wasUsed(base, lane.index)) return traces;
+  if (!existsSync(lane.gitDir.path) || !lane.gitDir.wasUsed(base, lane.index.path)) return traces;
   const git = repository.git.with(
     { env: { GIT_DIR: lane.gitDir.path }, config: { 'core.fsmonitor': 'false' } },
     lane.root,

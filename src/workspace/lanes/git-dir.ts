@@ -13,7 +13,9 @@ import {
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { readIfThere } from '../../lib/files.js';
+import { unfinishedOperation } from '../git/operations.js';
 import type { Repository } from '../git/repository.js';
+import { joinPath, listFolderAndParents } from '../path-rules.js';
 import { disarmGitDir } from './disarm-git.js';
 import type { UserFiles } from './setup/user-files.js';
 import { exactPattern } from './untracked.js';
@@ -96,10 +98,6 @@ export class LaneGitDir {
 
   reset({ head, index, userFiles: { hooksPath, gitFiles, paths } }: GitDirState): void {
     disarmGitDir(this.path);
-    mkdirSync(this.path, { recursive: true });
-    for (const entry of readdirSync(this.path, { withFileTypes: true }))
-      if (entry.name !== 'modules' || !entry.isDirectory()) rmSync(join(this.path, entry.name), { recursive: true });
-
     const { files, settings, branch } = this.template;
     const contents = {
       ...files,
@@ -108,12 +106,12 @@ export class LaneGitDir {
       'info/exclude': [files['info/exclude'], ...paths.map(exactPattern), 'node_modules', ''].join('\n'),
       [`refs/heads/${branch}`]: `${head}\n`,
     };
-    for (const [name, content] of Object.entries(contents)) {
-      if (content === undefined) continue;
-      mkdirSync(dirname(join(this.path, name)), { recursive: true });
-      writeFileSync(join(this.path, name), content);
-    }
-    mkdirSync(join(this.path, 'hooks'));
+    const folders = new Set(['hooks', ...Object.keys(contents).flatMap((name) => listFolderAndParents(dirname(name)))]);
+    mkdirSync(this.path, { recursive: true });
+    this.empty(folders);
+    for (const folder of folders) mkdirSync(join(this.path, folder), { recursive: true });
+    for (const [name, content] of Object.entries(contents))
+      if (content !== undefined) writeFileSync(join(this.path, name), content);
     if (existsSync(gitFiles)) cpSync(gitFiles, this.path, { recursive: true, verbatimSymlinks: true });
     this.takeIndex(index);
   }
@@ -127,17 +125,27 @@ export class LaneGitDir {
     utimesSync(copy, atime, mtime);
   }
 
-  /** Whether git may have moved a ref or staged a file here since `index` was copied in. */
+  /** Whether git may have moved a ref, staged a file or begun a merge here since `index` was copied in. */
   wasUsed(head: string, index: string): boolean {
     const timeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
     const isIndexOurs = Math.abs(timeOf(join(this.path, 'index')) - timeOf(index)) < 1;
-    return !isIndexOurs || this.read(`refs/heads/${this.template.branch}`) !== `${head}\n` || this.hasSideCommits();
+    const hasMoved = this.read(`refs/heads/${this.template.branch}`) !== `${head}\n`;
+    return !isIndexOurs || hasMoved || this.hasSideCommits() || unfinishedOperation(this.path) !== undefined;
   }
 
   /** Whether there may be commits that the working files do not show. */
   hasSideCommits(): boolean {
     if (this.read('refs/stash') !== undefined || this.read('HEAD') !== this.template.files.HEAD) return true;
     return /\t(checkout|reset|rebase)/.test(this.read('logs/HEAD') ?? '');
+  }
+
+  /** Spares the submodules' repositories, and the folders that would only be made again, which is slow on many disks. */
+  private empty(spared: Set<string>, folder = ''): void {
+    for (const entry of readdirSync(join(this.path, folder), { withFileTypes: true })) {
+      const name = joinPath(folder, entry.name);
+      if (entry.isDirectory() && spared.has(name)) this.empty(spared, name);
+      else if (!entry.isDirectory() || name !== 'modules') rmSync(join(this.path, name), { recursive: true });
+    }
   }
 
   private read(name: string): string | undefined {

@@ -1,20 +1,19 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { randomUUID } from 'node:crypto';
-import { uptime } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import * as z from 'zod';
-import { privateFolder, readRecord, writeRecord } from '../../lib/files.js';
-import { bootId } from '../../lib/process/boot-id.js';
+import { privateFolder } from '../../lib/files.js';
 import type { Git } from '../git/git.js';
 import { PLAIN_INDEX, type Repository } from '../git/repository.js';
 import { isDependencyPath, isWithin } from '../path-rules.js';
 import { removePath, statIfThere } from './disk.js';
 import { LaneGitDir, type GitDirTemplate } from './git-dir.js';
+import { LaneIndex, type Difference } from './lane-index.js';
+import { isFromThisBoot, readLaneRecord, updateLaneRecord, type LaneRecord } from './lane-record.js';
 import type { LanePaths } from './setup/paths.js';
 import { LaneCopy, type SharedFiles } from './setup/shared-files.js';
 import { syncSubmodules } from './setup/submodules.js';
 import type { UserFiles } from './setup/user-files.js';
-import { exactPattern, listCachePatterns, listUntrackedInLane, removeUntracked } from './untracked.js';
+import { exactPattern, listUntrackedInLane, removeUntracked } from './untracked.js';
 
 /** A lane has one for life. `checks`: no agent ever works in it. `final`: nor does it share an install. */
 export type LaneRole = 'agents' | 'checks' | 'final';
@@ -28,21 +27,6 @@ export interface LaneConfig {
   folder: string;
 }
 
-export interface Difference {
-  path: string;
-  state: 'changed' | 'deleted' | 'new';
-}
-
-const recordSchema = z.object({
-  boot: z.string().optional(),
-  copied: z.array(z.string()),
-  installed: z.array(z.string()).default([]),
-});
-type LaneRecord = z.output<typeof recordSchema>;
-
-/** Where release 0.1.0 kept a lane's record, which named no boot. */
-export const OLD_RECORD = 'furnishings.json';
-
 /** A user's settings may tell git to overlook changes, which a lane cannot afford. */
 const EXACT_INDEX = { 'core.trustctime': 'true', 'core.checkStat': 'default', 'diff.autoRefreshIndex': 'true' };
 
@@ -55,7 +39,7 @@ export class Lane {
   readonly paths: LanePaths;
   readonly git: Git;
   readonly gitDir: LaneGitDir;
-  readonly index: string;
+  readonly index: LaneIndex;
   /** The part of its path that no other lane has. */
   readonly name: string;
   private readonly userFiles: LaneCopy;
@@ -69,11 +53,12 @@ export class Lane {
     { repository, template, name, checkout, folder }: LaneConfig,
   ) {
     this.paths = { checkout, folder, lane: join(home, 'files', name) };
-    this.index = join(home, 'index');
     this.name = `/${basename(dirname(home))}/${basename(home)}/files/`;
     this.gitDir = new LaneGitDir(this.root, template);
-    const env = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: this.root, GIT_INDEX_FILE: this.index };
+    const index = join(home, 'index');
+    const env = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: this.root, GIT_INDEX_FILE: index };
     this.git = repository.git.with({ env, config: { ...PLAIN_INDEX, ...EXACT_INDEX } }, this.root);
+    this.index = new LaneIndex(index, this.git);
     const target = { root: this.root, name: this.name };
     this.userFiles = new LaneCopy({ ...target, timeMark: join(home, 'copied'), mayLink: false });
     this.dependencies = new LaneCopy({ ...target, timeMark: join(home, 'installed'), mayLink: role === 'agents' });
@@ -96,9 +81,7 @@ export class Lane {
 
   /** False after a reboot, which may have left any file in the lane empty or cut short, and if its record is damaged. */
   get isIntact(): boolean {
-    if (!this.record || this.record.boot) return this.record?.boot === bootId();
-    // Release 0.1.0 wrote this file as each agent began.
-    return (statIfThere(join(this.home, 'ignored.json'))?.ctimeMs ?? 0) > Date.now() - uptime() * 1000;
+    return this.record !== undefined && isFromThisBoot(this.home, this.record);
   }
 
   isInstalled(path: string): boolean {
@@ -146,49 +129,15 @@ export class Lane {
 
   /** Undoes a command's changes to the commit's own files, and leaves all that it added. */
   async restoreTrackedFiles(files: string): Promise<void> {
-    await this.checkOut(files);
-    this.gitDir.takeIndex(this.index);
+    await this.index.checkOut(files);
+    this.gitDir.takeIndex(this.index.path);
   }
 
-  /** Makes the index hold `files`, and leaves the working files alone. */
-  async resetIndex(files: string): Promise<void> {
-    privateFolder(this.root);
-    this.unlock();
-    if (this.isIntact && (await this.git.try(['read-tree', '--reset', files])).ok) return;
-    rmSync(this.index, { force: true });
-    await this.git.run(['read-tree', files]);
-  }
-
-  /** How the working files differ from the index. A nested repository shows as its folder, ending in a slash. */
+  /** How the working files differ from the index, but for what is never committed. */
   async differences(): Promise<Difference[]> {
-    const diff = ['diff', '-z', '--name-status', '--no-renames', '--no-ext-diff', '--ignore-submodules=dirty'];
     const excludes = ['node_modules', ...(this.record?.installed ?? []).map(exactPattern)];
-    const [tracked, others] = await Promise.all([
-      this.git.list(diff),
-      this.git.list([
-        'ls-files',
-        '-z',
-        '--others',
-        '--exclude-standard',
-        ...excludes.map((each) => `--exclude=${each}`),
-      ]),
-    ]);
-    const differences: Difference[] = [];
-    for (let at = 0; at < tracked.length; at += 2)
-      differences.push({ path: tracked[at + 1] ?? '', state: tracked[at] === 'D' ? 'deleted' : 'changed' });
-    for (const path of others) if (!this.isNeverCommitted(path)) differences.push({ path, state: 'new' });
-    return differences;
-  }
-
-  async stage(paths: string[], how: '--add' | '--force-remove' = '--add'): Promise<void> {
-    if (!paths.length) return;
-    await this.git.run(['update-index', how, '--remove', '--replace', '-z', '--stdin'], paths.join('\0'));
-    // A name that is not UTF-8 does not survive being read, so git has to find it again by a pattern.
-    const patterns = paths
-      .filter((path) => path.includes('\ufffd'))
-      .map((path) => path.replace(/[\\*?[]/g, '\\$&').replace(/\ufffd+/g, '*'));
-    if (patterns.length)
-      await this.git.with({ env: { GIT_LITERAL_PATHSPECS: '0' } }).run(['add', '--all', '--', ...patterns]);
+    const all = await this.index.listDifferences(excludes);
+    return all.filter(({ path, state }) => state !== 'new' || !this.isNeverCommitted(path));
   }
 
   /** Gives the tree of the lane's files with these in it. */
@@ -197,8 +146,8 @@ export class Lane {
       mkdirSync(dirname(join(this.root, path)), { recursive: true });
       writeFileSync(join(this.root, path), content);
     }
-    await this.stage([...files.keys()]);
-    return this.git.run(['write-tree']);
+    await this.index.stage([...files.keys()]);
+    return this.index.writeTree();
   }
 
   /** The lane is moved away first, so neither a crash nor a file that cannot be removed leaves half of one. */
@@ -218,45 +167,20 @@ export class Lane {
   private async restore(files: string, head: string, userFiles: UserFiles): Promise<void> {
     if (!statIfThere(this.root)?.isDirectory()) rmSync(this.root, { force: true });
     privateFolder(this.root);
-    this.unlock();
-    await this.checkOut(files);
-    this.gitDir.reset({ head, index: this.index, userFiles });
+    await this.index.checkOut(files);
+    this.gitDir.reset({ head, index: this.index.path, userFiles });
     if (existsSync(join(this.root, '.gitmodules'))) await syncSubmodules(this.paths);
 
     const own = [...this.userFiles.paths, ...this.dependencies.paths].map(exactPattern);
-    const hasRemoved = await removeUntracked(this.git, [...own, ...(await listCachePatterns(this.git))]);
+    const hasRemoved = await removeUntracked(this.git, own);
     const hasCopied = await this.userFiles.refresh(userFiles);
     // A link may have stood in for a tracked folder, and a file of the commit wins over the user's.
-    if (hasRemoved || hasCopied) {
-      await this.checkOut(files);
-      this.gitDir.takeIndex(this.index);
-    }
+    if (hasRemoved || hasCopied) await this.restoreTrackedFiles(files);
     mkdirSync(this.cwd, { recursive: true });
     this.remember({ copied: userFiles.paths });
   }
 
-  /** Git writes each file whose times show that it has been touched. */
-  private async checkOut(files: string): Promise<void> {
-    await this.git.run(['read-tree', '-u', '--reset', files]);
-  }
-
-  /** Whoever has a lane is alone in it, so a lock there was left by a kill. */
-  private unlock(): void {
-    rmSync(`${this.index}.lock`, { force: true });
-  }
-
   private remember(change: Partial<LaneRecord>): void {
-    const record = { boot: bootId(), copied: [], installed: [], ...this.record, ...change };
-    const path = join(this.home, 'lane.json');
-    if (JSON.stringify(record) !== JSON.stringify(this.record) || !existsSync(path)) writeRecord(path, record);
-    this.record = record;
-  }
-}
-
-function readLaneRecord(home: string): LaneRecord | undefined {
-  try {
-    return recordSchema.parse(readRecord(join(home, 'lane.json')) ?? readRecord(join(home, OLD_RECORD)));
-  } catch {
-    return undefined;
+    this.record = updateLaneRecord(this.home, this.record, change);
   }
 }

@@ -7,7 +7,8 @@ import { listEntries } from '../path-rules.js';
 import { readGitTraces, type GitTraces } from './agent-git.js';
 import { copyPath, removePath, statIfThere } from './disk.js';
 import { copyFiles, listIgnoredFiles } from './ignored-files.js';
-import type { Difference, Lane } from './lane.js';
+import type { Difference } from './lane-index.js';
+import type { Lane } from './lane.js';
 import { holdsCredentials, scannedContent } from './secret-files.js';
 import { shareSubmoduleCommits } from './setup/submodules.js';
 
@@ -47,12 +48,14 @@ const LARGEST_FILE = 100 * 1024 * 1024;
 export async function takeSnapshot(repository: Repository, lane: Lane, input: SnapshotInput): Promise<Snapshot> {
   // An agent that deleted its lane did not mean to delete the project. A sandbox leaves the empty folder.
   const isGone = !listEntries(lane.root).length;
-  await lane.resetIndex(input.files);
+  privateFolder(lane.root);
+  if (!lane.isIntact) lane.index.remove();
+  await lane.index.reset(input.files);
   const traces = await readGitTraces(repository, lane, input.base, input.sideCommitsRef);
   const { base, unmerged, unfinished, sideCommits, merged } = traces;
-  if (isGone) await lane.git.run(['read-tree', '-u', '--reset', input.files]);
+  if (isGone) await lane.index.checkOut(input.files);
   const start = base === input.base ? input.files : base;
-  if (start !== input.files) await lane.resetIndex(start);
+  if (start !== input.files) await lane.index.reset(start);
 
   const accepted: Difference[] = [];
   const withheld: Snapshot['withheld'] = [];
@@ -70,10 +73,10 @@ export async function takeSnapshot(repository: Repository, lane: Lane, input: Sn
   }
   const pathsOf = (isDeleted: boolean): string[] =>
     accepted.filter(({ state }) => (state === 'deleted') === isDeleted).map(({ path }) => path);
-  await lane.stage(pathsOf(true), '--force-remove');
-  await lane.stage(pathsOf(false));
+  await lane.index.stage(pathsOf(true), '--force-remove');
+  await lane.index.stage(pathsOf(false));
 
-  const [tree, ignored] = await Promise.all([lane.git.run(['write-tree']), listIgnoredFiles(lane)]);
+  const [tree, ignored] = await Promise.all([lane.index.writeTree(), listIgnoredFiles(lane)]);
   if (ignored.length) await copyFiles(lane.root, ignored, privateFolder(input.carryOver), { flush: true });
   const changed = start === base ? accepted.map(({ path }) => path) : await repository.changedPaths(base, tree);
   const commit = changed.length ? await repository.commitTree(tree, base, input.message) : base;

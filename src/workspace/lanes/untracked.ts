@@ -39,19 +39,27 @@ export async function listUntrackedInLane(lane: Git, flags: string[], except: st
   return (await Promise.all(lists)).flat();
 }
 
-/** Removes all that is untracked, ignored or not, but for what the patterns match. False if there was nothing. */
+/**
+ * Removes all that is untracked, ignored or not, but for caches and what the patterns match. False if there was nothing.
+ */
 export async function removeUntracked(lane: Git, except: string[]): Promise<boolean> {
-  let output = '';
-  for (const { git, folder } of await openRepositories(lane))
-    output += await git.run(['clean', '-ffdx', ...excludeFlags(folder, except)]);
-  return output !== '';
+  let hasRemoved = false;
+  for (const { git, folder } of await openRepositories(lane)) {
+    const clean = (flags: string, caches: string[] = []): Promise<string> =>
+      git.run(['clean', flags, ...excludeFlags(folder, [...except, ...caches])]);
+    // Most lanes hold nothing untracked, and few hold a cache.
+    const found = await clean('-nffdx');
+    const caches = /target|\.gradle/.test(found) ? await listCachePatterns(lane) : [];
+    if (found && (await clean('-ffdx', caches))) hasRemoved = true;
+  }
+  return hasRemoved;
 }
 
 /**
  * Patterns for the caches in a lane whose tools check each entry against its sources before they use it. Finished
  * programs are not among them. Go keeps its cache in the home folder.
  */
-export async function listCachePatterns(lane: Git): Promise<string[]> {
+async function listCachePatterns(lane: Git): Promise<string[]> {
   const globs = ['*Cargo.toml', '*settings.gradle', '*settings.gradle.kts'];
   const manifests = await lane.with({ env: { GIT_LITERAL_PATHSPECS: '0' } }).list(['ls-files', '-z', '--', ...globs]);
   return manifests.flatMap((manifest) => {

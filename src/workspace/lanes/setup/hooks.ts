@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { readIfThere } from '../../../lib/files.js';
 import { Git } from '../../git/git.js';
 import { isWithin, listEntries } from '../../path-rules.js';
 
@@ -40,17 +41,16 @@ const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-co
 
 /** Whether `git commit` in the lane at `root` would run a hook, from a file or from git's settings. */
 export async function hasCommitHooks(root: string): Promise<boolean> {
-  const query = [
-    'config',
-    '-z',
-    '--file',
-    join(root, '.git/config'),
-    '--get-regexp',
-    '^core\\.hookspath$|^hook\\..+\\.event$',
-  ];
-  const settings = (await new Git(dirname(root)).try(query)).stdout.split('\0').map((setting) => setting.split('\n'));
+  const settings = await readHookSettings(root);
   const folder = settings.findLast(([key]) => key === 'core.hookspath')?.[1] ?? '.git/hooks';
   return COMMIT_HOOKS.some(
     (hook) => existsSync(resolve(root, folder, hook)) || settings.some(([, event]) => event === hook),
   );
+}
+
+async function readHookSettings(root: string): Promise<string[][]> {
+  const file = join(root, '.git/config');
+  if (!/hook/i.test(readIfThere(file)?.toString() ?? '')) return [];
+  const query = ['config', '-z', '--file', file, '--get-regexp', '^core\\.hookspath$|^hook\\..+\\.event$'];
+  return (await new Git(dirname(root)).try(query)).stdout.split('\0').map((setting) => setting.split('\n'));
 }
