@@ -1,8 +1,8 @@
 import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
-import type { Temporal } from './temporal/connect.js';
 import { packageFile } from './lib/files.js';
+import type { Temporal } from './temporal/connect.js';
 
-export interface WorkerPlan {
+export interface WorkerSetup {
   temporal: Temporal;
   taskQueue: string;
   activities: object;
@@ -33,7 +33,7 @@ export function installRuntime(metricsAddress?: string): void {
   });
 }
 
-export async function hostWorker({ temporal, taskQueue, activities, options }: WorkerPlan): Promise<HostedWorker> {
+export async function hostWorker({ temporal, taskQueue, activities, options }: WorkerSetup): Promise<HostedWorker> {
   installRuntime();
   const connection = await NativeConnection.connect(temporal.connectionOptions);
   const worker = await Worker.create({

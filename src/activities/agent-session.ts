@@ -6,7 +6,7 @@ import { heartbeating } from './heartbeat.js';
 /** None takes an argument, so whoever can reach the server can ask for no more than the step that is due anyway. */
 export type SessionActivities = Record<'nextStep' | 'callModel' | 'callTool' | 'compact', () => Promise<SessionStep>>;
 
-/** `atWork` gives the agent of the task in hand, if there is one. */
+/** `currentAgent` gives the agent of the task in hand, if there is one. */
 export function createSessionActivities(currentAgent: () => Agent | undefined): SessionActivities {
   const perform = (kind: SessionStep['kind']) =>
     heartbeating(async (): Promise<SessionStep> => {

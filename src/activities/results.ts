@@ -15,6 +15,7 @@ import type {
 } from '../contract.js';
 import { oneLine } from '../lib/text.js';
 import type { EventOfType, RunEvent } from '../run/events.js';
+import { parseTurn } from '../run/reduce-task.js';
 import { getRecord, type RunState } from '../run/run-state.js';
 import { getCandidate, listCheckResults } from '../run/task-state.js';
 import type { Needs } from './services.js';
@@ -47,7 +48,7 @@ export function reportAgent(run: Needs<'stored' | 'redactor'>, input: AgentInput
   const isEnd = (event: RunEvent): event is EventOfType<'agent-ended'> =>
     event.type === 'agent-ended' &&
     event.task === input.task &&
-    parseInt(event.job) === input.turn + 1 &&
+    parseTurn(event.job) === input.turn + 1 &&
     !state.staleEvents.includes(event);
   const events = (progress.turn > input.turn && entries.findLast((entry) => entry.events.some(isEnd))?.events) || [];
   const ended = events.find(isEnd);

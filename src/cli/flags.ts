@@ -45,7 +45,8 @@ const RULE_FLAGS = {
   '--pr': 'push the branch and open a pull request at the end',
 };
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+/** For a flag that may be repeated. */
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function addAll(command: Command, flags: Record<string, string>): Command {
   for (const [flag, description] of Object.entries(flags)) command.option(flag, description);
@@ -94,6 +95,9 @@ export function addStartFlags(command: Command): Command {
     .option('--branch <name>', "the branch to work on (default: the plan's branchName)")
     .option('--allow-dirty', 'start although there are uncommitted changes');
 }
+
+/** The help for a command's argument or flag that names a run. */
+export const RUN_HELP = "a run's id (default: this repository's latest)";
 
 export function wholeNumber(value: string): number {
   if (/^[1-9]\d*$/.test(value)) return Number(value);

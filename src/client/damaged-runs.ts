@@ -3,10 +3,11 @@ import { rm } from 'node:fs/promises';
 import { lanesPath } from '../lib/config/home.js';
 import { UsageError } from '../lib/errors.js';
 import { listOwned } from '../lib/process/kill-owned.js';
+import { findRepositoryRoot } from '../lib/repository-root.js';
 import type { RunFolder } from '../run/run-folder.js';
 import { removeLanesFolder } from '../workspace/lanes/pool.js';
 import type { Cleaning } from './clean.js';
-import { findDamagedRunsAt, findRepositoryRoot } from './find.js';
+import { findDamagedRunsAt } from './find.js';
 import { assertAllEnded, endProcesses } from './local/stop.js';
 
 const isRunning = (run: RunFolder): boolean =>

@@ -10,6 +10,7 @@ import type { AgentChoice } from '../agents/types.js';
 import { settingsSchema, type RawSettings, type Settings } from '../lib/config/schema.js';
 import { loadSettings, readSettingsFiles } from '../lib/config/settings.js';
 import { messageOf } from '../lib/errors.js';
+import { findRepositoryRoot } from '../lib/repository-root.js';
 import { chooseBackend } from '../lib/sandbox/choose.js';
 import { findPlan } from '../plan/find.js';
 import { describeRedBaseline } from '../reporting/event-text.js';
@@ -18,7 +19,6 @@ import { findBinary, findTemporal } from '../temporal/connect.js';
 import { listBillingNotices } from '../worker/assert-runnable.js';
 import { filesOnDisk } from '../workspace/checks/discover.js';
 import { resolveChecks } from '../workspace/checks/resolve.js';
-import { findRepositoryRoot } from './find.js';
 import { rehearseHere } from './rehearse-here.js';
 import { openRepository } from './start/preflight.js';
 
@@ -56,7 +56,7 @@ export async function diagnose(given: string, { plan, flags, signal }: DoctorOpt
       settings = loadSettings(flags, [cwd, root ?? cwd]);
       return ok('valid');
     },
-    git: () => examineGit(root),
+    git: () => examineGit(cwd),
     temporal: () => examineTemporal(settings),
     sandbox: () => examineSandbox(settings),
     agent: () => examineAgent(firstChoice(settings, 'implement'), settings),
@@ -86,9 +86,9 @@ export async function diagnose(given: string, { plan, flags, signal }: DoctorOpt
   return findings;
 }
 
-async function examineGit(root: string | undefined): Promise<ProbeResult> {
+async function examineGit(cwd: string): Promise<ProbeResult> {
   if (!which.sync('git', { nothrow: true })) return { state: 'problem', detail: 'git is not on PATH. Install it.' };
-  const repository = await openRepository(root);
+  const repository = await openRepository(cwd);
   try {
     return ok(`${await repository.git.run(['version'])}, in ${repository.root}`);
   } finally {

@@ -1,16 +1,8 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { statSync } from 'node:fs';
 import { UsageError } from '../lib/errors.js';
+import { findRepositoryRoot } from '../lib/repository-root.js';
 import { StoredRun, type DamagedManifest } from '../run/store.js';
 import { loadBackend } from './backend/load.js';
-
-/** The nearest folder at or above `cwd` that is a repository's root. */
-export function findRepositoryRoot(cwd: string): string | undefined {
-  for (let folder = realpathSync(cwd); ; folder = dirname(folder)) {
-    if (existsSync(join(folder, '.git'))) return folder;
-    if (folder === dirname(folder)) return undefined;
-  }
-}
 
 /** The runs of every repository, newest first. */
 export const allRuns = (): StoredRun[] => StoredRun.all();

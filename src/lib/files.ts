@@ -42,6 +42,16 @@ export function readRecord<T>(path: string): T | undefined {
   }
 }
 
+/** For a record that one can do without, such as that of a process, which a power cut has ended too. */
+export function readRecordIfWhole<T>(path: string): T | undefined {
+  try {
+    return readRecord(path);
+  } catch (error) {
+    if (error instanceof InvalidJsonError) return undefined;
+    throw error;
+  }
+}
+
 /** Owner-only JSON that a crash leaves either old or new, never torn. With `flush`, so does a power cut. */
 export function writeRecord(path: string, value: unknown, { flush = false } = {}): void {
   privateFolder(dirname(path));

@@ -1,9 +1,9 @@
 import { digest, slug } from '../lib/text.js';
 import { resolveDependencies, validateOrder } from './dependencies.js';
-import { describeWarnings, type PlanWarning } from './unread-tasks.js';
 import { stageByPhase } from './phases.js';
 import type { Ticks } from './ticks.js';
 import type { Plan, ReadingRules, Records, Task } from './types.js';
+import { describeWarnings, type PlanWarning } from './unread-tasks.js';
 
 /** A task as its file gives it: `dependsOn` holds names as they were written, and `wording` the text itself. */
 export type Draft = Pick<Task, 'title' | 'line' | 'file' | 'done' | 'wording'> & Partial<Omit<Task, 'key' | 'size'>>;
@@ -12,7 +12,7 @@ export type Draft = Pick<Task, 'title' | 'line' | 'file' | 'done' | 'wording'> &
 export interface ParsedPlan extends Pick<Plan, 'format' | 'name' | 'branchName' | 'context' | 'prompt'> {
   drafts: Draft[];
   doubts?: PlanWarning[];
-  /** What the reader had to choose. */
+  /** What the reader chose, such as Task Master's tag, and has to choose again for every later version of the plan. */
   chosen?: Omit<ReadingRules, 'version'>;
   ticks: Ticks;
   /** As `Plan.withDependencies`, with tasks named by their places in `drafts`. */
@@ -52,13 +52,13 @@ export function assemble(path: string, parsed: ParsedPlan, { version }: ReadingR
       if (task.done) return planOf(tasks, ticks);
       const ticked = tasks.with(index, { ...task, done: true });
       const added = ticks.add(index, ticked);
-      return planOf(pushDown(ticked, index, added.addedLines), added.ticks);
+      return planOf(shiftLines(ticked, index, added.addedLines), added.ticks);
     },
   });
   return { ...planOf(tasks, ticks), withDependencies };
 }
 
-const pushDown = (tasks: Task[], after: number, lines: number): Task[] =>
+const shiftLines = (tasks: Task[], after: number, lines: number): Task[] =>
   lines ? tasks.map((task, index) => (index > after ? { ...task, line: task.line + lines } : task)) : tasks;
 
 /** A single space is left alone, since replacing each with itself is slow in a large plan. */

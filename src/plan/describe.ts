@@ -1,9 +1,9 @@
 import { oneLine, plural } from '../lib/text.js';
-import { refuseFalseFinish } from './unread-tasks.js';
 import { findPlan } from './find.js';
 import { loadPlan } from './load.js';
 import { outline } from './order.js';
 import type { Plan, Task } from './types.js';
+import { refuseFalseFinish } from './unread-tasks.js';
 import { findWarnings, type TaskWarning } from './warnings.js';
 
 const MOST_LISTED = 50;
@@ -35,7 +35,14 @@ export async function checkPlan(cwd: string, file?: string): Promise<PlanCheck> 
     total: counted.length,
     done: counted.filter((task) => task.done).length,
     next: next ? { id: next.id, title: next.title, line: next.line } : null,
-    ...{ path, format, name, branchName, declaresOrder, width, tasks, doubts },
+    path,
+    format,
+    name,
+    branchName,
+    declaresOrder,
+    width,
+    tasks,
+    doubts,
     order: order.map(({ key }) => key),
     warnings: findWarnings(plan, order).map((warning) => ({ ...warning, tasks: warning.tasks.map(({ key }) => key) })),
   };
@@ -72,4 +79,4 @@ export function describeCheck(check: PlanCheck): string {
 export const describeWidth = ({ declaresOrder, width }: PlanCheck): string =>
   declaresOrder
     ? `Up to ${plural(width, 'task')} can run at once.`
-    : 'The plan declares no dependencies, so its tasks run one at a time. --independent lifts that.';
+    : 'The plan declares no dependencies, so its tasks land in this order. `ralph-temporal plan order` asks an agent which of them can run at once.';

@@ -73,11 +73,12 @@ export function linkSubtasks(items: Linked[]): Map<string, string[]> {
   };
   for (const { id, parent } of items) if (parent) link(parent, id);
   for (const item of items) {
-    const line = new Set([item]);
-    for (const { parent = '' } of line) if (byId.has(parent)) line.add(byId.get(parent) as Linked);
-    const inherited = [...line].slice(1).flatMap(({ dependsOn }) => dependsOn);
+    // A loop over a Set also visits what is added to it.
+    const lineage = new Set([item]);
+    for (const { parent = '' } of lineage) if (byId.has(parent)) lineage.add(byId.get(parent) as Linked);
+    const inherited = [...lineage].slice(1).flatMap(({ dependsOn }) => dependsOn);
     for (const needed of inherited)
-      if (!line.has(byId.get(byId.get(needed)?.parent ?? '') as Linked)) link(item.id, needed);
+      if (!lineage.has(byId.get(byId.get(needed)?.parent ?? '') as Linked)) link(item.id, needed);
   }
   return needs;
 }

@@ -28,7 +28,7 @@ function ifThere<T>(path: string, read: () => T): T | undefined {
   }
 }
 
-/** Throws a UsageError that names the file, the line, the cause and the cure. */
+/** Throws a UsageError that names the file, the line, the cause and how to mend it. */
 export async function loadPlan(path: string, files = diskFiles, reading: ReadingRules = { version: 2 }): Promise<Plan> {
   const content = await files.read(path);
   if (content) limitBytes(path, content.length);

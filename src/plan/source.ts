@@ -4,6 +4,13 @@ import { UsageError } from '../lib/errors.js';
 export const planError = (file: string, line: number | undefined, message: string): UsageError =>
   new UsageError(`${file}${line ? `:${line}` : ''}: ${message}`);
 
+export const emptyFolderError = (folder: string): UsageError =>
+  planError(
+    folder,
+    undefined,
+    'this folder holds no *.spec.md file and no Backlog.md task. Add one, or name a plan file.',
+  );
+
 /** The text of one file of a plan. Offsets count characters from 0, and lines count from 1. */
 export class Source {
   readonly text: string;

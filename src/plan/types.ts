@@ -56,7 +56,7 @@ export interface Plan {
   declaresOrder: boolean;
   /** In file order. */
   tasks: Task[];
-  /** What looked like open tasks when the plan was read, but is not in `tasks`: each with its line and cure. */
+  /** What looked like open tasks when the plan was read, but is not in `tasks`: each with its line and how to mend it. */
   doubts: string[];
   /** The first doubt is about tasks that are surely meant. See `refuseFalseFinish`. */
   hasUnreadTasks: boolean;

@@ -9,7 +9,7 @@ export interface PlanWarning {
   /** Where it is not the plan's own path. */
   file?: string;
   line: number;
-  /** The cause and the cure. */
+  /** What is wrong, and how to mend it. */
   message: string;
   /** It is surely meant as a task, so the plan cannot be called done without it. */
   isLost?: boolean;

@@ -16,7 +16,7 @@ const FOR_PERSON: ActiveState = { kind: 'waiting', for: 'person' };
 const USER_REPORT: SelfReport = { outcome: 'finished', summary: 'Approved by the user.', learnings: [], patterns: [] };
 
 /** A job's name begins with the turn that it ends. */
-const parseTurn = (job: string): number => parseInt(job);
+export const parseTurn = (job: string): number => parseInt(job);
 
 /** A machine that was cut off reports late, about a process that another has replaced. */
 export function isStale(record: TaskRecord, event: TaskEvent): boolean {
@@ -30,7 +30,7 @@ export function reduceTask(record: TaskRecord, event: TaskEvent): TaskRecord {
 }
 
 /** A skipped task stays skipped, unless it had landed already. */
-export function withState(record: TaskRecord, state: ActiveState): TaskRecord {
+function withState(record: TaskRecord, state: ActiveState): TaskRecord {
   const staysSkipped = record.state.kind === 'skipped' && state.kind !== 'landed';
   return { ...record, state: staysSkipped ? { kind: 'skipped', was: state } : state };
 }

@@ -26,6 +26,11 @@ export class RunFolder {
     return join(this.runsDir, this.id, ...path);
   }
 
+  /** The records and notes of one agent process. `job` names it among those of its task. */
+  jobPath(task: string, job: string, ...path: string[]): string {
+    return this.path('jobs', `${task}.${job}`, ...path);
+  }
+
   /** `tip` is the ref that tasks land on. */
   ref(...name: string[]): string {
     return ['refs/ralph', this.id, ...name].join('/');

@@ -64,14 +64,14 @@ export async function checkCluster({ connectionOptions, namespace }: Temporal): 
   } catch (error) {
     const { code, details = messageOf(error) } = error as { code?: number; details?: string };
     throw new UsageError(
-      `Cannot use Temporal at ${connectionOptions.address}: ${oneLine(details, 300)}\n${cureFor(code, namespace)}`,
+      `Cannot use Temporal at ${connectionOptions.address}: ${oneLine(details, 300)}\n${adviseOn(code, namespace)}`,
     );
   } finally {
     await connection?.close();
   }
 }
 
-function cureFor(code: number | undefined, namespace: string): string {
+function adviseOn(code: number | undefined, namespace: string): string {
   if (code === GRPC.notFound) return `Create the namespace ${namespace}, or set TEMPORAL_NAMESPACE.`;
   if (code === GRPC.permissionDenied || code === GRPC.unauthenticated) {
     return `Check that TEMPORAL_API_KEY or the client certificate is valid for the namespace ${namespace}.`;

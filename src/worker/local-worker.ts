@@ -7,8 +7,8 @@ import { openLocalServices } from '../activities/open-services.js';
 import type { RunServices } from '../activities/services.js';
 import { shutDown } from '../activities/state/shutdown.js';
 import { recordAdvice, recordStart } from '../activities/state/start.js';
-import { keepAwake } from '../lib/process/keep-awake.js';
 import { buildRunSummary } from '../activities/state/ui-labels.js';
+import { keepAwake } from '../lib/process/keep-awake.js';
 import { killOwned } from '../lib/process/kill-owned.js';
 import type { Ending } from '../run/event-parts.js';
 import { firstChoice } from '../run/pick-agent.js';
@@ -61,7 +61,7 @@ export async function hostRun(
 
 async function host(run: RunServices, temporal: Temporal, hadEnded: boolean): Promise<Ending> {
   const client = connectClient(temporal);
-  const cleanUps = [keepAwake(), keepServerAlive(run.readSettings()), relayCommands(run, client)];
+  const cleanUps = [keepAwake(), keepServerAlive(run.readSettings()), relayCommands(run, client), watchDisk(run)];
   const served = serve(run, temporal, client, hadEnded).catch((error: unknown) => {
     if (!run.stop.isRunStopping) run.stop.halt(describeFault(error));
   });
@@ -69,17 +69,17 @@ async function host(run: RunServices, temporal: Temporal, hadEnded: boolean): Pr
   const ending = await shutDown(run);
 
   // The ending is on record, so nothing below is worth keeping the user waiting for.
-  const atMost = (step: Promise<unknown>): Promise<unknown> =>
+  const waitBriefly = (step: Promise<unknown>): Promise<unknown> =>
     Promise.race([step.catch(() => undefined), sleep(CLOSING_MS, undefined, { ref: false })]);
-  await atMost(served);
+  await waitBriefly(served);
   // An activity may be waiting for its next try, which the workflow need not wait for.
   const closeNow = async (): Promise<void> => {
     const summary = buildRunSummary(run.recorder.state, run.readSettings(), ending);
     if (await reportEnding(client, run.stored.manifest, summary)) await served;
   };
-  await atMost(closeNow());
+  await waitBriefly(closeNow());
   for (const cleanUp of cleanUps) cleanUp();
-  await atMost(client.connection.close());
+  await waitBriefly(client.connection.close());
   run.repository.close();
   return ending;
 }
@@ -99,7 +99,7 @@ async function serve(run: RunServices, temporal: Temporal, client: Client, hadEn
   }
 }
 
-/** Commands only write to the journal. This tells the workflow, and also watches the disk. Gives its off switch. */
+/** Commands only write to the journal. This tells the workflow of them, until the returned function is called. */
 function relayCommands(run: RunServices, client: Client): () => void {
   let relayed = run.recorder.state.commandCount;
   let isRelaying = false;
@@ -113,13 +113,24 @@ function relayCommands(run: RunServices, client: Client): () => void {
       .finally(() => (isRelaying = false));
   };
   run.stop.signal.addEventListener('abort', () => relay(relayed));
+  return repeatOrHalt(run, () => {
+    const { commandCount, stopRequested } = run.stored.journal.refresh();
+    if (stopRequested) run.stop.stopWorker();
+    if (commandCount !== relayed && !isRelaying) relay(commandCount);
+  });
+}
+
+const watchDisk = (run: RunServices): (() => void) =>
+  repeatOrHalt(run, () => {
+    if (!run.stop.isRunStopping && [run.stored.path(), run.repository.commonDir].some(isLowOnSpace))
+      run.stop.halt(DISK_FULL);
+  });
+
+/** Calls `inspect` until the returned function is called. A fault in it halts the run. */
+function repeatOrHalt(run: RunServices, inspect: () => void): () => void {
   const timer = setInterval(() => {
     try {
-      const { commandCount, stopRequested } = run.stored.journal.refresh();
-      if (stopRequested) run.stop.stopWorker();
-      if (commandCount !== relayed && !isRelaying) relay(commandCount);
-      if (!run.stop.isRunStopping && [run.stored.path(), run.repository.commonDir].some(isLowOnSpace))
-        run.stop.halt(DISK_FULL);
+      inspect();
     } catch (error) {
       run.stop.halt(describeFault(error));
     }

@@ -32,7 +32,7 @@ export function classifyInterruption(
   if (end === 'stopped') return { cause: 'stop', events: [] };
   if (end === 'killed' || end === 'lost')
     return record.crashes < FREE_CRASHES ? { cause: 'crash', events: waitAfterCrash(tool, record.crashes) } : undefined;
-  // Some agents wait out a limit by themselves until we end them. One that got over a hiccup and then hung has failed.
+  // Some agents wait out a limit by themselves until we end them. One that recovered from a passing error and then hung has failed.
   const error = end === 'exited' || report?.trouble?.kind !== 'transient' ? report?.trouble : undefined;
   switch (error?.kind) {
     case 'limit':

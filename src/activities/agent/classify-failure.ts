@@ -29,7 +29,7 @@ export function classifyWorkFailure(
   { outcome, summary, needs }: SelfReport,
   snapshot: Snapshot,
 ): AttemptFailure | undefined {
-  const { changed, conflicts, unfinished, withheld, sideCommits: strays } = snapshot;
+  const { changed, conflicts, unfinished, withheld, sideCommits } = snapshot;
   const pathsWith = (wanted: string): string =>
     withheld
       .filter(({ violation }) => violation === wanted)
@@ -58,7 +58,7 @@ export function classifyWorkFailure(
   if (unfinished) return { cause: 'unfinished', message: `The agent left a ${unfinished} half done.` };
   if (conflicts.length) return { cause: 'conflict', message: `Conflict markers remain in ${conflicts.join(', ')}.` };
   if (changed.length || outcome === 'unchanged') return undefined;
-  const hint = strays
+  const hint = sideCommits
     ? 'Work that is stashed or on another branch does not count.'
     : 'If nothing needs changing, the outcome is "unchanged".';
   return {

@@ -1,6 +1,6 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { homePath } from '../../lib/config/home.js';
+import { loopSessionId, sessionFolder } from '../../agents/builtin/sessions.js';
 import { privateFolder } from '../../lib/files.js';
 import { lastServer, PORT_VARIABLE } from '../../temporal/dev-server/files.js';
 
@@ -9,7 +9,7 @@ import { lastServer, PORT_VARIABLE } from '../../temporal/dev-server/files.js';
  * through which it finds that session and no other, and is told where the local server listens.
  */
 export function prepareBuiltinHome(attemptId: string): { folder: string; env: Record<string, string | undefined> } {
-  const folder = homePath('sessions', `loop-${attemptId}`);
+  const folder = sessionFolder(loopSessionId(attemptId));
   const home = join(folder, 'home');
   rmSync(home, { recursive: true, force: true });
   symlinkSync('../..', join(privateFolder(home), 'sessions'));

@@ -42,7 +42,7 @@ async function listAddedTasks(
   { withheld }: Snapshot,
   plan: Plan,
 ): Promise<Task[]> {
-  const notes = stored.path('jobs', `${key}.${job}`, 'notes');
+  const notes = stored.jobPath(key, job, 'notes');
   const { folder, path } = getRunFile(plan.path).findAgentCopy({ root: lane.root, notes });
   // The snapshot tells whether anything in the lane was edited, which saves reading a long plan again.
   if (folder === lane.root && !withheld.some((file) => isPlanFile(plan, file.path))) return [];

@@ -48,7 +48,8 @@ export async function prepareJob(
 ): Promise<MakeJob> {
   const { step, task, record, lane, notes } = assignment;
   const { prompt, env } = await buildPrompt(run, assignment);
-  // An agent that is restarted for new guidance must not take up its old conversation.
+  // The name picks the built-in agent's session. An interrupted process takes up its conversation, and one that is
+  // restarted for new guidance does not.
   const restarts = run.recorder.state.steering.filter((each) => each.restart && (each.task ?? task.key) === task.key);
   const turn = `${record.turn - record.interruptions}${'+'.repeat(restarts.length)}`;
   return describeJob(run, agent, {

@@ -13,7 +13,6 @@ import type { AgentStart } from '../../run/event-parts.js';
 import { computeProgress, findDue } from '../../run/next-step.js';
 import { pickAgent } from '../../run/pick-agent.js';
 import { aboutTask, getRecord, type RunState } from '../../run/run-state.js';
-import type { StoredRun } from '../../run/store.js';
 import { getRunningAgent } from '../../run/task-state.js';
 import { restoreIgnoredFiles } from '../../workspace/lanes/ignored-files.js';
 import type { Lane } from '../../workspace/lanes/lane.js';
@@ -29,8 +28,6 @@ import { inspectCheckout, rememberCheckout } from './watch-checkout.js';
 import { stopForRestart } from './watch-restart.js';
 
 export type AgentNeeds = RehearsalNeeds & ResultNeeds & Needs<'tipLock'>;
-
-const jobFolder = (stored: StoredRun, key: string, job: string): string => stored.path('jobs', `${key}.${job}`);
 
 export async function runAgent(
   run: AgentNeeds,
@@ -99,7 +96,7 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
       return;
     const goesOnFrom = step === 'implement' ? record.work : undefined;
     await restoreIgnoredFiles(lane, goesOnFrom && uncommittedFolder(stored, key, goesOnFrom));
-    const folder = jobFolder(stored, key, job);
+    const folder = stored.jobPath(key, job);
     await rm(folder, { recursive: true, force: true });
     const notes = privateFolder(join(folder, 'notes'));
     const assignment = { ...from, step, plan, task, record, lane, notes };
@@ -147,7 +144,7 @@ async function awaitAndRecord(
   finish: (folder: string) => Promise<JobResult<AgentReport>>,
 ): Promise<void> {
   const lane = run.lanes.get(agent.start.lane);
-  const folder = jobFolder(run.stored, agent.key, agent.job);
+  const folder = run.stored.jobPath(agent.key, agent.job);
   const result = await stopForRestart(run, agent.key, folder, finish(folder));
   await run.tipLock.runExclusive(() => inspectCheckout(run));
   await recordAgentResult(run, { ...agent, lane, result });
@@ -164,7 +161,7 @@ async function readyLane(
   const failure = await prepareLane(run, lane, preparation, signal);
   // Where work that has not landed broke the set-up, an agent can mend it.
   if (!failure || preparation.files !== (run.recorder.state.tip ?? run.stored.manifest.base)) return true;
-  const cure = `Its output is in ${run.stored.path(preparation.log)}. Mend it, or name another as \`setup\` in .ralph.toml.`;
-  run.recorder.record({ type: 'halted', message: `${failure.message} ${cure}` });
+  const advice = `Its output is in ${run.stored.path(preparation.log)}. Mend it, or name another as \`setup\` in .ralph.toml.`;
+  run.recorder.record({ type: 'halted', message: `${failure.message} ${advice}` });
   return false;
 }

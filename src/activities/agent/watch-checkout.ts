@@ -15,7 +15,7 @@ import type { Needs } from '../services.js';
 type WatchNeeds = Needs<'stored' | 'recorder' | 'repository' | 'plans' | 'backend'>;
 
 /** The checkout as it was when an agent began. */
-interface Before {
+interface CheckoutRecord {
   head?: string;
   /** The size and time of each uncommitted file. */
   dirty: Record<string, string>;
@@ -24,13 +24,12 @@ interface Before {
   records: Record<string, string>;
 }
 
-const recordPath = ({ stored }: WatchNeeds, key: string, job = ''): string =>
-  stored.path('jobs', `${key}.${job}`, 'checkout.json');
+const recordPath = ({ stored }: WatchNeeds, key: string, job = ''): string => stored.jobPath(key, job, 'checkout.json');
 
 /** Call before an agent starts without a sandbox. */
 export async function rememberCheckout(run: WatchNeeds, key: string, job: string): Promise<void> {
   if (!run.backend.hasCheckout) return;
-  const { head, dirty, plan } = await lookAtCheckout(run);
+  const { head, dirty, plan } = await readCheckout(run);
   // A plan that is half saved, or on another branch, is no measure of what is done.
   const { tasks, records } = plan ?? (await readPlanAtTip(run));
   writeRecord(recordPath(run, key, job), {
@@ -38,16 +37,16 @@ export async function rememberCheckout(run: WatchNeeds, key: string, job: string
     dirty,
     open: tasks.filter(({ done }) => !done).map((task) => task.key),
     records: Object.fromEntries([...records].map(([path, content]) => [path, content.toString('base64')])),
-  } satisfies Before);
+  } satisfies CheckoutRecord);
 }
 
 /** Reports what has changed since the running agents began, and takes back new ticks. The caller holds the tip's lock. */
 export async function inspectCheckout(run: WatchNeeds): Promise<void> {
   const { recorder } = run;
   for (const { task } of listRunningAgents(recorder.state)) {
-    const before = readRecord<Before>(recordPath(run, task, getRecord(recorder.state, task).job));
+    const before = readRecord<CheckoutRecord>(recordPath(run, task, getRecord(recorder.state, task).job));
     if (!before) continue;
-    const { head, dirty, plan } = await lookAtCheckout(run);
+    const { head, dirty, plan } = await readCheckout(run);
     const changes = Object.keys(dirty).filter((path) => dirty[path] !== before.dirty[path]);
     if (head && head !== before.head && !recorder.state.commits.has(head))
       changes.push(`HEAD (now ${head.slice(0, 7)})`);
@@ -59,7 +58,7 @@ export async function inspectCheckout(run: WatchNeeds): Promise<void> {
   }
 }
 
-async function lookAtCheckout(run: WatchNeeds): Promise<Pick<Before, 'head' | 'dirty'> & { plan?: Plan }> {
+async function readCheckout(run: WatchNeeds): Promise<Pick<CheckoutRecord, 'head' | 'dirty'> & { plan?: Plan }> {
   const { root, branch, planPaths } = run.stored.manifest;
   const state = await new Checkout(run.repository).state();
   const stamps = state.dirty.map((path) => {
@@ -75,7 +74,7 @@ const readPlanAtTip = ({ plans, recorder, stored }: WatchNeeds): Promise<Plan> =
   plans.readAt(recorder.state.tip ?? stored.manifest.base);
 
 /** With `records`, as it would be if those files were put in its place. */
-async function readPlanOnDisk(run: WatchNeeds, records: Before['records'] = {}): Promise<Plan> {
+async function readPlanOnDisk(run: WatchNeeds, records: CheckoutRecord['records'] = {}): Promise<Plan> {
   const { root } = run.stored.manifest;
   const { path, reading } = await readPlanAtTip(run);
   const files: PlanFiles = {
@@ -89,7 +88,7 @@ async function readPlanOnDisk(run: WatchNeeds, records: Before['records'] = {}):
 }
 
 /** The next sync reads the restored plan as an edit, which also undoes a tick that the agent committed. */
-async function takeBackTicks(run: WatchNeeds, before: Before, plan: Plan): Promise<void> {
+async function takeBackTicks(run: WatchNeeds, before: CheckoutRecord, plan: Plan): Promise<void> {
   const { recorder, stored } = run;
   const ticked = plan.tasks.filter(({ key, done }) => done && before.open.includes(key));
   const hasLanded = (key: string): boolean => getRecord(recorder.state, key).state.kind === 'landed';

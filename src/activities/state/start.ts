@@ -1,5 +1,6 @@
 import type { Settings } from '../../lib/config/schema.js';
 import { outline } from '../../plan/order.js';
+import { suggestLanes } from '../../plan/suggest-lanes.js';
 import type { Plan } from '../../plan/types.js';
 import type { EventBody, EventOfType, UserCommand } from '../../run/events.js';
 import { orderOptions } from '../../run/next-step.js';
@@ -26,7 +27,7 @@ export async function recordStart(
   return synced;
 }
 
-/** The first sync after a time in which no worker had the run. */
+/** The first sync after a time in which no worker had the run. It gives failed tasks another try if the user has committed. */
 export async function syncAfterPause(run: SyncNeeds): Promise<{ tip: string; plan: Plan }> {
   const { recorder } = run;
   const { rebasedOn } = recorder.state;
@@ -56,7 +57,7 @@ export async function recordAdvice(
 function adviseOnLanes(settings: Settings, plan: Plan): string[] {
   const { order, width } = outline(plan, orderOptions(settings));
   if (settings.parallel > 1 || order.length < 2) return [];
-  if (width > 1) return [`Up to ${width} of these tasks can run at once: try --parallel ${Math.min(width, 8)}.`];
+  if (width > 1) return [`Up to ${width} of these tasks can run at once: try --parallel ${suggestLanes(width)}.`];
   if (!plan.declaresOrder && settings.guess_order)
     return ['With --parallel 4, the agent is asked which tasks need which, and the others run side by side.'];
   return ["With --parallel 2, each task's checks would overlap the next task's agent."];

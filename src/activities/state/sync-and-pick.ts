@@ -18,6 +18,7 @@ export async function syncAndPick(run: SyncNeeds & Needs<'stop'>, { working, sta
   const undecided = chargeDeferredFailures(run, working, stacked);
   const { state } = run.recorder;
   const settings = run.readSettings();
+  // Their agents outlived the execution that started them.
   const orphans = listRunningAgents(state).filter(({ task }) => !working.includes(task));
   const busy = [...working.filter((key) => !stacked.includes(key)), ...orphans.map(({ task }) => task), ...undecided];
 

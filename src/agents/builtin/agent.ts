@@ -3,16 +3,16 @@
 // - A step is recorded before it is reported, so asking for it again does nothing twice.
 // - Steps run one at a time, and never throw: every way to stop is an ending or a pause.
 import { Mutex } from 'async-mutex';
-import type { AgentError, Usage } from '../types.js';
 import { messageOf } from '../../lib/errors.js';
 import { plural } from '../../lib/text.js';
-import type { Context } from './compaction.js';
+import type { AgentError, Usage } from '../types.js';
+import type { Compactor } from './compaction.js';
 import type { Conversation } from './conversation.js';
-import type { ToolDispatcher } from './tools/dispatch.js';
 import { limitReached, toPause, type SessionLimits } from './limits.js';
 import type { Model, ModelRequest } from './model/model.js';
-import { isOpen, joinText, sumUsage } from './state.js';
-import type { Emit, SessionEnding, Pause, Reply, SessionStep } from './types.js';
+import { hasOpenTask, joinText, sumUsage } from './state.js';
+import type { ToolDispatcher } from './tools/dispatch.js';
+import type { Emit, Pause, Reply, SessionEnding, SessionStep } from './types.js';
 
 const MOST_RETRIES = 5;
 const MOST_REMINDERS = 2;
@@ -20,7 +20,7 @@ const MOST_REMINDERS = 2;
 export interface AgentParts {
   conversation: Conversation;
   model: Model;
-  context: Context;
+  compactor: Compactor;
   dispatcher: ToolDispatcher;
   system: string;
   limits: SessionLimits;
@@ -54,12 +54,12 @@ export class Agent {
   }
 
   next(): SessionStep {
-    const { conversation, context, dispatcher } = this.parts;
+    const { conversation, compactor, dispatcher } = this.parts;
     const { state } = conversation;
     const entry = conversation.entries.length;
-    if (!isOpen(state) || this.pause || this.signal.aborted) return { kind: 'end', entry };
+    if (!hasOpenTask(state) || this.pause || this.signal.aborted) return { kind: 'end', entry };
     if (state.pending[0]) return { kind: 'tool', entry, tool: dispatcher.nameOf(state.pending[0]) };
-    return { kind: context.messagesToCompact(state) && !this.lastReplyHadNoToolCall() ? 'compact' : 'model', entry };
+    return { kind: compactor.messagesToCompact(state) && !this.lastReplyHadNoToolCall() ? 'compact' : 'model', entry };
   }
 
   perform(kind: SessionStep['kind']): Promise<SessionStep | Retry> {
@@ -99,10 +99,10 @@ export class Agent {
   }
 
   private async compact(): Promise<void> {
-    const { conversation, context, emit } = this.parts;
-    const replaces = context.messagesToCompact(conversation.state);
+    const { conversation, compactor, emit } = this.parts;
+    const replaces = compactor.messagesToCompact(conversation.state);
     emit({ type: 'notice', text: `Summarising ${plural(replaces, 'message')} to make room.` });
-    const reply = await this.ask(context.prepareSummary(conversation.state, conversation.entries.length));
+    const reply = await this.ask(compactor.prepareSummary(conversation.state, conversation.entries.length));
     if (!reply) return;
     emit({ type: 'usage', ...reply.usage });
     if (!joinText(reply))
@@ -125,10 +125,10 @@ export class Agent {
   }
 
   private recover(trouble: AgentError): Retry | undefined {
-    const { conversation, context, limits, emit } = this.parts;
+    const { conversation, compactor, limits, emit } = this.parts;
     if (trouble.kind === 'context') {
       conversation.append({ type: 'overflow' });
-      if (context.messagesToCompact(conversation.state)) return undefined;
+      if (compactor.messagesToCompact(conversation.state)) return undefined;
     }
     const notBefore = trouble.kind === 'limit' ? trouble.resetsAt : undefined;
     const waitMs = (notBefore ?? 0) - Date.now();

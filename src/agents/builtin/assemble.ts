@@ -1,28 +1,27 @@
 import { readFileSync } from 'node:fs';
 import { relative } from 'node:path';
+import { packageFile } from '../../lib/files.js';
 import { redact, redactDeep } from '../../lib/secrets/redact.js';
 import { Redactor } from '../../lib/secrets/redactor.js';
 import { envFiles } from '../../workspace/path-rules.js';
-import { packageFile } from '../../lib/files.js';
 import { Agent } from './agent.js';
-import { describeProject } from './project-context.js';
 import { Checkpoints } from './checkpoints.js';
 import { createTaskChecks } from './checks.js';
-import { createContext } from './compaction.js';
-import { Effects } from './tools/effects.js';
-import { createDispatcher } from './tools/dispatch.js';
-import { serviceKeys, withoutKeys } from './guardrails/secrets.js';
+import { createCompactor } from './compaction.js';
+import { serviceKeys, SHORTEST_KEY, withoutKeys } from './guardrails/secrets.js';
 import { findProject } from './list-files.js';
 import { findContextWindow } from './model/catalogue.js';
 import { createModel } from './model/model.js';
+import { describeProject } from './project-context.js';
 import type { Session } from './sessions.js';
 import type { SessionSetup } from './setup.js';
 import { Shell } from './shell.js';
+import { createDispatcher } from './tools/dispatch.js';
+import { Effects } from './tools/effects.js';
 import { selectTools } from './tools/index.js';
 import type { Emit } from './types.js';
 
 const MOST_OUTPUT = { lines: 2000, bytes: 50_000 };
-const SHORTEST_KEY = 12;
 
 /** A session with its model and tools in place. */
 export interface AgentRuntime {
@@ -69,15 +68,15 @@ export async function createRuntime({ id, folder, conversation }: Session, setup
     emit,
   });
 
-  const call = await createModel(choice, id, settings.idle_timeout);
+  const callModel = await createModel(choice, id, settings.idle_timeout);
   const parts = {
     conversation,
     // A provider may quote the key that it refused.
     model: (async (request) => {
-      const answer = await call(request);
+      const answer = await callModel(request);
       return 'trouble' in answer ? redactDeep(answer, secrets) : answer;
-    }) satisfies typeof call,
-    context: createContext(settings.compaction, window, folder),
+    }) satisfies typeof callModel,
+    compactor: createCompactor(settings.compaction, window, folder),
     dispatcher,
     system: systemPrompt(role === 'implement' ? 'builtin.md' : 'builtin-read-only.md', workspace.cwd),
     limits,
@@ -87,7 +86,7 @@ export async function createRuntime({ id, folder, conversation }: Session, setup
   return {
     async prompt(text) {
       const briefing = conversation.state.projectContext ? undefined : hide(await describeProject(workspace, caps));
-      conversation.append({ type: 'prompt', text: hide(text), briefing, checks: await checks.opening() });
+      conversation.append({ type: 'prompt', text: hide(text), briefing, checks: await checks.toRecord() });
     },
     note: (text) => conversation.append({ type: 'note', text: hide(text) }),
     agent: (signal) => new Agent(parts, signal),

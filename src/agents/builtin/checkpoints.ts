@@ -1,15 +1,15 @@
 import { mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { listFolderAndParents } from '../../workspace/path-rules.js';
-import type { Git } from '../../workspace/git/git.js';
 import { UsageError } from '../../lib/errors.js';
 import { readRecord, writeRecord } from '../../lib/files.js';
 import { withLock } from '../../lib/lock.js';
 import { oneLine } from '../../lib/text.js';
+import type { Git } from '../../workspace/git/git.js';
+import { listFolderAndParents } from '../../workspace/path-rules.js';
 import { readEntries } from './conversation.js';
-import { realPath } from './guardrails/paths.js';
-import { openSideRepository, readFileKind, listFiles } from './list-files.js';
 import { applyModes, unusualModes, withFolders, type Modes } from './file-modes.js';
+import { realPath } from './guardrails/paths.js';
+import { listFiles, openSideRepository, readFileKind } from './list-files.js';
 
 const BEFORE_REVERT = 'before-revert';
 // Outranks the project's own attributes, so that every file comes back byte for byte.
@@ -31,7 +31,7 @@ export interface CheckpointChange {
   path: string;
 }
 
-export function checkName(name: string): string {
+export function validateCheckpointName(name: string): string {
   if (oneLine(name) === name && /\D/.test(name)) return name;
   throw new UsageError(`"${name}" cannot name a checkpoint. Give one line of text that is not just a number.`);
 }
@@ -61,23 +61,23 @@ export class Checkpoints {
   }
 
   create(name: string, evenIfIgnored: string[] = []): Promise<Checkpoint> {
-    return this.withStore((git) => this.save(git, checkName(name), evenIfIgnored));
+    return this.withStore((git) => this.save(git, validateCheckpointName(name), evenIfIgnored));
   }
 
   differences(checkpoint: Checkpoint): Promise<CheckpointChange[]> {
     return this.withStore(async (git) =>
-      compare(git, checkpoint.tree, await this.snapshot(git, await this.atStake(git, checkpoint))),
+      compare(git, checkpoint.tree, await this.snapshot(git, await this.listReplaced(git, checkpoint))),
     );
   }
 
   /** Returns the checkpoint that undoes it. */
   restoreFiles(checkpoint: Checkpoint): Promise<Checkpoint> {
     return this.withStore(async (git) => {
-      const atStake = await this.atStake(git, checkpoint);
-      const repository = atStake.find((path) => /\/\.git(\/|$)/i.test(path));
+      const replaced = await this.listReplaced(git, checkpoint);
+      const repository = replaced.find((path) => /\/\.git(\/|$)/i.test(path));
       if (repository)
         throw new UsageError(`${repository} is in the way, and a checkpoint cannot hold a repository. Move it first.`);
-      const undo = await this.save(git, BEFORE_REVERT, atStake);
+      const undo = await this.save(git, BEFORE_REVERT, replaced);
       const differences = await compare(git, checkpoint.tree, undo.tree);
       const restored = differences.filter(({ change }) => change !== 'added').map(({ path }) => path);
       const made = withFolders(restored).filter((path) => readFileKind(join(this.workspace, path)) !== 'folder');
@@ -93,7 +93,7 @@ export class Checkpoints {
   }
 
   /** The files that restoring `checkpoint` would replace, whether git ignores them or not. */
-  private async atStake(git: Git, checkpoint: Checkpoint): Promise<string[]> {
+  private async listReplaced(git: Git, checkpoint: Checkpoint): Promise<string[]> {
     const kind = (path: string) => readFileKind(join(this.workspace, path));
     const filesAt = (path: string): string[] =>
       kind(path) === 'folder'

@@ -9,8 +9,9 @@ import type { SessionCheck } from './types.js';
 
 interface TaskChecks {
   /** What to record when a task opens. Undefined where the checks are named. */
-  opening(): Promise<SessionCheck[] | undefined>;
+  toRecord(): Promise<SessionCheck[] | undefined>;
   inForce(): Promise<SessionCheck[]>;
+  /** Those that the project had when the task opened, and has no longer. */
   vanished(): Promise<SessionCheck[]>;
 }
 
@@ -22,7 +23,7 @@ export async function findWorkspaceChecks(workspace: Workspace, named?: string[]
 }
 
 export function createTaskChecks(
-  { workspace, settings, checks: loops }: SessionSetup,
+  { workspace, settings, checks: fromLoop }: SessionSetup,
   conversation: Conversation,
 ): TaskChecks {
   const named = settings.checks;
@@ -32,27 +33,27 @@ export function createTaskChecks(
     return given.some((check) => check.command === command && check.folder === folder);
   }
 
-  async function goneFrom(checks: SessionCheck[]): Promise<SessionCheck[]> {
+  async function listVanished(checks: SessionCheck[]): Promise<SessionCheck[]> {
     const isGiven = await Promise.all(checks.map(isStillGiven));
     return checks.filter((_, index) => !isGiven[index]);
   }
 
-  const recorded = (): SessionCheck[] => ((loops ?? named) ? [] : (conversation.state.checks ?? []));
+  const recorded = (): SessionCheck[] => ((fromLoop ?? named) ? [] : (conversation.state.checks ?? []));
   return {
-    opening: async () =>
-      (loops ?? named)
+    toRecord: async () =>
+      (fromLoop ?? named)
         ? undefined
         : (await findWorkspaceChecks(workspace)).map(({ command, folder }) => ({ command, folder })),
     async inForce() {
-      if (loops) {
+      if (fromLoop) {
         // Whether the task had the right to remove a check is for the loop's second opinion.
-        const gone = await goneFrom(loops.filter(({ found }) => found));
-        return loops.filter((check) => !gone.includes(check));
+        const gone = await listVanished(fromLoop.filter(({ found }) => found));
+        return fromLoop.filter((check) => !gone.includes(check));
       }
       // A new manifest in a nearer folder must not hide the checks above it.
       const checks = [...recorded(), ...(await findWorkspaceChecks(workspace, named))];
       return [...new Map(checks.map((check) => [`${check.folder}\0${check.command}`, check])).values()];
     },
-    vanished: () => goneFrom(recorded()),
+    vanished: () => listVanished(recorded()),
   };
 }

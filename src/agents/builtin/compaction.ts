@@ -2,29 +2,29 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Settings } from '../../lib/config/schema.js';
 import { packageFile, writeRecord } from '../../lib/files.js';
-import { cap } from './truncate.js';
 import type { ModelRequest } from './model/model.js';
 import type { ConversationState } from './state.js';
 import { describeMessage } from './transcript.js';
+import { cap } from './truncate.js';
 
 const BYTES_PER_TOKEN = 4;
 const MOST_OVERFLOWS = 3;
 
 /** Decides when the conversation must shrink, and what goes. */
-export interface Context {
+export interface Compactor {
   /** How many of the oldest messages a summary should replace now. 0 if none need to go, or none can. */
   messagesToCompact(state: ConversationState): number;
   /** Archives those messages, and gives the request for their summary. */
   prepareSummary(state: ConversationState, entry: number): Pick<ModelRequest, 'system' | 'messages'>;
 }
 
-export function createContext(settings: Settings['compaction'], window: number, sessionFolder: string): Context {
+export function createCompactor(settings: Settings['compaction'], window: number, sessionFolder: string): Compactor {
   function messagesToCompact(state: ConversationState): number {
     if (!settings.enabled || state.overflows > MOST_OVERFLOWS) return 0;
     if (!state.needsRoom && tokensIn(state) < (window * settings.threshold_pct) / 100) return 0;
 
     const turns = state.messages.flatMap(({ role }, index) => (role === 'assistant' ? index : []));
-    // An overflow has to be cured, even if fewer turns stay; after a second, none do.
+    // After an overflow at least one turn has to go, whatever the settings say. After a second, all do.
     const room = state.overflows > 1 ? 0 : state.needsRoom ? turns.length - 1 : Infinity;
     const keep = Math.min(settings.keep_recent_turns, room);
     if (!turns.length || turns.length <= keep) return 0;

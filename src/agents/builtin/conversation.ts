@@ -4,7 +4,7 @@ import { readIfThere } from '../../lib/files.js';
 import { parseJsonLines } from '../../lib/json-lines.js';
 import { printable } from '../../lib/text.js';
 import { entrySchema } from './schemas.js';
-import { advance, replayEntries, type ConversationState } from './state.js';
+import { applyEntry, replayEntries, type ConversationState } from './state.js';
 import { describeEntry } from './transcript.js';
 import type { ConversationEntry } from './types.js';
 
@@ -47,7 +47,7 @@ export class Conversation {
     appendFileSync(join(this.folder, ENTRIES), `${JSON.stringify(entry)}\n`, { mode: 0o600 });
     this.entries.push(entry);
     if (entry.type === 'rewind') this.state = replayEntries(this.entries);
-    else advance(this.state, entry);
+    else applyEntry(this.state, entry);
 
     const text = describeEntry(entry);
     const line = text && `${new Date().toISOString()} ${printable(text)}\n\n`;

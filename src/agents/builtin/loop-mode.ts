@@ -1,20 +1,20 @@
 // How the loop runs the built-in agent: one session is one attempt, and the loop gives all of its settings.
-import { INVOCATION_VARIABLE } from '../adapters/builtin.js';
-import type { Invocation, SelfReport } from '../types.js';
-import { Git } from '../../workspace/git/git.js';
 import { UsageError } from '../../lib/errors.js';
 import { writeRecord } from '../../lib/files.js';
+import { findRepositoryRoot } from '../../lib/repository-root.js';
+import { INVOCATION_VARIABLE } from '../adapters/builtin.js';
+import type { Invocation, SelfReport } from '../types.js';
 import { realPath } from './guardrails/paths.js';
 import { hasPrice } from './model/catalogue.js';
 import { chooseModel } from './model/choice.js';
-import { readSession, type SessionRecord } from './sessions.js';
+import { loopSessionId, readSession, type SessionRecord } from './sessions.js';
 import { DEFAULT_TURNS, type SessionSetup } from './setup.js';
-import type { SessionCheck, Emit, SessionEnding, ConversationEntry, Pause } from './types.js';
+import type { ConversationEntry, Emit, Pause, SessionCheck, SessionEnding } from './types.js';
 
 /** The loop waits out anything longer, on a durable timer. */
 const LONGEST_WAIT_MS = 60_000;
 
-export async function setUpAttempt(json: string, emit: Emit): Promise<{ record: SessionRecord; setup: SessionSetup }> {
+export function setUpAttempt(json: string, emit: Emit): { record: SessionRecord; setup: SessionSetup } {
   const { settings, role, model, attemptId, readable, budgetUsd, budgetTokens, ...given } = JSON.parse(
     json,
   ) as Invocation;
@@ -23,9 +23,8 @@ export async function setUpAttempt(json: string, emit: Emit): Promise<{ record: 
     throw new UsageError(`--budget cannot be kept: the price of ${choice.model} is unknown. Set token_budget instead.`);
 
   const cwd = realPath(given.cwd);
-  const top = await new Git(cwd).try(['rev-parse', '--show-toplevel']);
-  const root = top.ok ? top.stdout : cwd;
-  const id = `loop-${attemptId}`;
+  const root = findRepositoryRoot(cwd) ?? cwd;
+  const id = loopSessionId(attemptId);
   const formerRoot = readSession(id)?.workspace;
   const setup: SessionSetup = {
     settings,

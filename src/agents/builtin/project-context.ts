@@ -1,17 +1,18 @@
 import { join, relative } from 'node:path';
-import { listFolderAndParents } from '../../workspace/path-rules.js';
 import { Git } from '../../workspace/git/git.js';
-import { cap, type Caps } from './truncate.js';
+import { listFolderAndParents } from '../../workspace/path-rules.js';
+import { drawTreeWithin } from './draw-tree.js';
 import type { Workspace } from './guardrails/paths.js';
-import { drawTreeWithin, isInRepository, findProject } from './list-files.js';
+import { findProject, isInRepository } from './list-files.js';
 import { filesUnder, textIfReadable } from './tools/text-file.js';
+import { cap, type Caps } from './truncate.js';
 
 const TREE_LINES = 200;
 const STATUS = { lines: 50, bytes: 4000 };
 
 /** What the first prompt tells of the project. */
 export async function describeProject(workspace: Workspace, caps: Caps): Promise<string> {
-  const [files, status] = await Promise.all([filesUnder(workspace, '.'), statusOf(workspace.cwd)]);
+  const [files, status] = await Promise.all([filesUnder(workspace, '.'), readGitStatus(workspace.cwd)]);
   const project = await findProject(workspace);
   const instructions = listFolderAndParents(relative(project.root, workspace.cwd))
     .toReversed()
@@ -27,7 +28,7 @@ export async function describeProject(workspace: Workspace, caps: Caps): Promise
   );
 }
 
-async function statusOf(folder: string): Promise<string> {
+async function readGitStatus(folder: string): Promise<string> {
   if (!(await isInRepository(folder))) return 'This folder is not in a git repository.';
   return (await new Git(folder).try(['-c', 'color.status=never', 'status', '--short', '--branch', '.'])).stdout;
 }

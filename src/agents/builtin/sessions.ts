@@ -36,16 +36,18 @@ export interface Session {
   close(): void;
 }
 
-const folderOf = (id: string): string => homePath('sessions', id);
-const lockOf = (id: string): string => join(folderOf(id), 'lock');
-const recordOf = (id: string): string => join(folderOf(id), 'session.json');
+export const sessionFolder = (id: string): string => homePath('sessions', id);
+const lockOf = (id: string): string => join(sessionFolder(id), 'lock');
+const recordOf = (id: string): string => join(sessionFolder(id), 'session.json');
+
+export const loopSessionId = (attemptId: string): string => `loop-${attemptId}`;
 
 export const newSessionId = (): string => randomBytes(4).toString('hex');
 
 export function readSession(id: string): StoredSession | undefined {
   const record = parseJsonAs(readIfThere(recordOf(id))?.toString() ?? '', sessionRecordSchema);
   if (!record) return undefined;
-  const folder = folderOf(id);
+  const folder = sessionFolder(id);
   const written = statSync(join(folder, READABLE_LOG), { throwIfNoEntry: false }) ?? statSync(recordOf(id));
   return { ...record, folder, updatedAt: written.mtime };
 }
@@ -83,7 +85,15 @@ export function findSession(id: string): StoredSession {
 
 export const isRunning = (id: string): boolean => isLocked(lockOf(id));
 
-export function summarise({ id, kind, workspace, provider, model, folder, updatedAt }: StoredSession): SessionSummary {
+export function summarizeSession({
+  id,
+  kind,
+  workspace,
+  provider,
+  model,
+  folder,
+  updatedAt,
+}: StoredSession): SessionSummary {
   const { entries } = readEntries(folder);
   const { task, ending } = replayEntries(entries);
   const state = isRunning(id) ? 'running' : (ending?.outcome ?? (task === undefined ? 'new' : 'interrupted'));
@@ -97,7 +107,7 @@ export function openSession({ id, kind, workspace, provider, model, baseUrl }: S
   const close = tryLock(lockOf(id));
   if (!close) throw new UsageError(`Session ${id} is in use by another process. Leave it there first.`);
   writeRecord(recordOf(id), { id, kind, workspace, provider, model, baseUrl });
-  return { id, folder: folderOf(id), conversation: new Conversation(folderOf(id)), close };
+  return { id, folder: sessionFolder(id), conversation: new Conversation(sessionFolder(id)), close };
 }
 
 /** Removes sessions that are idle and older than `days`, with their checkpoints. Returns their ids. */

@@ -1,5 +1,5 @@
 import type { Usage } from '../types.js';
-import type { SessionCheck, SessionEnding, ConversationEntry, Intent, Message, ToolCall, Turn } from './types.js';
+import type { ConversationEntry, Intent, Message, SessionCheck, SessionEnding, ToolCall, Turn } from './types.js';
 
 /** What the entries of a conversation add up to. */
 export interface ConversationState {
@@ -28,7 +28,7 @@ export interface ConversationState {
   truncated: boolean;
 }
 
-export const emptyState = (): ConversationState => ({
+const emptyState = (): ConversationState => ({
   messages: [],
   pending: [],
   commandsAllowed: false,
@@ -38,10 +38,10 @@ export const emptyState = (): ConversationState => ({
   truncated: false,
 });
 
-export const isOpen = (state: ConversationState): boolean => state.task !== undefined && !state.ending;
+export const hasOpenTask = (state: ConversationState): boolean => state.task !== undefined && !state.ending;
 
 /** A prompt adds to a task that is open or waits for an answer. */
-const takesMore = (state: ConversationState): boolean => isOpen(state) || state.ending?.outcome === 'question';
+const continuesTask = (state: ConversationState): boolean => hasOpenTask(state) || state.ending?.outcome === 'question';
 
 export const listToolCalls = ({ parts }: Pick<Turn, 'parts'>): ToolCall[] =>
   parts.filter((part) => part.type === 'tool-call');
@@ -52,21 +52,21 @@ export const joinText = ({ parts }: Pick<Turn, 'parts'>): string =>
 export function replayEntries(entries: ConversationEntry[]): ConversationState {
   let state = emptyState();
   for (const [index, entry] of entries.entries()) {
-    if (entry.type !== 'rewind') advance(state, entry);
+    if (entry.type !== 'rewind') applyEntry(state, entry);
     else {
       state = replayEntries(entries.slice(0, Math.min(entry.to, index)));
-      if (isOpen(state)) close(state, { outcome: 'cancelled', summary: 'Reverted to a checkpoint.' });
+      if (hasOpenTask(state)) close(state, { outcome: 'cancelled', summary: 'Reverted to a checkpoint.' });
     }
   }
   return state;
 }
 
-export function advance(state: ConversationState, entry: Exclude<ConversationEntry, { type: 'rewind' }>): void {
+export function applyEntry(state: ConversationState, entry: Exclude<ConversationEntry, { type: 'rewind' }>): void {
   switch (entry.type) {
     case 'prompt':
       state.projectContext = entry.briefing ?? state.projectContext;
       dismissCalls(state, 'the user wrote again first');
-      if (takesMore(state)) state.task = paragraphs(state.task, entry.text);
+      if (continuesTask(state)) state.task = paragraphs(state.task, entry.text);
       else Object.assign(state, { task: entry.text, checks: entry.checks });
       Object.assign(state, { ending: undefined, overflows: 0, silentTurns: 0 });
       state.messages.push({ role: 'user', text: paragraphs(entry.briefing, entry.text) });

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { checkName, Checkpoints } from '../../agents/builtin/checkpoints.js';
+import { Checkpoints, validateCheckpointName } from '../../agents/builtin/checkpoints.js';
 import type { Session } from '../../agents/builtin/sessions.js';
 import type { SessionSetup } from '../../agents/builtin/setup.js';
 import { totalUsage } from '../../agents/builtin/state.js';
@@ -60,7 +60,9 @@ function describeSession({ session, setup: { choice, workspace } }: CommandInput
 }
 
 async function saveCheckpoint({ argument, session, setup }: CommandInput): Promise<string[]> {
-  const { number } = await new Checkpoints(session.folder, setup.workspace.root).create(checkName(argument || 'chat'));
+  const { number } = await new Checkpoints(session.folder, setup.workspace.root).create(
+    validateCheckpointName(argument || 'chat'),
+  );
   return [`Saved. To go back to it: ralph-temporal checkpoint revert ${number} --session ${session.id}`];
 }
 
@@ -75,8 +77,12 @@ export async function runUserCommand(command: string, cwd: string, cancelSignal:
   const ignore = (): void => {};
   process.on('SIGINT', ignore);
   const shell = execa('sh', ['-c', command], {
-    ...{ cwd, cancelSignal, reject: false },
-    ...{ stdin: 'inherit', all: true, buffer: false },
+    cwd,
+    cancelSignal,
+    reject: false,
+    stdin: 'inherit',
+    all: true,
+    buffer: false,
   } as const);
   const output = new TextTail();
   shell.all.setEncoding('utf8').on('data', (text: string) => {

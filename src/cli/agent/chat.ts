@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { SessionSetup } from '../../agents/builtin/setup.js';
-import { isOpen } from '../../agents/builtin/state.js';
+import { hasOpenTask } from '../../agents/builtin/state.js';
 import { cap } from '../../agents/builtin/truncate.js';
 import { homePath } from '../../lib/config/home.js';
 import { messageOf } from '../../lib/errors.js';
@@ -32,7 +32,7 @@ export async function chat(parts: ChatParts): Promise<number> {
   const { handle, setup, keys } = parts;
   const workOnTask = (): Promise<string> => keys.during(() => handle.work('cancel'));
   print([colors.dim('Esc cancels a task, /help lists the commands, and Ctrl-D leaves.')]);
-  let draft = isOpen(handle.session.conversation.state) ? await workOnTask() : '';
+  let draft = hasOpenTask(handle.session.conversation.state) ? await workOnTask() : '';
 
   while (!handle.leaving.aborted) {
     print(['']);

@@ -1,4 +1,9 @@
-import { checkName, Checkpoints, type Checkpoint, type CheckpointChange } from '../../agents/builtin/checkpoints.js';
+import {
+  Checkpoints,
+  validateCheckpointName,
+  type Checkpoint,
+  type CheckpointChange,
+} from '../../agents/builtin/checkpoints.js';
 import {
   findSession,
   latestSession,
@@ -44,7 +49,7 @@ const describeAll = (differences: CheckpointChange[]): string[] =>
     : ['No file has changed since.'];
 
 export async function createCheckpoint(name: string, flags: CheckpointFlags): Promise<void> {
-  checkName(name);
+  validateCheckpointName(name);
   const session = sessionFor(flags) ?? startSession(resolveWorkspace(flags.workspace));
   const { number } = await checkpointsOf(session).create(name);
   print([`Saved checkpoint ${number} in session ${session.id}.`]);

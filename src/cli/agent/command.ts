@@ -1,24 +1,31 @@
 import { text as readAll } from 'node:stream/consumers';
 import { INVOCATION_VARIABLE } from '../../agents/adapters/builtin.js';
-import { checkName, Checkpoints } from '../../agents/builtin/checkpoints.js';
+import { Checkpoints, validateCheckpointName } from '../../agents/builtin/checkpoints.js';
 import { readEntries } from '../../agents/builtin/conversation.js';
-import { findSession, isRunning, latestSession, summarise, type StoredSession } from '../../agents/builtin/sessions.js';
-import { loadWorkspaceSettings, setUpSession, resolveWorkspace, type SessionFlags } from './setup.js';
-import { isOpen, replayEntries } from '../../agents/builtin/state.js';
+import {
+  findSession,
+  isRunning,
+  latestSession,
+  summarizeSession,
+  type StoredSession,
+} from '../../agents/builtin/sessions.js';
+import { hasOpenTask, replayEntries } from '../../agents/builtin/state.js';
 import { readWorkspaceText } from '../../agents/builtin/tools/text-file.js';
+import { loadSettingsAt } from '../../lib/config/settings.js';
 import { messageOf, UsageError } from '../../lib/errors.js';
 import { oneLine, plural } from '../../lib/text.js';
 import { confirm } from '../prompts/confirm.js';
 import { canAsk } from '../prompts/questions.js';
 import { isTerminal } from '../render/output.js';
-import { runAttempt } from './loop-mode.js';
 import { chat } from './chat.js';
-import { cleanWorkspace } from './expire-sessions.js';
-import { toExitCode, withSession } from './session-runner.js';
+import { expireSessions } from './expire-sessions.js';
 import { KeyWatcher } from './keys.js';
+import { runAttempt } from './loop-mode.js';
 import { quoteFile } from './mentions.js';
 import { createPrompter } from './prompter.js';
 import { jsonView, terminalView } from './render.js';
+import { toExitCode, withSession } from './session-runner.js';
+import { resolveWorkspace, setUpSession, type SessionFlags } from './setup.js';
 
 export interface AgentFlags extends SessionFlags {
   workspace?: string;
@@ -39,7 +46,7 @@ export async function runAgentCommand(given: string | undefined, flags: AgentFla
 
   const isChat = given === undefined && canAsk() && isTerminal && !flags.json;
   const context = (flags.context ?? []).map(readContextFile);
-  if (flags.checkpoint !== undefined) checkName(flags.checkpoint);
+  if (flags.checkpoint !== undefined) validateCheckpointName(flags.checkpoint);
   const resumed = flags.resume ? sessionToResume(flags.resume, flags) : isChat ? await offerLatest(flags) : undefined;
   const workspace = resolveWorkspace(flags.workspace ?? resumed?.workspace);
   const view = flags.json ? jsonView() : terminalView();
@@ -52,10 +59,10 @@ export async function runAgentCommand(given: string | undefined, flags: AgentFla
   const { record, setup } = await setUpSession(workspace, flags, resumed, frontEnd);
 
   const state = replayEntries(resumed ? readEntries(resumed.folder).entries : []);
-  const prompt = given ?? (process.stdin.isTTY || isOpen(state) ? undefined : await readAll(process.stdin));
+  const prompt = given ?? (process.stdin.isTTY || hasOpenTask(state) ? undefined : await readAll(process.stdin));
   if (!isChat && state.task === undefined && !prompt?.trim())
     throw new UsageError('There is no task. Give one as an argument or on stdin, or run this in a terminal to chat.');
-  if (!isChat && context.length && !isOpen(state) && !prompt?.trim())
+  if (!isChat && context.length && !hasOpenTask(state) && !prompt?.trim())
     throw new UsageError('The task of this session has ended. Give a prompt to go with --context.');
 
   return withSession(record, setup, async (handle) => {
@@ -64,7 +71,7 @@ export async function runAgentCommand(given: string | undefined, flags: AgentFla
       view.show({ type: 'notice', text });
       view.pause();
     };
-    const removed = flags.dryRun ? [] : cleanWorkspace(workspace, setup.settings);
+    const removed = flags.dryRun ? [] : expireSessions(workspace, setup.settings);
     if (removed.length)
       notify(`Removed ${plural(removed.length, 'old session')} (clean_after_days): ${removed.join(', ')}.`);
     if (flags.checkpoint !== undefined) {
@@ -74,7 +81,7 @@ export async function runAgentCommand(given: string | undefined, flags: AgentFla
     const openTask = (...texts: string[]): Promise<void> =>
       handle.hosted.prompt([...context.splice(0), ...texts].join('\n\n'));
     if (prompt?.trim()) await openTask(prompt);
-    else if (context.length && isOpen(state)) await openTask();
+    else if (context.length && hasOpenTask(state)) await openTask();
     if (isChat) return chat({ handle, setup, keys, openTask });
     return toExitCode(await handle.work());
   });
@@ -107,9 +114,9 @@ async function offerLatest(flags: AgentFlags): Promise<StoredSession | undefined
   const workspace = resolveWorkspace(flags.workspace);
   const latest = flags.newSession || flags.dryRun ? undefined : latestSession(workspace);
   if (!latest || isRunning(latest.id)) return undefined;
-  const { task, state } = summarise(latest);
+  const { task, state } = summarizeSession(latest);
   if (task === undefined) return latest;
-  const { auto_resume: isAutomatic } = (await loadWorkspaceSettings(workspace)).session;
+  const { auto_resume: isAutomatic } = loadSettingsAt(workspace).session;
   const question = `Resume session ${latest.id} (${state}: ${oneLine(task, 60)})?`;
   return isAutomatic || (await confirm(question)) ? latest : undefined;
 }

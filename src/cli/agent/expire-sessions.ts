@@ -7,7 +7,7 @@ import { loadSettings } from '../../lib/config/settings.js';
  * Applies `clean_after_days`, and returns the ids removed. A setting in the repository's own file is not enough to
  * remove a checkpoint.
  */
-export function cleanWorkspace(workspace: string, settings: Settings): string[] {
+export function expireSessions(workspace: string, settings: Settings): string[] {
   const days = settings.session.clean_after_days;
   if (!days) return [];
   const usersDays = loadSettings().session.clean_after_days || Infinity;

@@ -1,20 +1,20 @@
 import { text as readAll } from 'node:stream/consumers';
-import { findNewPromptText, setUpAttempt, writeSelfReport } from '../../agents/builtin/loop-mode.js';
 import { toPause } from '../../agents/builtin/limits.js';
-import { isOpen } from '../../agents/builtin/state.js';
+import { findNewPromptText, setUpAttempt, writeSelfReport } from '../../agents/builtin/loop-mode.js';
+import { hasOpenTask } from '../../agents/builtin/state.js';
 import { UsageError } from '../../lib/errors.js';
-import { toExitCode, withSession } from './session-runner.js';
 import { jsonView } from './render.js';
+import { toExitCode, withSession } from './session-runner.js';
 
 /** `agent`, as the loop runs it. A later process of the same attempt carries on, or repeats how it ended. */
 export async function runAttempt(invocation: string): Promise<number> {
   const { show } = jsonView();
   try {
     const prompt = await readAll(process.stdin);
-    const { record, setup } = await setUpAttempt(invocation, show);
+    const { record, setup } = setUpAttempt(invocation, show);
     return await withSession(record, setup, async ({ session, hosted, work }) => {
       const { state, entries } = session.conversation;
-      const newText = isOpen(state) && findNewPromptText(prompt, entries);
+      const newText = hasOpenTask(state) && findNewPromptText(prompt, entries);
       if (state.task === undefined) await hosted.prompt(prompt);
       else if (newText) hosted.note(newText);
       const end = await work();

@@ -3,9 +3,20 @@ import { colors, safe } from '../render/output.js';
 
 const { bold, cyan, dim, italic, strikethrough, underline, yellow } = colors;
 const THEME: MarkdownTheme = {
-  ...{ bold, italic, strikethrough, underline },
-  ...{ heading: cyan, link: cyan, linkUrl: dim, listBullet: cyan, hr: dim, quote: italic, quoteBorder: dim },
-  ...{ code: yellow, codeBlock: yellow, codeBlockBorder: dim },
+  bold,
+  italic,
+  strikethrough,
+  underline,
+  heading: cyan,
+  link: cyan,
+  linkUrl: dim,
+  listBullet: cyan,
+  hr: dim,
+  quote: italic,
+  quoteBorder: dim,
+  code: yellow,
+  codeBlock: yellow,
+  codeBlockBorder: dim,
 };
 
 export const renderMarkdown = (text: string, width: number): string[] =>

@@ -5,7 +5,7 @@ import {
   describeDamagedSessions,
   findSession,
   listSessions,
-  summarise,
+  summarizeSession,
   type SessionSummary,
 } from '../../agents/builtin/sessions.js';
 import { describeUsage } from '../../agents/builtin/transcript.js';
@@ -28,14 +28,14 @@ const warn = (warnings: string[]): void => warnings.forEach((warning) => console
 export function printSessions({ all, json }: { all?: boolean; json?: boolean }): void {
   const sessions = listSessions()
     .filter(({ kind }) => all || kind === 'user')
-    .map(summarise);
+    .map(summarizeSession);
   warn(describeDamagedSessions());
   if (json) print([safeJson(sessions, 2)]);
   else print(sessions.length ? sessions.flatMap(describe) : ['There are no sessions.']);
 }
 
 export function printSession(id: string, { json }: { json?: boolean }): void {
-  const session = summarise(findSession(id));
+  const session = summarizeSession(findSession(id));
   const { entries, warnings } = readEntries(session.folder);
   warn(warnings);
   if (json) print([safeJson({ ...session, entries }, 2)]);

@@ -1,17 +1,17 @@
 // A session of the user's own, as flags and settings set it up.
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { RawSettings, Settings } from '../../lib/config/schema.js';
-import { loadSettings } from '../../lib/config/settings.js';
-import { Git } from '../../workspace/git/git.js';
-import { UsageError } from '../../lib/errors.js';
 import { realPath } from '../../agents/builtin/guardrails/paths.js';
 import { chooseModel, type Provider } from '../../agents/builtin/model/choice.js';
 import { newSessionId, type SessionRecord } from '../../agents/builtin/sessions.js';
 import { DEFAULT_TURNS, type SessionSetup } from '../../agents/builtin/setup.js';
-import { readSettingFlags } from '../flags.js';
+import type { Settings } from '../../lib/config/schema.js';
+import { loadSettingsAt } from '../../lib/config/settings.js';
+import { UsageError } from '../../lib/errors.js';
 import { chooseBackend } from '../../lib/sandbox/choose.js';
 import { buildPolicy } from '../../lib/sandbox/policy.js';
+import { Git } from '../../workspace/git/git.js';
+import { readSettingFlags } from '../flags.js';
 
 export interface SessionFlags {
   provider?: Provider;
@@ -29,11 +29,6 @@ export interface SessionFlags {
 export function resolveWorkspace(path = '.'): string {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realPath(resolve(path));
   throw new UsageError(`The workspace ${path} is not a folder. Create it, or give another with --workspace.`);
-}
-
-export async function loadWorkspaceSettings(workspace: string, flags: RawSettings = {}): Promise<Settings> {
-  const top = await new Git(workspace).try(['rev-parse', '--show-toplevel']);
-  return loadSettings(flags, top.ok ? [workspace, top.stdout] : [workspace]);
 }
 
 async function sandboxAround(workspace: string, { sandbox }: Settings): Promise<SessionSetup['createSandbox']> {
@@ -58,7 +53,7 @@ export async function setUpSession(
   const kept = wanted === resumed?.provider ? resumed : undefined;
   const provider = flags.provider ?? kept?.provider;
   const { sandbox, sandboxWrite, sandboxRead } = flags;
-  const settings = await loadWorkspaceSettings(
+  const settings = loadSettingsAt(
     workspace,
     readSettingFlags({ sandbox, sandboxWrite, sandboxRead, provider, baseUrl: flags.baseUrl ?? kept?.baseUrl }),
   );

@@ -1,8 +1,9 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { PROVIDERS } from '../../lib/config/providers.js';
 import type { AgentFlags } from '../agent/command.js';
-import { addSandboxFlags, wholeNumber } from '../flags.js';
+import { addSandboxFlags, collect, wholeNumber } from '../flags.js';
 
-const SHORTHANDS = ['anthropic', 'openai', 'deepseek', 'gemini'];
+const SHORTHANDS = PROVIDERS.filter((name) => name !== 'openai-compatible');
 
 function url(value: string): string {
   if (/^https?:/i.test(value) && URL.canParse(value)) return value;
@@ -14,7 +15,7 @@ export function registerAgent(program: Command): void {
     .command('agent')
     .description('give the built-in agent one task, or chat with it')
     .argument('[prompt...]', 'the task; without one, a chat (or the task on stdin)')
-    .addOption(new Option('--provider <name>', 'who serves the model').choices([...SHORTHANDS, 'openai-compatible']));
+    .addOption(new Option('--provider <name>', 'who serves the model').choices(PROVIDERS));
   for (const name of SHORTHANDS) {
     const others = SHORTHANDS.filter((other) => other !== name);
     command.addOption(new Option(`--${name}`, `short for --provider ${name}`).conflicts([...others, 'provider']));
@@ -36,10 +37,7 @@ export function registerAgent(program: Command): void {
     .addOption(new Option('--new-session', 'start afresh, without offering the last session').conflicts('resume'))
     .option('--checkpoint <name>', 'save a checkpoint first')
     .option('--auto-checkpoint', 'save a checkpoint before each destructive action')
-    .option('--context <file>', 'add a file to the first prompt (repeatable)', (file, files: string[] = []) => [
-      ...files,
-      file,
-    ])
+    .option('--context <file>', 'add a file to the first prompt (repeatable)', collect)
     .option('--json', 'print events as JSON lines')
     .action(async (words: string[], flags: AgentFlags) => {
       const provider = flags.provider ?? SHORTHANDS.find((name) => name in flags);

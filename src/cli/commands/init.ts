@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
+import { findRepositoryRoot } from '../../lib/repository-root.js';
 import { oneLine } from '../../lib/text.js';
 
 export function registerInit(program: Command): void {
@@ -8,10 +9,7 @@ export function registerInit(program: Command): void {
     .description("write .ralph.toml with the project's checks")
     .option('--skills', 'also install the prd and ralph skills for Claude Code and Amp')
     .action(async ({ skills }: { skills?: boolean }) => {
-      const [{ installSkills, writeSettings }, { findRepositoryRoot }] = await Promise.all([
-        import('../../client/authoring/init.js'),
-        import('../../client/find.js'),
-      ]);
+      const { installSkills, writeSettings } = await import('../../client/authoring/init.js');
       const cwd = process.cwd();
       const root = findRepositoryRoot(cwd) ?? cwd;
       const settings = await writeSettings(root, cwd);

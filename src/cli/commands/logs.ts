@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { RUN_HELP } from '../flags.js';
 
 interface Flags {
   run?: string;
@@ -11,7 +12,7 @@ export function registerLogs(program: Command): void {
     .command('logs')
     .description('show what agents and checks printed')
     .argument('[task]', "a task's id (default: the run's latest logs)")
-    .option('--run <run>', "a run's id (default: this repository's latest)")
+    .option('--run <run>', RUN_HELP)
     .option('--attempt <n>', 'only this attempt', attemptNumber)
     .option('-f, --follow', 'keep printing while more may come')
     .action(showLogs);

@@ -5,7 +5,8 @@ import type { Ask } from '../../client/authoring/answers.js';
 import { UsageError } from '../../lib/errors.js';
 import { oneLine, plural } from '../../lib/text.js';
 import type { PlanCheck } from '../../plan/describe.js';
-import { addChoiceFlags, readSettingFlags } from '../flags.js';
+import { suggestLanes } from '../../plan/suggest-lanes.js';
+import { addChoiceFlags, collect, readSettingFlags } from '../flags.js';
 
 type Flags = Record<string, unknown>;
 
@@ -53,10 +54,7 @@ export function registerPlan(program: Command): void {
     .description('turn GitHub issues or a Beads export into a plan, or add what is new to it')
     .argument('<source>', '`github`, or a Beads export such as .beads/issues.jsonl')
     .argument('[numbers...]', 'only these GitHub issues, in this order')
-    .option('--label <name>', 'only GitHub issues with this label; repeatable', (name, earlier: string[] = []) => [
-      ...earlier,
-      name,
-    ])
+    .option('--label <name>', 'only GitHub issues with this label; repeatable', collect)
     .option('--milestone <name>', 'only GitHub issues of this milestone')
     .option('-o, --output <file>', 'a .json file', 'prd.json')
     .action(importTasks);
@@ -87,7 +85,8 @@ async function order(file: string | undefined, flags: Flags): Promise<void> {
   if (ordered.length && result.declaresOrder) await tellNext(path, startCommand(result));
 }
 
-const startCommand = ({ width }: PlanCheck): string => (width > 1 ? `start --parallel ${Math.min(width, 4)}` : 'start');
+const startCommand = ({ width }: PlanCheck): string =>
+  width > 1 ? `start --parallel ${suggestLanes(width)}` : 'start';
 
 async function importTasks(
   source: string,
@@ -117,4 +116,4 @@ const author = async (flags: Flags): Promise<Ask> =>
   (await import('../authoring.js')).createAuthorLazily(readSettingFlags(flags));
 
 const tellNext = async (path: string, command: string): Promise<void> =>
-  console.log((await import('../authoring.js')).nextStep(path, command));
+  console.log((await import('../authoring.js')).describeNextCommand(path, command));

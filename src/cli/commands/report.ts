@@ -2,12 +2,13 @@ import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf, UsageError } from '../../lib/errors.js';
+import { RUN_HELP } from '../flags.js';
 
 export function registerReport(program: Command): void {
   program
     .command('report')
     .description("write a run's report as one HTML page, and print its path")
-    .argument('[run]', "a run's id (default: this repository's latest)")
+    .argument('[run]', RUN_HELP)
     .option('--md', 'Markdown instead, printed unless --output is given')
     .option('-o, --output <file>', "where to write it (default: the run's folder)")
     .action(writeReport);

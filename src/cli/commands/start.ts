@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { StartOptions } from '../../client.js';
 import { UsageError } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
-import { addAgentFlags, addRuleFlags, addStartFlags, addUnsetFlag, readSettingFlags } from '../flags.js';
+import { addAgentFlags, addRuleFlags, addStartFlags, addUnsetFlag, readSettingFlags, RUN_HELP } from '../flags.js';
 
 interface Flags extends Record<string, unknown> {
   json?: boolean;
@@ -60,7 +60,7 @@ export function registerStart(program: Command): void {
   const resume = program
     .command('resume')
     .description('carry on a run that was paused, stopped or cut off')
-    .argument('[run]', "the default is this repository's latest");
+    .argument('[run]', RUN_HELP);
   addRunFlags(resume).action(async (id: string | undefined, { json, detach, ...flags }: Flags) => {
     const [{ findStoredRun, resumeRun }, { followToEnd, exitWhenFlushed }] = await Promise.all([
       import('../../client.js'),
@@ -104,7 +104,8 @@ async function confirmDirty(paths: string[]): Promise<boolean> {
 
 async function showPreview(options: StartOptions, json?: boolean): Promise<void> {
   const preview = await (await import('../../client.js')).previewRun(options);
-  if (json) return console.log(JSON.stringify(preview));
+  const { print, safe, safeJson } = await import('../render/output.js');
+  if (json) return print([safeJson(preview)]);
   const { plan, branch, agent, prompt, checks, openRun, tasks } = preview;
   const facts = {
     Plan: plan,
@@ -114,7 +115,11 @@ async function showPreview(options: StartOptions, json?: boolean): Promise<void>
     Checks: checks.join('; ') || 'none found',
     Run: openRun ?? 'a new one',
   };
-  for (const [name, value] of Object.entries(facts)) console.log(`${name.padEnd(7)} ${oneLine(value)}`);
-  console.log(tasks.length ? '\nIt would do, in this order:' : '\nEvery task is done already.');
-  for (const { id, title } of tasks) console.log(`  ${oneLine(`${id} - ${title}`, 110)}`);
+  const lines = [
+    ...Object.entries(facts).map(([name, value]) => `${name.padEnd(7)} ${oneLine(value)}`),
+    '',
+    tasks.length ? 'It would do, in this order:' : 'Every task is done already.',
+    ...tasks.map(({ id, title }) => `  ${oneLine(`${id} - ${title}`, 110)}`),
+  ];
+  print(lines.map(safe));
 }

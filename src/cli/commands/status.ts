@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import { RUN_HELP } from '../flags.js';
 
 export function registerStatus(program: Command): void {
   program
     .command('status')
     .description('show where a run stands, and what it needs from you')
-    .argument('[run]', "a run's id (default: this repository's latest)")
+    .argument('[run]', RUN_HELP)
     .option('--json', 'print JSON; with --watch, one event a line')
     .option('--watch', 'follow the run until it ends')
     .action(showStatus);

@@ -4,8 +4,7 @@ import { listSome } from '../../lib/lists.js';
 import { oneLine } from '../../lib/text.js';
 import type { Proposal } from '../../run/proposals.js';
 import type { StoredRun } from '../../run/store.js';
-
-const LATEST = "the default is this repository's latest";
+import { RUN_HELP } from '../flags.js';
 
 const TASK_COMMANDS = {
   retry: ['retryTask', 'give a task its attempts anew', 'will be tried again'],
@@ -17,19 +16,18 @@ export function registerSteering(program: Command): void {
   program
     .command('pause')
     .description('let running attempts finish, and start no more')
-    .argument('[run]', LATEST)
+    .argument('[run]', RUN_HELP)
     .action((id?: string) =>
-      act(
-        id,
-        ({ pauseRun }, run) => pauseRun(run),
-        'Paused. Running attempts will finish; `ralph-temporal resume` goes on.',
-      ),
+      act(id, async ({ pauseRun, isLive }, run) => {
+        await pauseRun(run);
+        return isLive(run) ? 'Paused. Running attempts will finish; `ralph-temporal resume` goes on.' : 'Paused.';
+      }),
     );
 
   program
     .command('stop')
     .description('end every process of a run now, keeping its files')
-    .argument('[run]', LATEST)
+    .argument('[run]', RUN_HELP)
     .action(stop);
 
   program
@@ -38,7 +36,7 @@ export function registerSteering(program: Command): void {
     .argument('<text>')
     .option('--task <id>', 'for this task alone')
     .option('--restart', 'begin a running agent again from its files, so that it sees this now')
-    .option('--run <run>', LATEST)
+    .option('--run <run>', RUN_HELP)
     .action((text: string, { task, restart, run: id }: { task?: string; restart?: boolean; run?: string }) =>
       act(id, async ({ steerRun }, run) => describeSteering(await steerRun(run, text, task, { restart }), restart)),
     );
@@ -48,7 +46,7 @@ export function registerSteering(program: Command): void {
     .description('have a task that is done done again, as a new commit')
     .argument('<task>')
     .argument('<why>', 'what is wrong with it, for its agent')
-    .option('--run <run>', LATEST)
+    .option('--run <run>', RUN_HELP)
     .action((task: string, why: string, flags: { run?: string }) =>
       act(flags.run, ({ redoTask }, run) => redoTask(run, task, why), `${oneLine(task)} is open again.`),
     );
@@ -58,7 +56,7 @@ export function registerSteering(program: Command): void {
     .description('tick a task that you did yourself; the checks still run')
     .argument('<task>')
     .option('--allow-dirty', 'go on although there are uncommitted changes')
-    .option('--run <run>', LATEST)
+    .option('--run <run>', RUN_HELP)
     .action((task: string, flags: { allowDirty?: boolean; run?: string }) =>
       act(
         flags.run,
@@ -71,7 +69,7 @@ export function registerSteering(program: Command): void {
     .command('accept')
     .description('add work that an agent proposed to the plan')
     .argument('[id]', 'a proposal, such as P1 (default: all of them)')
-    .option('--run <run>', LATEST)
+    .option('--run <run>', RUN_HELP)
     .action((id: string | undefined, flags: { run?: string }) =>
       act(flags.run, async ({ acceptProposals }, run) => describeAccepted(await acceptProposals(run, id))),
     );
@@ -81,7 +79,7 @@ export function registerSteering(program: Command): void {
       .command(name)
       .description(description)
       .argument('<task>')
-      .option('--run <run>', LATEST)
+      .option('--run <run>', RUN_HELP)
       .action((task: string, flags: { run?: string }) =>
         act(flags.run, (actions, run) => actions[action](run, task), `${oneLine(task)} ${result}.`),
       );
@@ -116,7 +114,7 @@ async function stop(id?: string): Promise<void> {
   }
 }
 
-/** The action gives what to say of it, unless that is `outcome`. */
+/** Does something to a run, and prints what the action returns, or else `outcome`. */
 async function act(
   id: string | undefined,
   action: (actions: typeof client, run: StoredRun) => Promise<void> | Promise<string>,

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import { RUN_HELP } from '../flags.js';
 
 export function registerUi(program: Command): void {
   program
     .command('ui')
     .description("open a run in Temporal's Web UI, starting the local server if need be")
-    .argument('[run]', "a run's id (default: this repository's latest)")
+    .argument('[run]', RUN_HELP)
     .action(openUi);
 }
 

@@ -18,10 +18,10 @@ export async function narrate(run: StoredRun, event: WatchEvent): Promise<string
 
   if (event.type === 'output') {
     if (event.source === 'check') return [];
-    const leap = event.skippedBytes
+    const skipped = event.skippedBytes
       ? [label + colors.dim(`… ${byteText(event.skippedBytes)} more is only in the log`)]
       : [];
-    return [...leap, quote(event.text)];
+    return [...skipped, quote(event.text)];
   }
   const sentence = describeEvent(event);
   if (!sentence) return [];

@@ -1,8 +1,8 @@
 import { oneLine, plural } from '../../lib/text.js';
+import { PHASES } from '../../reporting/event-text.js';
 import { costText, duration } from '../../reporting/format.js';
 import type { RunStatus } from '../../reporting/status.js';
 import { statusWord, type TaskStatus } from '../../reporting/task-status.js';
-import { PHASES } from '../../reporting/event-text.js';
 import { colors, isTerminal, safe } from './output.js';
 import { adviceLines, outcomeLines } from './summary.js';
 import { tableLines } from './table.js';
@@ -15,7 +15,7 @@ function headingLines({ run, name, uiUrl }: RunStatus): string[] {
 
 export function statusLines(status: RunStatus): string[] {
   const { tasks, lanes } = status;
-  const shown = isTerminal && tasks.length > MOST_ROWS ? mostTelling(tasks) : tasks;
+  const shown = isTerminal && tasks.length > MOST_ROWS ? chooseTasksToShow(tasks) : tasks;
   const phases = new Map(
     lanes.map(({ task, step, startedAt }) => [task, ` (${PHASES[step]} for ${duration(Date.now() - startedAt)})`]),
   );
@@ -39,7 +39,7 @@ export function statusLines(status: RunStatus): string[] {
 }
 
 /** Those that are under way or in trouble, then those that come next, in the plan's order. */
-function mostTelling(tasks: TaskStatus[]): TaskStatus[] {
+function chooseTasksToShow(tasks: TaskStatus[]): TaskStatus[] {
   const rank = (task: TaskStatus): number => ['pending', 'blocked', 'done', 'optional'].indexOf(statusWord(task));
   const chosen = new Set(tasks.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_ROWS));
   return tasks.filter((task) => chosen.has(task));

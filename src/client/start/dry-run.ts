@@ -3,7 +3,6 @@ import { orderOptions } from '../../run/next-step.js';
 import { FLEET_AGENT } from '../../run/run-settings.js';
 import { filesOnDisk } from '../../workspace/checks/discover.js';
 import { resolveChecks } from '../../workspace/checks/resolve.js';
-import { findRepositoryRoot } from '../find.js';
 import { openRepository, runPreflight } from './preflight.js';
 import { toStartRequest, type StartOptions } from './start.js';
 
@@ -22,7 +21,7 @@ export interface Preview {
 /** What `startRun` would do. Changes nothing, and starts nothing. */
 export async function previewRun(options: StartOptions = {}): Promise<Preview> {
   const request = toStartRequest(options);
-  const repository = await openRepository(findRepositoryRoot(request.cwd));
+  const repository = await openRepository(request.cwd);
   try {
     const {
       backend,

@@ -1,10 +1,11 @@
 // Everything that `start` finds out, and refuses, before it changes anything.
 import { existsSync, realpathSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { homePath } from '../../lib/config/home.js';
 import type { RawSettings } from '../../lib/config/schema.js';
 import { readSettingsFiles, withFlags } from '../../lib/config/settings.js';
 import { messageOf, UsageError } from '../../lib/errors.js';
+import { requireRepositoryRoot } from '../../lib/repository-root.js';
 import { findPlan } from '../../plan/find.js';
 import { diskFiles, loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
@@ -43,8 +44,8 @@ export interface StartRequest {
   fleet: boolean;
 }
 
-export async function openRepository(root: string | undefined): Promise<Repository> {
-  if (!root) throw new UsageError('This folder is in no git repository. Run `git init` first.');
+export async function openRepository(cwd: string): Promise<Repository> {
+  const root = requireRepositoryRoot(cwd);
   if (isWithin(root, homePath()))
     throw new UsageError(
       `${homePath()} lies inside the repository, where lanes cannot. Set RALPH_HOME to a folder outside it.`,
@@ -60,14 +61,14 @@ export async function openRepository(root: string | undefined): Promise<Reposito
 }
 
 /** A path that leads nowhere is left for the plan's reader to refuse. */
-function planPath(cwd: string, given?: string): string {
+function findRealPlanPath(cwd: string, given?: string): string {
   const path = findPlan(cwd, given);
   return existsSync(path) ? realpathSync(path) : path;
 }
 
 /** The runs of the plan that a request names, newest first. */
 export function findRunsOfPlan(root: string, { cwd, plan }: StartRequest): StoredRun[] {
-  const path = planPath(cwd, plan);
+  const path = findRealPlanPath(cwd, plan);
   return StoredRun.all().filter(
     ({ manifest }) => manifest.root === root && resolve(root, manifest.planPaths.plan) === path,
   );
@@ -79,25 +80,26 @@ export async function runPreflight(repository: Repository, request: StartRequest
   const operation = unfinishedOperation(repository.gitDir);
   if (operation) throw new UsageError(`A ${operation} is in progress. Finish it, or run \`git ${operation} --abort\`.`);
 
-  const written = readSettingsFiles([cwd, root]);
-  const asNew = await loadPlan(planPath(cwd, request.plan));
-  const named = withFlags(written, mergeFlags({}, request.flags)).branch;
-  const { branch, notice } = await chooseBranch(repository, asNew, named);
+  const fromFiles = readSettingsFiles([cwd, root]);
+  const current = await loadPlan(findRealPlanPath(cwd, request.plan));
+  const named = withFlags(fromFiles, mergeFlags({}, request.flags)).branch;
+  const { branch, notice } = await chooseBranch(repository, current, named);
 
   const runs = findRunsOfPlan(root, request);
   const latest = runs.find(({ manifest }) =>
     named
       ? manifest.branch === named
-      : manifest.planBranch === asNew.branchName && manifest.reading.tag === asNew.reading.tag,
+      : manifest.planBranch === current.branchName && manifest.reading.tag === current.reading.tag,
   );
   const unfinishedRun = latest && (await isOpen(repository, latest)) ? latest : undefined;
-  const plan = unfinishedRun ? await loadPlan(asNew.path, diskFiles, unfinishedRun.manifest.reading) : asNew;
+  // An open run goes on reading the plan by the rules that it began with.
+  const plan = unfinishedRun ? await loadPlan(current.path, diskFiles, unfinishedRun.manifest.reading) : current;
   const backend = await loadBackend(unfinishedRun?.manifest ?? request);
   if (unfinishedRun && request.fleet && !backend.isShared)
     throw new UsageError(`Run ${unfinishedRun.id} of this plan is open on this machine. Finish it, or give --branch.`);
 
   const flags = mergeFlags(unfinishedRun?.readSettings().flags ?? {}, request.flags);
-  const files = { ...backend.defaultSettings, ...written };
+  const files = { ...backend.defaultSettings, ...fromFiles };
   const settings = withFlags(files, flags);
   const planPaths = await findPlanPaths(
     repository,
@@ -131,8 +133,3 @@ async function isOpen(repository: Repository, run: StoredRun): Promise<boolean> 
   if (ending && !(await repository.resolve(`refs/heads/${run.manifest.branch}`))) return false;
   return ending?.kind !== 'complete' || Boolean(lagging ?? ending.trouble);
 }
-
-export const settingsFolders = ({ manifest }: StoredRun): string[] => [
-  join(manifest.root, manifest.folder),
-  manifest.root,
-];

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { prepareHome } from '../../lib/config/home.js';
 import type { RawSettings } from '../../lib/config/schema.js';
 import { readSettingsFiles, withFlags } from '../../lib/config/settings.js';
@@ -11,7 +12,6 @@ import { loadBackend } from '../backend/load.js';
 import { sendCommand } from '../steer.js';
 import { changeSettings, dispatchRun } from './dispatch.js';
 import { mergeFlags } from './kept-flags.js';
-import { settingsFolders } from './preflight.js';
 
 export interface ResumeOptions extends LaunchOptions {
   /** Laid over those that the run has: a higher budget, another tool. `null` drops one. */
@@ -39,11 +39,11 @@ export async function resumeRun(
 }
 
 async function readSettingsAnew(run: StoredRun, defaults: RawSettings, given: RawSettings): Promise<StoredSettings> {
-  const { root, branch } = run.manifest;
+  const { root, folder, branch } = run.manifest;
   const stored = run.readSettings();
   // Another branch may have other settings, or none.
   const isOnBranch = (await new Git(root).try(['branch', '--show-current'])).stdout === branch;
-  const files = isOnBranch ? { ...defaults, ...readSettingsFiles(settingsFolders(run)) } : stored.files;
+  const files = isOnBranch ? { ...defaults, ...readSettingsFiles([join(root, folder), root]) } : stored.files;
   const flags = mergeFlags(stored.flags, given);
   return { files, flags, settings: withFlags(files, flags) };
 }

@@ -16,7 +16,6 @@ import { Checkout, type CheckoutState } from '../../workspace/git/user-checkout.
 import type { Launched, LaunchOptions } from '../backend/backend.js';
 import { loadBackend } from '../backend/load.js';
 import { describeDamagedRuns } from '../damaged-runs.js';
-import { findRepositoryRoot } from '../find.js';
 import { assertBranchFits } from './branch.js';
 import { createRun, enterBranch, unseenWork } from './create-run.js';
 import { changeSettings, dispatchRun } from './dispatch.js';
@@ -25,7 +24,7 @@ import { findRunsOfPlan, openRepository, runPreflight, type Preflight, type Star
 export interface StartOptions extends LaunchOptions {
   /** The default is the current folder. */
   cwd?: string;
-  /** The default is the `prd.json` in `cwd`, `ralph/` or `scripts/ralph/`. */
+  /** The default is the nearest plan in `cwd` or above it. */
   plan?: string;
   /** As in `.ralph.toml`, over which they win. An open run keeps those it was given before, unless they are `null` here. */
   settings?: RawSettings;
@@ -46,7 +45,7 @@ export function toStartRequest({
 /** Runs a plan, or carries on its open run. Undefined means that every task was done already. */
 export async function startRun(options: StartOptions = {}): Promise<Launched | undefined> {
   const request = toStartRequest(options);
-  const repository = await openRepository(findRepositoryRoot(request.cwd));
+  const repository = await openRepository(request.cwd);
   try {
     // Two commands at once must not make two runs.
     return await withLock(join(new Checkout(repository).records, 'start.lock'), () =>
@@ -66,13 +65,15 @@ async function start(
   const underWay = await rejoinRun(repository.root, request);
   if (underWay) return underWay;
 
-  const found = await runPreflight(repository, request);
-  const unseen = await findUnseenEnding(found);
-  if (unseen) return unseen;
+  const preflight = await runPreflight(repository, request);
+  const endedMeanwhile = await findUnseenEnding(preflight);
+  if (endedMeanwhile) return endedMeanwhile;
 
-  refuseFalseFinish(found.plan);
-  found.notices.push(...found.plan.doubts);
-  return found.unfinishedRun ? continueRun(found.unfinishedRun, found, options) : begin(found, options);
+  refuseFalseFinish(preflight.plan);
+  preflight.notices.push(...preflight.plan.doubts);
+  return preflight.unfinishedRun
+    ? continueRun(preflight.unfinishedRun, preflight, options)
+    : beginRun(preflight, options);
 }
 
 async function rejoinRun(root: string, request: StartRequest): Promise<Launched | undefined> {
@@ -87,47 +88,47 @@ async function findUnseenEnding({ lastRun, branch, repository }: Preflight): Pro
   return (await loadBackend(lastRun.manifest)).findUnseenEnding(lastRun, repository);
 }
 
-async function begin(found: Preflight, options: StartOptions): Promise<Launched | undefined> {
-  const { backend, repository, plan, planPaths, settings, notices } = found;
+async function beginRun(preflight: Preflight, options: StartOptions): Promise<Launched | undefined> {
+  const { backend, repository, plan, planPaths, settings, notices } = preflight;
   notices.push(...(await describeDamagedRuns(repository.root)));
   const stranded = await describeStrandedTicks(repository, { planPaths, reading: plan.reading });
   if (stranded) throw new UsageError(stranded);
   if (!wantedTasks(plan, orderOptions(settings)).length) return undefined;
-  const state = await checkMachineAndBranch(found);
-  await assertClean(found, state, options);
+  const state = await checkMachineAndBranch(preflight);
+  await assertClean(preflight, state, options);
 
   prepareHome();
   const [temporal, queue] = await Promise.all([
     findTemporal(settings, { start: true }),
-    backend.findSharedQueue(found),
+    backend.findSharedQueue(preflight),
   ]);
-  return dispatchRun(await createRun(found, state, queue), { temporal, notices, detach: options.detach });
+  return dispatchRun(await createRun(preflight, state, queue), { temporal, notices, detach: options.detach });
 }
 
-async function continueRun(run: StoredRun, found: Preflight, { detach }: StartOptions): Promise<Launched> {
-  const { backend, planPaths, settings, notices } = found;
-  const state = await checkMachineAndBranch(found, planPaths.autoCommitted);
+async function continueRun(run: StoredRun, preflight: Preflight, { detach }: StartOptions): Promise<Launched> {
+  const { backend, planPaths, settings, notices } = preflight;
+  const state = await checkMachineAndBranch(preflight, planPaths.autoCommitted);
   backend.assertEditsVisible(run, state.dirty);
 
   prepareHome();
   const temporal = await findTemporal(settings, { start: true });
-  await enterBranch(found, state);
-  await changeSettings(run, found);
+  await enterBranch(preflight, state);
+  await changeSettings(run, preflight);
   return dispatchRun(run, { temporal, notices, detach });
 }
 
 /** Gives the checkout's state. With `paths`, looks for changes in those alone. */
-async function checkMachineAndBranch(found: Preflight, paths?: string[]): Promise<CheckoutState> {
-  const { backend, repository, branch } = found;
-  found.notices.push(...(await backend.checkMachine(repository.root, found.settings, branch)));
+async function checkMachineAndBranch(preflight: Preflight, paths?: string[]): Promise<CheckoutState> {
+  const { backend, repository, branch } = preflight;
+  preflight.notices.push(...(await backend.checkMachine(repository.root, preflight.settings, branch)));
   const state = await new Checkout(repository).state(paths);
-  await assertBranchFits(repository, branch, found.plan, found.planPaths, state);
+  await assertBranchFits(repository, branch, preflight.plan, preflight.planPaths, state);
   return state;
 }
 
-async function assertClean(found: Preflight, state: CheckoutState, { confirmDirty }: StartOptions): Promise<void> {
-  const unseen = unseenWork(found, state);
-  if (!unseen.length || found.settings.allow_dirty || (await confirmDirty?.(unseen))) return;
+async function assertClean(preflight: Preflight, state: CheckoutState, { confirmDirty }: StartOptions): Promise<void> {
+  const unseen = unseenWork(preflight, state);
+  if (!unseen.length || preflight.settings.allow_dirty || (await confirmDirty?.(unseen))) return;
   throw new UsageError(
     `Agents would not see these uncommitted changes: ${listSome(unseen)}. Commit or stash them, or give --allow-dirty to leave them as they are.`,
   );

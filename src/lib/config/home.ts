@@ -2,7 +2,7 @@ import { chmodSync, existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { UsageError } from '../errors.js';
-import { InvalidJsonError, privateFolder, readRecord, writeRecord } from '../files.js';
+import { privateFolder, readRecordIfWhole, writeRecord } from '../files.js';
 import { digest } from '../text.js';
 
 const FORMAT_VERSION = 1;
@@ -25,20 +25,11 @@ export function lanesPath(runFolder: string, repository: string): string {
   return join(parent, `${basename(runFolder)}-${digest(runFolder, 4)}`);
 }
 
-/** A damaged record is written anew. A run in a newer format would still be refused, for not fitting its schema. */
-function readFormat(): { version?: number } | undefined {
-  try {
-    return readRecord(homePath('format.json'));
-  } catch (error) {
-    if (error instanceof InvalidJsonError) return undefined;
-    throw error;
-  }
-}
-
 /** Call before writing state. */
 export function prepareHome(): void {
   chmodSync(privateFolder(homePath()), 0o700);
-  const format = readFormat();
+  // A damaged record is written anew. A run in a newer format would still be refused, for not fitting its schema.
+  const format = readRecordIfWhole<{ version?: number }>(homePath('format.json'));
   if (!format?.version) writeRecord(homePath('format.json'), { version: FORMAT_VERSION });
   else if (format.version > FORMAT_VERSION) {
     throw new UsageError(

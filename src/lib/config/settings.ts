@@ -4,6 +4,7 @@ import { decode } from '../encoding.js';
 import { messageOf, UsageError } from '../errors.js';
 import { readIfThere } from '../files.js';
 import { isPlainObject, type PlainObject } from '../is-object.js';
+import { findRepositoryRoot } from '../repository-root.js';
 import { homePath } from './home.js';
 import { settingsSchema, type RawSettings, type Settings } from './schema.js';
 
@@ -12,6 +13,10 @@ export const PROJECT_SETTINGS = '.ralph.toml';
 /** Flags win over `.ralph.toml` in the given folders (the first wins), and those over the user's `config.toml`. */
 export const loadSettings = (flags: RawSettings = {}, folders: string[] = []): Settings =>
   withFlags(readSettingsFiles(folders), flags);
+
+/** The settings for a command that works in `folder`: its own `.ralph.toml` wins over the repository's. */
+export const loadSettingsAt = (folder: string, flags: RawSettings = {}): Settings =>
+  loadSettings(flags, [folder, findRepositoryRoot(folder) ?? folder]);
 
 export function readSettingsFiles(folders: string[]): RawSettings {
   const user = readLayer(homePath('config.toml'));

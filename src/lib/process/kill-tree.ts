@@ -52,13 +52,13 @@ function findMembers({ marker, rootProcess, session, since }: ProcessTree, known
   }
 
   // Only a group or session that a member leads counts, since a member may also sit in the user's own session.
-  const heads = new Set([...members.map(({ pid }) => pid), ...(session ? [session] : [])]);
+  const leaders = new Set([...members.map(({ pid }) => pid), ...(session ? [session] : [])]);
   const isLinked = (entry: ProcessEntry) =>
-    [entry.parent, entry.group, entry.session].some((id) => id && heads.has(id));
+    [entry.parent, entry.group, entry.session].some((id) => id && leaders.has(id));
   for (let linked; (linked = unmarked.filter(isLinked)).length > 0;) {
     unmarked = unmarked.filter((entry) => !isLinked(entry));
     members.push(...linked);
-    for (const { pid } of linked) heads.add(pid);
+    for (const { pid } of linked) leaders.add(pid);
   }
   return members;
 }

@@ -1,8 +1,8 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { privateFolder } from '../files.js';
-import { printable } from '../text.js';
 import { redact } from '../secrets/redact.js';
+import { printable } from '../text.js';
 
 const HEAD_BYTES = 4 * 2 ** 20;
 const TAIL_LENGTH = 2 ** 19;
@@ -24,7 +24,7 @@ export const trimToLastLines = (text: string): string =>
   text.trimEnd().slice(-LAST_LENGTH).split('\n').slice(-LAST_LINES).join('\n');
 
 /** Plain text with no secrets. A carriage return starts a new line, as progress bars mean it to. */
-export const readable = (lines: string, secrets: string[]): string =>
+export const toLogText = (lines: string, secrets: string[]): string =>
   redact(printable(lines.replace(/\r+\n?/g, '\n')), secrets)
     .split('\n')
     .map((line) =>
@@ -80,10 +80,10 @@ export function openLog(path: string, secrets: string[]): Log {
   const log: Log = {
     add(lines) {
       if (written >= HEAD_BYTES) return overflow.add(lines);
-      write(readable(lines, secrets));
+      write(toLogText(lines, secrets));
     },
     finish() {
-      const tail = readable(overflow.text(), secrets);
+      const tail = toLogText(overflow.text(), secrets);
       if (overflow.dropped || tail.length > TAIL_LENGTH) write('[… output left out …]\n');
       write(tail.length > TAIL_LENGTH ? tail.slice(tail.indexOf('\n', tail.length - TAIL_LENGTH) + 1) : tail);
       return trimToLastLines(recent);

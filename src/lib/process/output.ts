@@ -1,9 +1,9 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import type { Exit } from './spawn.js';
-import { bufferLines, type LineBuffer } from './lines.js';
-import { trimToLastLines, openLog, readable, RecentLines } from './log.js';
 import { isDistinctive, redact, redactDeep } from '../secrets/redact.js';
+import { bufferLines, type LineBuffer } from './lines.js';
+import { openLog, RecentLines, toLogText, trimToLastLines } from './log.js';
+import type { Exit } from './spawn.js';
 import type { JobResult, JobSpec } from './types.js';
 
 const RESULT_FILE_BYTES = 2 ** 20;
@@ -67,7 +67,7 @@ export function openOutput({ log: path, secrets, agent, input }: JobSpec, create
       const result = agent && readStart(agent.resultFile);
       const report = reader?.finish({
         exitCode,
-        stderrTail: trimToLastLines(readable(recentErrors.text(), secrets)),
+        stderrTail: trimToLastLines(toLogText(recentErrors.text(), secrets)),
         result: result && redact(result, distinctive),
       });
       return { tail: log.finish(), report: redactDeep(report, secrets, isFreeText) };

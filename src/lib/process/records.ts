@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { homePath } from '../config/home.js';
-import { privateFolder, readIfThere, readRecord, writeRecord } from '../files.js';
+import { privateFolder, readIfThere, readRecordIfWhole, writeRecord } from '../files.js';
 import { ownerMarker } from './markers.js';
 import type { Identity, JobResult, JobSpec } from './types.js';
 
@@ -30,21 +30,11 @@ export const supervisorLock = (folder: string): string => join(folder, 'keeper.l
 const jobFile = (folder: string) => join(folder, 'job.json');
 const resultFile = (folder: string) => join(folder, 'job-result.json');
 
-/** A power cut can leave a record empty or cut short. The process that it told of is gone in any case. */
-export function readProcessRecord<T>(path: string): T | undefined {
-  try {
-    return readRecord(path);
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
-}
-
 /** A job outlives an upgrade, so its files and fields keep the names that they were first stored under. */
 type StoredJob = Omit<JobRecord, 'runFlagFile' | 'rootProcess'> & { ticket: string; founder?: Identity };
 
 export function readJob(folder: string): JobRecord | undefined {
-  const stored = readProcessRecord<StoredJob>(jobFile(folder));
+  const stored = readRecordIfWhole<StoredJob>(jobFile(folder));
   if (!stored) return undefined;
   const { ticket, founder, ...job } = stored;
   return { ...job, runFlagFile: ticket, rootProcess: founder };
@@ -55,7 +45,7 @@ export function saveJob({ runFlagFile, rootProcess, ...job }: JobRecord): void {
 }
 
 export const readResult = <Report>(folder: string): JobResult<Report> | undefined =>
-  readProcessRecord(resultFile(folder));
+  readRecordIfWhole(resultFile(folder));
 
 export function openJob({ folder, owner, log, agent }: JobSpec): JobRecord {
   const marker = `job-${randomUUID()}`;

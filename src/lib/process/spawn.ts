@@ -28,7 +28,7 @@ export interface SpawnedJob {
 export function spawnJob(spec: JobSpec, marker: string): SpawnedJob {
   const refused = (error: unknown): Exit => ({
     exitCode: 127,
-    refusal: `Cannot run ${spec.argv[0]}: ${why(error, spec)}`,
+    refusal: `Cannot run ${spec.argv[0]}: ${explainFailure(error, spec)}`,
   });
 
   return withInputFile(spec.folder, spec.input, (stdin) => {
@@ -73,7 +73,7 @@ function commandOf(spec: JobSpec): ProcessCommand {
   return confine(spec, sandbox);
 }
 
-function why(error: unknown, { cwd }: JobSpec): string {
+function explainFailure(error: unknown, { cwd }: JobSpec): string {
   if (!existsSync(cwd)) return `the folder ${cwd} does not exist.`;
   if (hasCode(error, 'ENOENT')) return 'it was not found.';
   if (hasCode(error, 'EACCES')) return 'it is not executable.';

@@ -1,7 +1,7 @@
 // Finds secrets in text. It is apart from discover.ts, so that the supervisor need not load what reads files.
 import { escape } from 'node:querystring';
 
-const HIDDEN = '[hidden]';
+export const HIDDEN = '[hidden]';
 /** A pattern's length is limited, so a huge value is matched in pieces, none of them short. */
 const PIECE = /.{1,2000}$|.{1000}/gs;
 

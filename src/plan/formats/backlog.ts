@@ -5,7 +5,7 @@ import { oneLine } from '../../lib/text.js';
 import type { Draft, ParsedPlan } from '../assemble.js';
 import { linkSubtasks } from '../graph.js';
 import { limitBytes, limitTasks } from '../limits.js';
-import { planError, Source } from '../source.js';
+import { emptyFolderError, Source } from '../source.js';
 import { applyEdits, type Edit, type Ticks } from '../ticks.js';
 import type { PlanFiles, ReadingRules, Records } from '../types.js';
 import type { PlanWarning } from '../unread-tasks.js';
@@ -21,7 +21,7 @@ import { parseYamlTable } from './yaml.js';
 const CRITERIA = /^## +Acceptance Criteria.*([^]*?)(?=^## |(?![^]))/im;
 const CRITERION = /^ {0,3}[-*] +(?:\[[ xX]\] +)?(?:#\d+ +)?(\S.*)/gm;
 const SECTION_MARK = /^<!-- [A-Z_:]+:(?:BEGIN|END) -->\r?\n?/gm;
-const PAST_DONE = /^\W*(archived?|released|deployed|published|live|accepted)$/i;
+const LATER_THAN_DONE = /^\W*(archived?|released|deployed|published|live|accepted)$/i;
 
 interface BacklogTask {
   draft: Draft & { id: string; dependsOn: string[] };
@@ -53,12 +53,7 @@ export async function readBacklog(
     else
       doubts.push({ file, line: 1, message: 'this file is no task. Give it front matter with an "id" and a "title".' });
   }
-  if (!found.length)
-    throw planError(
-      folder,
-      undefined,
-      'this folder holds no *.spec.md file and no Backlog.md task. Add one, or name a plan file.',
-    );
+  if (!found.length) throw emptyFolderError(folder);
   const tasks = inNameOrder(found, ({ draft }) => draft.id).sort((a, b) => a.ordinal - b.ordinal);
 
   const ids = new Map(tasks.map(({ draft }) => [numberOf(draft.id), draft.id]));
@@ -113,7 +108,7 @@ function findDoneStatuses(statuses: string[]): string[] {
   const kept = statuses.filter((status) => !SET_ASIDE_STATUS.test(status));
   const places = [kept.findIndex((status) => /^done$/i.test(status)), kept.findLastIndex(saysDone)];
   const [done = 'Done', ...later] = kept.slice(places.find((place) => place >= 0) ?? -1);
-  return [done, ...later.filter((status) => saysDone(status) || PAST_DONE.test(status))];
+  return [done, ...later.filter((status) => saysDone(status) || LATER_THAN_DONE.test(status))];
 }
 
 /** Backlog.md takes `assignee: @ann`, which YAML does not. Offsets stay the same. */

@@ -23,7 +23,7 @@ export interface Box {
   details: string[];
   parent?: Box;
   hasChildren: boolean;
-  /** Some child will be run unasked, or it is optional itself. Otherwise its own work would never be done. */
+  /** Its children stand for it, so it is no task itself. A required box with only optional children is not covered. */
   isCovered: boolean;
 }
 

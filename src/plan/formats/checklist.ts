@@ -1,10 +1,10 @@
 import { parse } from 'node:path';
 import type { Draft, ParsedPlan } from '../assemble.js';
-import type { PlanWarning } from '../unread-tasks.js';
 import { limitTasks } from '../limits.js';
 import { planError, type Source } from '../source.js';
 import { applyEdits, ticksInPlace, type Edit } from '../ticks.js';
 import type { ReadingRules } from '../types.js';
+import type { PlanWarning } from '../unread-tasks.js';
 import { findBoxes, tickBox, type Box } from './boxes.js';
 import { findFrontMatter } from './front-matter.js';
 import { dependenciesLine, withDeclaredOrder } from './heading-dependencies.js';
@@ -43,8 +43,8 @@ export function readChecklist(source: Source, { version }: ReadingRules): Parsed
         .filter((section) => !headings.some(({ draft }) => holdsLine(section, draft.line)))
     : [];
   const others = boxes.filter((box) => !steps.has(box));
-  const loose = others.filter(({ item }) => !checking.some((section) => holdsLine(section, item.line)));
-  const leaves = loose.filter((box) => !box.isCovered);
+  const standalone = others.filter(({ item }) => !checking.some((section) => holdsLine(section, item.line)));
+  const leaves = standalone.filter((box) => !box.isCovered);
   const stages = headings.length ? undefined : stagesOf(leaves);
   const entries: Entry[] = [
     ...headings.map((heading) => ({ heading, draft: heading.draft })),
@@ -53,7 +53,7 @@ export function readChecklist(source: Source, { version }: ReadingRules): Parsed
 
   const doubts = [
     ...findNearCheckboxes(blocks, new Set(boxes.map(({ item }) => item))),
-    ...parentsLeftOpen(loose),
+    ...parentsLeftOpen(standalone),
     ...checking
       .filter((section) => others.some(({ item, done }) => !done && holdsLine(section, item.line)))
       .map(({ line }) => ({ line, message: NOT_TASKS })),

@@ -1,7 +1,7 @@
 import type { PlainObject } from '../../lib/is-object.js';
 
 /** What people call each field, the preferred name first. Case, `_`, `-` and spaces do not count. */
-export const FIELD_ALIASES = {
+const FIELD_ALIASES = {
   list: ['userStories', 'stories', 'tasks'],
   phases: ['phases'],
   planName: ['project', 'projectName', 'name', 'title', 'feature'],

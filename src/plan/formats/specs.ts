@@ -1,11 +1,11 @@
 import { basename, join, resolve } from 'node:path';
+import { isPlainObject } from '../../lib/is-object.js';
 import { digest } from '../../lib/text.js';
 import type { Draft, ParsedPlan } from '../assemble.js';
 import { limitBytes, limitTasks } from '../limits.js';
-import { planError, Source } from '../source.js';
+import { emptyFolderError, planError, Source } from '../source.js';
 import type { Ticks } from '../ticks.js';
 import type { PlanFiles } from '../types.js';
-import { isPlainObject } from '../../lib/is-object.js';
 import { frontMatterWithDependencies } from './dependency-field.js';
 import type { Layout } from './document.js';
 import { readFields } from './fields.js';
@@ -48,12 +48,7 @@ export async function readSpecs(folder: string, names: string[], files: PlanFile
     lines.push(line);
     specs.push(readSpec(idOf(name), spec, finished.has(line)));
   }
-  if (!specs.length)
-    throw planError(
-      folder,
-      undefined,
-      'this folder holds no *.spec.md file and no Backlog.md task. Add one, or name a plan file.',
-    );
+  if (!specs.length) throw emptyFolderError(folder);
 
   const ticksOf = (content: Buffer, recorded: string[]): Ticks => ({
     records: new Map([[recordPath, content]]),

@@ -1,19 +1,19 @@
 // JSON and YAML plans have the same shapes, and differ only in their parsers.
 import { parse } from 'node:path';
+import { isPlainObject, type PlainObject } from '../../lib/is-object.js';
 import { oneLine } from '../../lib/text.js';
 import type { Draft, ParsedPlan } from '../assemble.js';
-import type { PlanWarning } from '../unread-tasks.js';
 import { limitTasks } from '../limits.js';
 import type { Source } from '../source.js';
 import { applyEdits, ticksInPlace, type Edit } from '../ticks.js';
-import { isPlainObject, type PlainObject } from '../../lib/is-object.js';
-import type { Document, Layout } from './document.js';
+import type { PlanWarning } from '../unread-tasks.js';
 import { dependenciesEdit, findDependencyField, referencesTo } from './dependency-field.js';
-import { isOptional, isText, toLines, readFields } from './fields.js';
-import { planContext, taskText } from './prose.js';
-import { taskLists, readTexts, type ListItem } from './lists.js';
-import { findMarker, isDone, ticker, type Marker } from './done-field.js';
+import type { Document, Layout } from './document.js';
+import { createTickEditor, findMarker, isDone, type Marker } from './done-field.js';
 import { matchFieldNames, readValues, type FieldName } from './field-aliases.js';
+import { isOptional, isText, readFields, toLines } from './fields.js';
+import { readTexts, taskLists, type ListItem } from './lists.js';
+import { planContext, taskText } from './prose.js';
 
 /** `moreEdits` gives what else a tick of the task at an index changes. */
 export function readStructured(
@@ -36,7 +36,7 @@ export function readStructured(
   const tasks = entries.map(({ value, path }, index) => readTask(source, value, layoutAt(path), index + 1, commands));
   const markers = tasks.map(({ marker }) => marker);
   const quote = format === 'json' ? '"' : '';
-  const editsFor = ticker(source, markers, quote);
+  const editsFor = createTickEditor(source, markers, quote);
   return {
     format,
     name: planValues(data, 'planName').find(isText) ?? parse(source.path).name,

@@ -15,7 +15,7 @@ import { readStructured } from './structured.js';
 
 const DEFAULT_TAG = 'master';
 /** Task Master's own bookkeeping, which says nothing about the work. */
-const UNSAID = ['updatedAt', 'complexity', 'recommendedSubtasks', 'expansionPrompt'];
+const BOOKKEEPING_FIELDS = ['updatedAt', 'complexity', 'recommendedSubtasks', 'expansionPrompt'];
 
 type Tag = PlainObject & { tasks: unknown[] };
 
@@ -44,7 +44,7 @@ export async function readTaskMaster(
     const problem = `the tag "${oneLine(tag, 60)}" has no tasks. The tags are ${oneLine(tags.join(', '), 200)}.`;
     throw source.error(undefined, `${problem} Choose one with \`task-master use-tag NAME\`.`);
   }
-  if (!isTag(list) || !(isTagged || isInItsFolder || isFromBeforeItsFolder(source.path, list))) return undefined;
+  if (!isTag(list) || !(isTagged || isInItsFolder || isEarlyTaskMasterFile(source.path, list))) return undefined;
 
   const root: Path = tag === undefined ? [] : [tag];
   const ids = new Set(list.tasks.map((task) => isPlainObject(task) && task.id));
@@ -74,7 +74,7 @@ export async function readTaskMaster(
 }
 
 /** Its first versions wrote `tasks/tasks.json`. Other tools use that name too, but not these fields. */
-const isFromBeforeItsFolder = (path: string, list: Tag): boolean =>
+const isEarlyTaskMasterFile = (path: string, list: Tag): boolean =>
   basename(path) === 'tasks.json' &&
   Object.keys(list).every((name) => ['tasks', 'meta', 'metadata'].includes(name)) &&
   list.tasks.some((task) => isPlainObject(task) && 'testStrategy' in task);
@@ -97,7 +97,7 @@ function asPlainTask(task: PlainObject, ids: Set<unknown>): PlainObject {
     .flat()
     .map((id: unknown) => (isText(id) && !ids.has(id) ? id.split('.')[0] : id));
   return {
-    ...Object.fromEntries(Object.entries(task).filter(([name]) => !UNSAID.includes(name))),
+    ...Object.fromEntries(Object.entries(task).filter(([name]) => !BOOKKEEPING_FIELDS.includes(name))),
     // A task that is over may name one that was removed since.
     dependencies: needed.filter((id) => id !== task.id && (ids.has(id) || !saysDone(statusOf(task)))),
     subtasks: subtasksOf(task).map((step) => {

@@ -1,10 +1,9 @@
 // What the local server keeps under RALPH_HOME.
 import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { homePath } from '../../lib/config/home.js';
-import { readProcessRecord } from '../../lib/process/records.js';
+import { readRecordIfWhole, writeRecord } from '../../lib/files.js';
 import { isAlive } from '../../lib/process/table.js';
 import type { Identity } from '../../lib/process/types.js';
-import { writeRecord } from '../../lib/files.js';
 import type { Temporal } from '../types.js';
 
 export const HOST = '127.0.0.1';
@@ -30,7 +29,7 @@ export const databasePath = (): string => serverPath('temporal.db');
 export const logPath = (): string => serverPath('server.log');
 export const databaseInode = (): number | undefined => statSync(databasePath(), { throwIfNoEntry: false })?.ino;
 
-export const lastServer = (): ServerRecord | undefined => readProcessRecord(serverPath('server.json'));
+export const lastServer = (): ServerRecord | undefined => readRecordIfWhole(serverPath('server.json'));
 export const saveServer = (server: ServerRecord): void => writeRecord(serverPath('server.json'), server);
 
 export function runningServer(): ServerRecord | undefined {

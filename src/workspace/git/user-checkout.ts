@@ -1,11 +1,10 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { homePath } from '../../lib/config/home.js';
+import { flushFiles, readIfThere, readRecordIfWhole, writeRecord } from '../../lib/files.js';
+import { withLock } from '../../lib/lock.js';
 import { bootId } from '../../lib/process/boot-id.js';
 import { killOwned, ownerEnv } from '../../lib/process/kill-owned.js';
-import { readProcessRecord } from '../../lib/process/records.js';
-import { withLock } from '../../lib/lock.js';
-import { flushFiles, readIfThere, writeRecord } from '../../lib/files.js';
 import { digest } from '../../lib/text.js';
 import { GitStoppedError } from './errors.js';
 import type { Git, GitResult } from './git.js';
@@ -130,7 +129,7 @@ export class Checkout {
     const record = join(this.records, 'intent.json');
     if (!existsSync(record)) return;
     // A damaged record still tells that the locks are ours, though not which files are.
-    const intent = readProcessRecord<Intent>(record);
+    const intent = readRecordIfWhole<Intent>(record);
     await killOwned(this.owner);
     const { gitDir, commonDir } = this.repository;
     const branch = intent?.branch ?? (await this.git.try(['branch', '--show-current'])).stdout;

@@ -4,7 +4,7 @@ import { describe, expect, test } from '@jest/globals';
 import { Checkpoints } from '../../../src/agents/builtin/checkpoints.js';
 import { cleanSessions, latestSession, listSessions, openSession } from '../../../src/agents/builtin/sessions.js';
 import type { SessionStep } from '../../../src/agents/builtin/types.js';
-import { cleanWorkspace } from '../../../src/cli/agent/expire-sessions.js';
+import { expireSessions } from '../../../src/cli/agent/expire-sessions.js';
 import { settingsSchema } from '../../../src/lib/config/schema.js';
 import { tempFolder, writeFiles } from '../../support/folders.js';
 import type { ModelRequest } from '../../support/model-server.js';
@@ -190,9 +190,9 @@ describe('the store', () => {
     for (const session of [plain, saved]) session.close();
     await new Checkpoints(saved.folder, tempFolder()).create('mine');
     const settings = settingsSchema.parse({ session: { clean_after_days: 1 } });
-    expect([cleanWorkspace('/other', settings), cleanWorkspace('/app', settings)]).toEqual([[], ['plain']]);
+    expect([expireSessions('/other', settings), expireSessions('/app', settings)]).toEqual([[], ['plain']]);
     writeFiles(process.env.RALPH_HOME!, { 'config.toml': '[session]\nclean_after_days = 5' });
-    expect(cleanWorkspace('/app', settings)).toEqual(['saved']);
+    expect(expireSessions('/app', settings)).toEqual(['saved']);
   });
 
   test('a session in use can be neither opened nor cleaned', () => {

@@ -1,9 +1,11 @@
 import type { Settings } from '../../../lib/config/schema.js';
-import { findSecret, redact } from '../../../lib/secrets/redact.js';
+import { findSecret, HIDDEN, redact } from '../../../lib/secrets/redact.js';
 import { KEY_VARIABLES } from '../model/choice.js';
 import { Refusal } from './refusal.js';
 
-const HIDDEN = '[hidden]';
+/** A shorter value is a dummy, such as a local server takes, and may well occur in other text. */
+export const SHORTEST_KEY = 12;
+
 // Not the CSS rule `[hidden] {` or the template binding `[hidden]="…"`.
 const MARKER = /\[hidden\](?! ?\{|=")/;
 
@@ -26,10 +28,10 @@ export function serviceKeys(env: NodeJS.ProcessEnv, search: Settings['search']):
   return names.flatMap((name) => env[name] || []);
 }
 
-/** By value, so that a copy under another name goes too. A dummy key such as "1" takes only keys with it. */
+/** By value, so that a copy under another name goes too. A dummy such as "1" is removed only where it is named as a key. */
 export const withoutKeys = (env: NodeJS.ProcessEnv, keys: string[]): NodeJS.ProcessEnv =>
   Object.fromEntries(
     Object.entries(env).filter(
-      ([name, value = '']) => !keys.includes(value) || (value.length < 12 && !/KEY/i.test(name)),
+      ([name, value = '']) => !keys.includes(value) || (value.length < SHORTEST_KEY && !/KEY/i.test(name)),
     ),
   );

@@ -24,7 +24,7 @@ export const runCommand = defineTool({
   plan: ({ command, timeout_seconds }, { workspace }) => ({
     commands: [{ command, cwd: workspace.cwd }],
     timeoutMs: timeout_seconds * 1000,
-    isModels: true,
+    isFromModel: true,
   }),
 });
 
@@ -35,7 +35,7 @@ export const runTest = defineTool({
   input: z.object({}),
   async plan(_, context) {
     const tests = (await findWorkspaceChecks(context.workspace)).filter(({ kind }) => kind === 'test');
-    return firstOf('test', [tests, await context.checks()], context);
+    return runFirstFound('test', [tests, await context.checks()], context);
   },
 });
 
@@ -55,11 +55,11 @@ export const runBuild = defineTool({
       ),
     );
     const ofKind = (wanted: string): SessionCheck[] => found.filter(({ kind }) => kind === wanted);
-    return firstOf('build', [ofKind('build'), ofKind('types'), byManifest.slice(0, 1)], context);
+    return runFirstFound('build', [ofKind('build'), ofKind('types'), byManifest.slice(0, 1)], context);
   },
 });
 
-function firstOf(kind: string, candidates: SessionCheck[][], context: ToolContext): Commands {
+function runFirstFound(kind: string, candidates: SessionCheck[][], context: ToolContext): Commands {
   const checks = candidates.find(({ length }) => length);
   if (!checks) throw new Refusal(`The project has no ${kind} command. If you know one, use run_command.`);
   return checksToRun(checks, context);

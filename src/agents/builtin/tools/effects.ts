@@ -5,7 +5,6 @@ import { structuredPatch } from 'diff';
 import writeFileAtomic from 'write-file-atomic';
 import { readIfThere } from '../../../lib/files.js';
 import { digest, oneLine, printable } from '../../../lib/text.js';
-import { cap } from '../truncate.js';
 import type { Checkpoints } from '../checkpoints.js';
 import type { Conversation } from '../conversation.js';
 import { findCommandViolation } from '../guardrails/commands.js';
@@ -14,8 +13,9 @@ import { Refusal } from '../guardrails/refusal.js';
 import { refuseNewSecrets } from '../guardrails/secrets.js';
 import { readFileKind } from '../list-files.js';
 import type { Shell } from '../shell.js';
-import type { Commands, ToolOutcome, PlannedChange } from './tool.js';
+import { cap } from '../truncate.js';
 import type { Emit, Prompter } from '../types.js';
+import type { Commands, PlannedChange, ToolOutcome } from './tool.js';
 
 const LONGEST_DIFF = { lines: 400, bytes: 40_000 };
 const NO_FILE = 'none';
@@ -78,9 +78,9 @@ export class Effects {
     return { output };
   }
 
-  async runCommands({ commands, timeoutMs, isModels, ending }: Commands, signal: AbortSignal): Promise<ToolOutcome> {
+  async runCommands({ commands, timeoutMs, isFromModel, ending }: Commands, signal: AbortSignal): Promise<ToolOutcome> {
     const { policy, conversation, shell } = this.parts;
-    if (isModels) for (const { command } of commands) await this.admit(command, signal);
+    if (isFromModel) for (const { command } of commands) await this.permitCommand(command, signal);
 
     const outputs: string[] = [];
     for (const { command, cwd } of commands) {
@@ -97,7 +97,7 @@ export class Effects {
     return { output: outputs.join('\n') || 'The project has no checks, so the work is unchecked.', ending };
   }
 
-  private async admit(command: string, signal: AbortSignal): Promise<void> {
+  private async permitCommand(command: string, signal: AbortSignal): Promise<void> {
     const { policy, conversation, secrets } = this.parts;
     const violation = findCommandViolation(command);
     if (violation) throw new Refusal(violation);

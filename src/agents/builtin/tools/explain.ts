@@ -1,6 +1,6 @@
 import { basename, extname, join } from 'node:path';
 import * as z from 'zod';
-import { drawTreeWithin } from '../list-files.js';
+import { drawTreeWithin } from '../draw-tree.js';
 import { filesUnder, textIfReadable } from './text-file.js';
 import { defineTool } from './tool.js';
 

@@ -1,9 +1,9 @@
 import picomatch from 'picomatch';
 import * as z from 'zod';
-import { cap, fits, type Caps } from '../truncate.js';
+import { drawTree } from '../draw-tree.js';
 import { locate } from '../guardrails/paths.js';
 import { Refusal } from '../guardrails/refusal.js';
-import { drawTree } from '../list-files.js';
+import { cap, fits, type Caps } from '../truncate.js';
 import { filesUnder, readWorkspaceText, textIfReadable } from './text-file.js';
 import { defineTool } from './tool.js';
 

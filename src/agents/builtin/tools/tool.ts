@@ -36,7 +36,7 @@ export interface Commands {
   commands: { command: string; cwd: string }[];
   timeoutMs: number;
   /** The model wrote it, and not the project. */
-  isModels?: boolean;
+  isFromModel?: boolean;
   /** How the task ends if all of them pass. */
   ending?: SessionEnding;
 }

@@ -6,8 +6,8 @@ import { readFileKind } from '../list-files.js';
 import { readWorkspaceText, textIfReadable } from './text-file.js';
 import { defineTool } from './tool.js';
 
-/** Models write \n and any character, whatever the file has. */
-function asIn({ text: whole, encode }: Decoded, text: string, path: string): string {
+/** Gives the model's text the file's line ends, and refuses a character that the file's encoding cannot hold. */
+function matchFileFormat({ text: whole, encode }: Decoded, text: string, path: string): string {
   // An encoding writes "?" for a character that it lacks.
   const lacking = [...new Set(text)].find((char) => char !== '?' && encode(char).equals(encode('?')));
   if (lacking) throw new Refusal(`${path} is not UTF-8, and its encoding lacks the character ${lacking}.`);
@@ -24,7 +24,7 @@ export const writeFile = defineTool({
     const file = locate(workspace, path, 'write');
     if (!readFileKind(file)) return { file, after: { text: content, bytes: Buffer.from(content) } };
     const old = readWorkspaceText(file, path);
-    const text = asIn(old, content, path);
+    const text = matchFileFormat(old, content, path);
     return { file, before: old.text, after: { text, bytes: old.encode(text) }, question: `Overwrite ${path}?` };
   },
 });
@@ -38,13 +38,13 @@ export const editFile = defineTool({
     const file = locate(workspace, path, 'write');
     const decoded = readWorkspaceText(file, path);
     const { text: before, encode } = decoded;
-    const old = asIn(decoded, old_text, path);
+    const old = matchFileFormat(decoded, old_text, path);
 
     const start = before.indexOf(old);
     if (start < 0) throw new Refusal(`old_text is not in ${path}. Read the file, and copy the text exactly.`);
     if (before.includes(old, start + 1))
       throw new Refusal(`old_text occurs more than once in ${path}. Include more of the lines around it.`);
-    const text = before.slice(0, start) + asIn(decoded, new_text, path) + before.slice(start + old.length);
+    const text = before.slice(0, start) + matchFileFormat(decoded, new_text, path) + before.slice(start + old.length);
     return { file, before, after: { text, bytes: encode(text) } };
   },
 });
