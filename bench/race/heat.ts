@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { Project } from '../../tests/support/project.js';
-import type { Contestant } from './contestants.js';
+import { OURS, type Contestant } from './contestants.js';
 import { inSeconds, sum } from './figures.js';
 import type { Input } from './inputs.js';
 import { agentScript, faultOf } from './script.js';
@@ -40,8 +40,8 @@ export async function runHeat(contestant: Contestant, input: Input, watch?: (pid
   if (running.pid) watch?.(running.pid);
   const { durationMs, failed, all } = await running;
 
-  // A tool that cannot be run has not lost.
-  if (failed || !project.calls().length) throw new Error(`${contestant.name} failed on "${input.name}":\n${all}`);
+  // A tool that cannot be run has not lost. A peer that has run is judged by git alone, whatever its exit code.
+  if (!project.calls().length || (failed && contestant === OURS)) throw new Error(`${contestant.name} failed on "${input.name}":\n${all}`);
   const readNumbers = (note: string): number[] => project.note(note).trim().split('\n').map(Number);
   return {
     name: contestant.name,

@@ -6,7 +6,7 @@ import { SHARE_TO_NOTICE, type Input, type RaceTask } from './inputs.js';
  * The loop's rules with no failure: a task starts once a lane is free and its dependencies' agents have ended, by
  * priority and then by the longest chain behind it. Checks run beside the agents, so only the last one adds time.
  * With a hidden order, tasks start by their place and by a guess that is known at once. One that has started too
- * early says so, waits, and takes its whole time again.
+ * early says so, waits, and takes its whole time again. The loop prefers long chains there too, and so may beat this.
  */
 export function idealSeconds({ tasks, lanes, checkSeconds, hiddenOrder }: Input): number {
   const behind = longestPaths(tasks, () => 1);
@@ -34,6 +34,9 @@ export function idealSeconds({ tasks, lanes, checkSeconds, hiddenOrder }: Input)
   }
   return now + checkSeconds;
 }
+
+/** One task after another, with no check and no time between them. */
+export const serialSeconds = ({ tasks }: Input): number => sum(tasks.map(({ seconds }) => seconds));
 
 /** No order does better than the longest path, or than every lane always at work, and then one check. */
 export function lowerBoundSeconds({ tasks, lanes, checkSeconds }: Input): number {

@@ -5,13 +5,13 @@ import type { Row } from '../row.js';
 import { installPeers, OURS, ralphTui, ralphy } from './contestants.js';
 import { asRatio, inSeconds, sum } from './figures.js';
 import { describe, runHeat, type Result } from './heat.js';
-import { idealSeconds } from './ideal.js';
+import { idealSeconds, serialSeconds } from './ideal.js';
 import type { Input } from './inputs.js';
 import { correct, findFastestCorrect, runOurs, runPeer } from './race.js';
 import { readRealRuns, withoutOrder } from './real-inputs.js';
 
 export interface RealOptions {
-  /** Also runs ralph-tui and ralphy in each of their modes, and every plan in one lane. */
+  /** Also runs ralph-tui and ralphy in each of their modes. */
   peers: boolean;
   /** Only this many of the runs, for a trial of the harness. */
   runs?: number;
@@ -28,38 +28,26 @@ const ONE_LANE_RUNS = 4;
 /** The plan and progress.txt, which ralph.sh has each agent read, at the median of real stories. */
 const RALPH_SH_KILOBYTES = 57;
 
-/** One story after another, with no check and no time between them. */
-const serialSeconds = ({ tasks }: Input): number => sum(tasks.map(({ seconds }) => seconds));
-
 export async function raceRealRuns({ peers, runs }: RealOptions): Promise<Row[]> {
   if (peers) await installPeers();
   const inputs = readRealRuns().slice(0, runs);
   const readLoad = watchProcessors();
-  const [guessed, declared, oneLane] = await Promise.all([
-    runHeats(inputs.map(withoutOrder), peers),
-    runHeats(inputs, peers),
-    runHeats(
-      inputs.slice(0, peers ? undefined : ONE_LANE_RUNS).map((input) => ({ ...withoutOrder(input), lanes: 1 })),
-      false,
-    ),
+  const [pairs, oneLane] = await Promise.all([
+    Promise.all(inputs.map((input) => raceBothOrders(input, peers))),
+    Promise.all(inputs.slice(0, ONE_LANE_RUNS).map((input) => race({ ...withoutOrder(input), lanes: 1 }, []))),
   ]);
   const load = readLoad();
 
+  const [guessed, declared] = [pairs.map(([heat]) => heat), pairs.map(([, heat]) => heat)];
   const long = declared.filter(({ input }) => input.tasks.length > LONG_RUN);
   const agentTime = medianOf(guessed, ({ input, ours }) => ours.agentSeconds / serialSeconds(input));
-  const oneLaneSpeed = medianOf(oneLane, ({ input, ours }) => serialSeconds(input) / ours.seconds);
   const prompts = [...guessed, ...declared].map(({ ours }) => ours.largestPromptBytes / 1000);
   return [
     ...summarize('No declared order, 4 lanes', guessed),
     atMost('No declared order: agent time against a serial loop', agentTime, 1.05, 'x', 3),
     ...summarize('The order declared, 4 lanes', declared),
     ...(long.length ? summarize(`The order declared, runs of over ${LONG_RUN} stories`, long) : []),
-    {
-      name: `One lane, ${oneLane.length} runs: speed against a serial loop that checks nothing`,
-      value: asRatio(oneLaneSpeed),
-      target: 'at least 0.92x',
-      met: oneLaneSpeed >= 0.92,
-    },
+    ...summarizeOneLane(oneLane),
     atMost('The largest prompt', Math.max(...prompts), Number((RALPH_SH_KILOBYTES / 7).toFixed(1)), ' kB', 1),
     ...guessed.map((heat) => describeHeat('no order', heat)),
     ...declared.map((heat) => describeHeat('declared', heat)),
@@ -67,35 +55,58 @@ export async function raceRealRuns({ peers, runs }: RealOptions): Promise<Row[]>
   ];
 }
 
-function runHeats(inputs: Input[], withPeers: boolean): Promise<Heat[]> {
-  const rivals = withPeers ? [ralphTui('serial'), ralphTui('parallel'), ralphy('serial'), ralphy('parallel')] : [];
-  return Promise.all(
-    inputs.map(async (input) => {
-      const [ours, peers] = await Promise.all([
-        runOurs(input),
-        Promise.all(rivals.map((rival) => runPeer(rival, input))),
-      ]);
-      return { input, ours, peers };
-    }),
-  );
+/** A serial peer takes as long whether or not the order is declared, so it runs once for both. */
+function raceBothOrders(declared: Input, withPeers: boolean): Promise<[Heat, Heat]> {
+  const hidden = withoutOrder(declared);
+  const startPeers = (mode: 'serial' | 'parallel', input: Input): Promise<Result>[] =>
+    withPeers ? [runPeer(ralphTui(mode), input), runPeer(ralphy(mode), input)] : [];
+  const serial = startPeers('serial', hidden);
+  const raceOn = (input: Input): Promise<Heat> => race(input, [...serial, ...startPeers('parallel', input)]);
+  return Promise.all([raceOn(hidden), raceOn(declared)]);
+}
+
+async function race(input: Input, rivals: Promise<Result>[]): Promise<Heat> {
+  const [ours, peers] = await Promise.all([runOurs(input), Promise.all(rivals)]);
+  return { input, ours, peers };
 }
 
 const medianOf = (heats: Heat[], figure: (heat: Heat) => number): number => median(heats.map(figure));
 
 function summarize(name: string, heats: Heat[]): Row[] {
+  // Plans are either nearly chains or quite wide, so a median alone would say little.
+  const describeSpeed = (theirs: (heat: Heat) => number): string => {
+    const ratios = heats.map((heat) => theirs(heat) / heat.ours.seconds);
+    const inAll = sum(heats.map(theirs)) / sum(heats.map(({ ours }) => ours.seconds));
+    return `${asRatio(median(ratios))} (from ${asRatio(Math.min(...ratios))} to ${asRatio(Math.max(...ratios))}; ${asRatio(inAll)} over all runs together)`;
+  };
   const overIdeal = medianOf(heats, ({ input, ours }) => ours.seconds / idealSeconds(input));
-  const speedUp = medianOf(heats, ({ input, ours }) => serialSeconds(input) / ours.seconds);
   const atBest = medianOf(heats, ({ input }) => serialSeconds(input) / idealSeconds(input));
   const rows = [
     {
       name: `${name}: speed against a serial loop that checks nothing`,
-      value: `${asRatio(speedUp)} (the ideal schedule gives ${asRatio(atBest)})`,
+      value: `${describeSpeed(({ input }) => serialSeconds(input))}; the ideal schedule gives ${asRatio(atBest)}`,
     },
     atMost(`${name}: time against the ideal schedule`, overIdeal, 1.1, 'x', 3),
   ];
   if (!heats[0]?.peers.length) return rows;
-  const overPeers = medianOf(heats, ({ input, ours, peers }) => findFastestCorrect(input, peers) / ours.seconds);
-  return [...rows, { name: `${name}: speed against the fastest correct peer`, value: asRatio(overPeers) }];
+  const value = describeSpeed(({ input, peers }) => findFastestCorrect(input, peers));
+  return [{ name: `${name}: speed against the fastest correct peer`, value }, ...rows];
+}
+
+function summarizeOneLane(heats: Heat[]): Row[] {
+  const checkedSeconds = (input: Input): number => serialSeconds(input) + input.tasks.length * input.checkSeconds;
+  const speed = medianOf(heats, ({ input, ours }) => serialSeconds(input) / ours.seconds);
+  const atBest = medianOf(heats, ({ input }) => serialSeconds(input) / checkedSeconds(input));
+  const own = medianOf(heats, ({ input, ours }) => (ours.seconds - checkedSeconds(input)) / input.tasks.length);
+  return [
+    {
+      name: `One lane, ${heats.length} runs: speed against a serial loop that checks nothing`,
+      value: `${asRatio(speed)}; the checks alone leave ${asRatio(atBest)}`,
+      target: 'at least 0.92x',
+      met: speed >= 0.92,
+    },
+    { name: "One lane: the loop's own time for each story, with the run's start and end", value: inSeconds(own) },
+  ];
 }
 
 const describeHeat = (order: string, { input, ours, peers }: Heat): Row => ({
