@@ -99,7 +99,8 @@ export function chargeDeferredFailures(
 
 /**
  * Sends a candidate that failed at the head of the queue back to its agent. The plan may have missed a dependency, so
- * each piece of work first gets one more try, behind the earlier tasks that are under way.
+ * it is first tried behind the earlier tasks that are under way. If others are under way when it fails again, it gets a
+ * last try behind all the earlier ones, since each try costs a round of checks.
  */
 export function rejectCandidate({ recorder, readSettings }: ChargeNeeds, task: string): void {
   const { state } = recorder;
@@ -109,8 +110,10 @@ export function rejectCandidate({ recorder, readSettings }: ChargeNeeds, task: s
   if (!candidate || !('failure' in candidate)) return;
 
   const earlier = listEarlier(assessTasks(state, settings, getRecordedPlan(state)), task);
-  const tasks = record.deferredWork === record.work?.commit ? [] : earlier.filter((key) => getRecord(state, key).job);
-  if (!tasks.length) return recorder.record(...failAttempt(state, settings, task, candidate.failure, record.work));
+  const isRepeat = record.deferredWork === record.work?.commit;
+  const underWay = earlier.filter((key) => getRecord(state, key).job && !(isRepeat && record.learnedNeeds?.includes(key)));
+  if (!underWay.length) return recorder.record(...failAttempt(state, settings, task, candidate.failure, record.work));
+  const tasks = isRepeat ? earlier : underWay;
   const message = `is tried again behind ${listIds(state, tasks)}, which it may need: ${candidate.failure.message}`;
   recorder.record(aboutTask(state, task)({ type: 'deferred', cause: 'refused', tasks, message }));
 }

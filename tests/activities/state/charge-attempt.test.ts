@@ -70,12 +70,27 @@ test('a failed candidate is tried behind an earlier task that is under way, and 
   expect([run.ready({ busy: ['A'] }), run.ready({ queued: ['A'] })]).toEqual(['', 'B']);
 });
 
-test('it gets that second try once', () => {
+test('it is not tried twice behind the same task', () => {
   const run = runAfter(declared, a.start(), failedCheck);
   rejectCandidate(run, 'B');
   run.recorder.record(...failedCheck.slice(-2));
   rejectCandidate(run, 'B');
   expect(run.of('B')).toMatchObject({ failures: 1, state: { kind: 'open' } });
+});
+
+test('if it fails again and another earlier task has begun, it gets a last try behind all the earlier ones', () => {
+  const run = runAfter(planRead(...[...'AXYB'].map((key) => outline(key)), outline('C', { dependsOn: ['B'] })), a.start(), failedCheck);
+  const failAgain = () => {
+    run.recorder.record(...failedCheck.slice(-2));
+    rejectCandidate(run, 'B');
+  };
+  rejectCandidate(run, 'B');
+  run.recorder.record(job(1, 'X').start());
+  failAgain();
+  expect(run.of('B')).toMatchObject({ failures: 0, learnedNeeds: ['A', 'X', 'Y'] });
+  run.recorder.record(job(1, 'Y').start());
+  failAgain();
+  expect(run.of('B').failures).toBe(1);
 });
 
 test.each([
