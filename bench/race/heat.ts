@@ -41,7 +41,8 @@ export async function runHeat(contestant: Contestant, input: Input, watch?: (pid
   const { durationMs, failed, all } = await running;
 
   // A tool that cannot be run has not lost. A peer that has run is judged by git alone, whatever its exit code.
-  if (!project.calls().length || (failed && contestant === OURS)) throw new Error(`${contestant.name} failed on "${input.name}":\n${all}`);
+  if (!project.calls().length || (failed && contestant === OURS))
+    throw new Error(`${contestant.name} failed on "${input.name}":\n${all}`);
   const readNumbers = (note: string): number[] => project.note(note).trim().split('\n').map(Number);
   return {
     name: contestant.name,

@@ -36,6 +36,8 @@ async function throughGate(contestant: Contestant, input: Input): Promise<Result
   setTimeout(release, GATE_MS);
   const result = await runHeat(contestant, input);
   const order = input.hiddenOrder ? 'no order' : 'declared';
-  console.error(`${input.name} (${input.tasks.length} tasks, ${order}, --parallel ${input.lanes}): ${describe(result)}`);
+  console.error(
+    `${input.name} (${input.tasks.length} tasks, ${order}, --parallel ${input.lanes}): ${describe(result)}`,
+  );
   return result;
 }

@@ -23,13 +23,15 @@ test('tasks work out of order, on the finished work that they need, and land in 
     'T2:1': `${waitFor('T4')}; ${HONEST}`,
     'T3:1': `test -e T2.txt && ${HONEST}`,
     'T4:1': `if [ -e T3.txt ]; then test -e half && test -e T2.txt && ${begun('T4-went-on')} && ${HONEST}
-      else cp "$NOTES/prompt-implement-T4-1" "$NOTES/prompt"; touch half; ${begun('T4')}; ${say({ outcome: 'needs', needs: ['T3'] })}
+      else cp "$NOTES/prompt-implement-T4-1" "$NOTES/prompt"; touch half; ${begun('T4')}; ${say({ outcome: 'needs', needs: ['T3'], summary: 'The store is in db.ts' })}
       fi`,
   });
   const { exitCode, all } = await project.start(agent, ...LANES, '--check', 'test ! -e stray');
   expect([exitCode, project.landed()]).toEqual([0, ['T1', 'T2', 'T3', 'T4']]);
   expect(all).toContain('T3 needs T2');
   expect(project.note('prompt')).toMatch(/not in your files[^#]*- T3: Task 3\n- T2: Task 2\n- T1: Task 1\n/);
+  expect(project.note('prompt-implement-T4-1')).toMatch(/stopped to wait[^#]*The store is in db.ts/);
+  expect(project.git('show', 'HEAD')).not.toContain('db.ts');
   expect(project.git('log', '--format=%s', 'main..').split('\n')).toHaveLength(4);
   expect(project.git('show', '--format=', '--name-only', 'HEAD')).toBe('T4.txt\nhalf\nprd.json\nprogress.txt');
   const status = await project.status();

@@ -79,7 +79,7 @@ export function describeEarlierTasks(
 
 export function listAttemptSections({ stored }: PromptNeeds, { task, record, conflicts }: Assignment): PromptSection[] {
   const { lastFailure: failure, approach, work } = record;
-  const summary = record.reports.at(-1)?.summary;
+  const { summary, outcome } = record.reports.at(-1) ?? {};
   return [
     section('The approved approach', [approach?.approved && approach.text]),
     section('Earlier attempts', [
@@ -96,6 +96,7 @@ export function listAttemptSections({ stored }: PromptNeeds, { task, record, con
         `Resolve the conflicts in these files, keeping what both sides need: ${conflicts.join(', ')}`,
       conflicts.length > 0 &&
         `Binary and deleted files show no markers. The other side is in HEAD, and this task's in ${work?.commit}.`,
+      outcome === 'needs' && 'The last attempt stopped to wait for earlier tasks.',
       summary && !failure?.message.includes(summary) && `The last attempt said: ${oneLine(summary, 600)}`,
     ]),
     section('What went wrong', [

@@ -10,7 +10,8 @@ export interface WorkDescription extends Pick<SelfReport, 'learnings' | 'pattern
 /** A retry is asked to sum up the whole task, but may tell only of its own repair. */
 export function describeWork(record: TaskRecord): WorkDescription {
   const reports = [...record.reports, getFinishedWork(record)?.report].filter((report) => report !== undefined);
-  const all = reports.map(({ summary }) => summary.trim()).filter(Boolean);
+  // What an agent noted before it had to wait is for the next agent, and has no place in the commit.
+  const all = reports.map(({ outcome, summary }) => (outcome === 'needs' ? '' : summary.trim())).filter(Boolean);
   const last = all.at(-1);
   const earlier = [...new Set(all)].filter((summary) => !last?.includes(summary));
   return {

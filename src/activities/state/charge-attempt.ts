@@ -65,11 +65,7 @@ export function deferForNeeds(
   );
   if (!tasks.length) return undefined;
   const message = `waits for ${listIds(state, tasks)}, which its agent needs; no attempt is spent`;
-  // Why it had to wait has no place in the task's commit.
-  return aboutTask(
-    state,
-    task,
-  )({ type: 'deferred', cause: 'needs', tasks, message, statement: { ...statement, summary: '' } });
+  return aboutTask(state, task)({ type: 'deferred', cause: 'needs', tasks, message, statement });
 }
 
 /** Charges each failure once the work under it has landed. Gives the tasks whose work under them may still land. */
@@ -111,7 +107,9 @@ export function rejectCandidate({ recorder, readSettings }: ChargeNeeds, task: s
 
   const earlier = listEarlier(assessTasks(state, settings, getRecordedPlan(state)), task);
   const isRepeat = record.deferredWork === record.work?.commit;
-  const underWay = earlier.filter((key) => getRecord(state, key).job && !(isRepeat && record.learnedNeeds?.includes(key)));
+  const underWay = earlier.filter(
+    (key) => getRecord(state, key).job && !(isRepeat && record.learnedNeeds?.includes(key)),
+  );
   if (!underWay.length) return recorder.record(...failAttempt(state, settings, task, candidate.failure, record.work));
   const tasks = isRepeat ? earlier : underWay;
   const message = `is tried again behind ${listIds(state, tasks)}, which it may need: ${candidate.failure.message}`;

@@ -79,7 +79,11 @@ test('it is not tried twice behind the same task', () => {
 });
 
 test('if it fails again and another earlier task has begun, it gets a last try behind all the earlier ones', () => {
-  const run = runAfter(planRead(...[...'AXYB'].map((key) => outline(key)), outline('C', { dependsOn: ['B'] })), a.start(), failedCheck);
+  const run = runAfter(
+    planRead(...[...'AXYB'].map((key) => outline(key)), outline('C', { dependsOn: ['B'] })),
+    a.start(),
+    failedCheck,
+  );
   const failAgain = () => {
     run.recorder.record(...failedCheck.slice(-2));
     rejectCandidate(run, 'B');
