@@ -23,7 +23,7 @@ export function privateFolder(path: string): string {
   return path;
 }
 
-export class InvalidJsonError extends SyntaxError {
+class InvalidJsonError extends SyntaxError {
   override name = 'InvalidJsonError';
   constructor(readonly path: string) {
     super(`${path} is damaged: it is not whole JSON.`);

@@ -5,7 +5,7 @@ import { applyTaskCommand, beginAgain, finishWithoutAgent, reopen, waitForPerson
 import { countTasks, getRecord, type RunFields } from './run-state.js';
 import { getLandedCommit, getRunningAgent, isBeingRedone, isOnHold } from './task-state.js';
 
-export function requestRedo(run: RunFields, { task: key, reason, at }: EventOfType<'redo-requested'>): void {
+export function applyRedoRequest(run: RunFields, { task: key, reason, at }: EventOfType<'redo-requested'>): void {
   const [task, record] = [run.tasks.get(key), getRecord(run, key)];
   if (!task?.done) return;
   const commit = getLandedCommit(record) ?? record.redo?.commit;
@@ -31,7 +31,7 @@ export function takeAsDone(run: RunFields, { task: key, commit }: EventOfType<'d
   run.records.set(key, { ...finished, approval: { commit, wording }, isByHand: true });
 }
 
-export function requestMerge(run: RunFields, { branch, finishes }: EventOfType<'merge-requested'>): void {
+export function applyMergeRequest(run: RunFields, { branch, finishes }: EventOfType<'merge-requested'>): void {
   run.mergeRequest = { branch, finishes, rounds: 0 };
   const pending = findPendingMerge(run);
   const record = pending && getRecord(run, pending.key);

@@ -4,11 +4,11 @@ import type { EventOfType, RunEvent, TaskEvent, UserCommand } from './events.js'
 import { findMerge } from './merges.js';
 import { reduceProposals } from './proposals.js';
 import {
+  applyMergeRequest,
+  applyRedoRequest,
   dropMergeRequest,
   dropPendingMerge,
   prepareMerge,
-  requestMerge,
-  requestRedo,
   reviseEnding,
   takeAsDone,
   withdrawRequest,
@@ -211,9 +211,9 @@ function applyCommand(run: RunFields, event: UserCommand & { at: number }): void
   if (event.type === 'paused' || event.type === 'resumed') run.paused = event.type === 'paused';
   else if (event.type === 'stop-requested') run.stopRequested = true;
   else if (event.type === 'settings-changed') run.runSettings = event.rules;
-  else if (event.type === 'redo-requested') requestRedo(run, event);
+  else if (event.type === 'redo-requested') applyRedoRequest(run, event);
   else if (event.type === 'done-by-hand') takeAsDone(run, event);
-  else if (event.type === 'merge-requested') requestMerge(run, event);
+  else if (event.type === 'merge-requested') applyMergeRequest(run, event);
   else if (event.type === 'accepted') {
     run.proposals = reduceProposals(run.proposals, event);
     // Work that is new to the plan has to be looked at before it is merged.

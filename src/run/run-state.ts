@@ -57,7 +57,7 @@ export interface RunFields {
   /** In order. */
   landings: readonly { task: string; commit: string; work?: string; results: CheckResult[] }[];
 
-  /** Others' latest commit on the branch. */
+  /** The latest commit on the branch that the run did not make. */
   rebasedOn?: string;
   /** The conditions of the last rehearsal that went well. */
   rehearsed?: string;

@@ -1,20 +1,20 @@
 // What an ended agent process comes to: its files are saved first, then it is judged.
 import type { AgentReport, SelfReport } from '../../agents/types.js';
 import type { JobResult } from '../../lib/process/types.js';
-import type { AttemptFailure, ReviewFlag } from '../../run/event-parts.js';
+import type { AgentStart, AttemptFailure, ReviewFlag, Work } from '../../run/event-parts.js';
 import type { EventBody } from '../../run/events.js';
-import { aboutTask, getRecord, listCandidatesUnder } from '../../run/run-state.js';
-import { getFinishedWork } from '../../run/task-state.js';
 import { findMerge } from '../../run/merges.js';
+import { aboutTask, getRecord, listCandidatesUnder, type RunState } from '../../run/run-state.js';
+import { getFinishedWork } from '../../run/task-state.js';
 import { summarizePaths } from '../../workspace/lanes/ignored-files.js';
 import type { Snapshot } from '../../workspace/lanes/snapshot.js';
 import { detectTampering } from '../../workspace/tampering/detect.js';
-import { deferForNeeds, failAttempt } from '../state/charge-attempt.js';
 import { findMergedFiles, reviewMerges, type MergeReview } from '../merge/review-merge.js';
+import { deferForNeeds, failAttempt } from '../state/charge-attempt.js';
 import { classifyInterruption } from './backoff.js';
 import { classifyProcessFailure, classifyWorkFailure } from './classify-failure.js';
 import { findProposals } from './find-proposals.js';
-import { saveDoubtfulWork, saveWork, WITHHELD_BECAUSE, type AgentInLane, type SaveNeeds } from './save-work.js';
+import { saveDamagedWork, saveWork, WITHHELD_BECAUSE, type AgentInLane, type SaveNeeds } from './save-work.js';
 
 const REPLANS = 2;
 const LONGEST_APPROACH = 20_000;
@@ -29,41 +29,16 @@ interface EndedAgent extends AgentInLane {
 export async function recordAgentResult(run: ResultNeeds, ended: EndedAgent): Promise<void> {
   const { key, job, start, lane, result } = ended;
   const ref = run.stored.ref('attempts', key, job);
-  const isDoubtful = start.step === 'implement' && !lane.isIntact;
-  if (isDoubtful) await saveDoubtfulWork(run, ended);
-  const snapshot = start.step === 'implement' && !isDoubtful ? await saveWork(run, ended, ref) : undefined;
+  const isLaneDamaged = start.step === 'implement' && !lane.isIntact;
+  if (isLaneDamaged) await saveDamagedWork(run, ended);
+  const snapshot = start.step === 'implement' && !isLaneDamaged ? await saveWork(run, ended, ref) : undefined;
   const merges = snapshot && (await reviewMerges(run, key, snapshot));
-  const work = snapshot && {
-    ref,
-    commit: snapshot.commit,
-    base: snapshot.base,
-    conflicts: snapshot.conflicts,
-    files: snapshot.changed.slice(0, FILES_RECORDED),
-    ignored: summarizePaths(snapshot.ignored).slice(0, FILES_RECORDED),
-    withheld: snapshot.withheld
-      .filter(({ violation }) => violation === 'key' || violation === 'large')
-      .map(({ path, violation }) => `${path}, as ${WITHHELD_BECAUSE[violation]}`)
-      .slice(0, FILES_RECORDED),
-    wording: start.wording,
-    undecided: snapshot.undecided,
-    merged: merges?.merged,
-    // An agent may have changed nothing because a candidate under it did the job, so it needs all of them.
-    needs: snapshot.changed.length
-      ? start.needs
-      : [
-          ...new Set([
-            ...start.needs,
-            ...listCandidatesUnder(run.recorder.state, start.onto ?? start.base).map(({ task }) => task),
-          ]),
-        ],
-    builtOn: start.builtOn,
-    lacks: start.lacks,
-  };
+  const work = snapshot && { ...toWork(run.recorder.state, start, snapshot), ref, merged: merges?.merged };
 
   await run.backend.pull();
   const record = getRecord(run.recorder.state, key);
-  // Whatever such an agent reported, the files that it spoke of may be gone.
-  const interruption = isDoubtful
+  // After a power cut, the files that the agent's report speaks of may be gone.
+  const interruption = isLaneDamaged
     ? { cause: 'crash' as const, events: [] }
     : classifyInterruption(run.recorder.state, run.readSettings(), record, start.tool, result);
   const isCurrent = record.job === job;
@@ -89,6 +64,28 @@ export async function recordAgentResult(run: ResultNeeds, ended: EndedAgent): Pr
   );
 }
 
+function toWork(state: RunState, start: AgentStart, snapshot: Snapshot): Omit<Work, 'ref' | 'merged'> {
+  const { commit, base, conflicts, undecided, changed, ignored, withheld } = snapshot;
+  // An agent may have changed nothing because a candidate under it did the job, so it needs all of them.
+  const under = changed.length ? [] : listCandidatesUnder(state, start.onto ?? start.base).map(({ task }) => task);
+  return {
+    commit,
+    base,
+    conflicts,
+    undecided,
+    files: changed.slice(0, FILES_RECORDED),
+    ignored: summarizePaths(ignored).slice(0, FILES_RECORDED),
+    withheld: withheld
+      .filter(({ violation }) => violation === 'key' || violation === 'large')
+      .map(({ path, violation }) => `${path}, as ${WITHHELD_BECAUSE[violation]}`)
+      .slice(0, FILES_RECORDED),
+    wording: start.wording,
+    needs: [...new Set([...start.needs, ...under])],
+    builtOn: start.builtOn,
+    lacks: start.lacks,
+  };
+}
+
 async function classifyWork(
   run: ResultNeeds,
   { key, start, result }: EndedAgent,
@@ -99,18 +96,19 @@ async function classifyWork(
   const fail = (failure: AttemptFailure): EventBody[] =>
     failAttempt(run.recorder.state, run.readSettings(), key, { log: start.log, ...failure }, start);
   const statement = result.report?.statement;
-  const broke = classifyProcessFailure(result, run.readSettings());
-  if (broke || !statement) return fail(broke ?? { cause: 'agent', message: 'The agent left no report.' });
+  const processFailure = classifyProcessFailure(result, run.readSettings());
+  if (processFailure || !statement)
+    return fail(processFailure ?? { cause: 'agent', message: 'The agent left no report.' });
   if (statement.outcome === 'question') return [about({ type: 'asked', question: statement.summary })];
+  const workFailure = classifyWorkFailure(statement, snapshot);
   // A merge is work even if it leaves every file as it was.
-  const shortfall = classifyWorkFailure(statement, snapshot);
-  const fellShort =
-    (merges.merged.length && shortfall?.cause === 'no-change' ? undefined : shortfall) ?? merges.failure;
-  const mayWait = statement.outcome === 'needs' && fellShort?.cause !== 'guard';
+  const isOnlyMerge = merges.merged.length > 0 && workFailure?.cause === 'no-change';
+  const failure = (isOnlyMerge ? undefined : workFailure) ?? merges.failure;
+  const mayWait = statement.outcome === 'needs' && failure?.cause !== 'guard';
   const deferred = mayWait && deferForNeeds(run.recorder.state, key, statement, start.lacks);
   if (deferred) return [deferred];
-  return fellShort
-    ? fail(fellShort).map((event) => (event.type === 'attempt-failed' ? { ...event, statement } : event))
+  return failure
+    ? fail(failure).map((event) => (event.type === 'attempt-failed' ? { ...event, statement } : event))
     : [about({ type: 'attempt-finished', statement, doubts: await findReviewFlags(run, key, snapshot, merges) })];
 }
 
@@ -123,9 +121,9 @@ async function findReviewFlags(
   const { repository, recorder } = run;
   const settings = run.readSettings();
   const isBaseMerge = findMerge(recorder.state, key);
-  const left: ReviewFlag[] =
+  const undecidedFlags: ReviewFlag[] =
     undecided.length && !isBaseMerge ? [{ kind: 'conflict', detail: `left as it was: ${undecided.join(', ')}` }] : [];
-  if (!changed.length) return [{ kind: 'unchanged', detail: 'nothing was changed' }, ...flags, ...left];
+  if (!changed.length) return [{ kind: 'unchanged', detail: 'nothing was changed' }, ...flags, ...undecidedFlags];
   const byGit = isBaseMerge && (await findMergedFiles(run, key, { base, merged }));
   const doubts: ReviewFlag[] = await detectTampering({
     before: repository.files(byGit ?? base),
@@ -135,7 +133,7 @@ async function findReviewFlags(
     namedChecks: settings.checks ?? [],
   });
   if (settings.review.includes('result')) doubts.push({ kind: 'result', detail: 'the result is to be reviewed' });
-  return [...doubts, ...flags, ...left];
+  return [...doubts, ...flags, ...undecidedFlags];
 }
 
 /** For the read-only steps. Anything but a clear yes is a no. */
@@ -143,11 +141,12 @@ function classifyAnswer(run: ResultNeeds, { key, start, result }: EndedAgent): E
   const about = aboutTask(run.recorder.state, key);
   const record = getRecord(run.recorder.state, key);
   const { replans, work } = record;
-  const broke = classifyProcessFailure(result, run.readSettings());
-  const statement: SelfReport | undefined = broke ? undefined : result.report?.statement;
+  const processFailure = classifyProcessFailure(result, run.readSettings());
+  const statement: SelfReport | undefined = processFailure ? undefined : result.report?.statement;
   const approved = statement?.approves === true;
   const reasons =
-    broke?.message ?? (statement?.approves === undefined ? 'The reviewer gave no clear verdict.' : statement.summary);
+    processFailure?.message ??
+    (statement?.approves === undefined ? 'The reviewer gave no clear verdict.' : statement.summary);
 
   if (start.step === 'second-opinion') {
     const doubts = getFinishedWork(record)
@@ -172,7 +171,7 @@ function classifyAnswer(run: ResultNeeds, { key, start, result }: EndedAgent): E
     about({
       type: 'approach-judged',
       approved: false,
-      reasons: broke?.message ?? 'The agent wrote no approach.',
+      reasons: processFailure?.message ?? 'The agent wrote no approach.',
       final: replans >= REPLANS,
     }),
   ];

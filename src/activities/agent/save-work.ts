@@ -55,7 +55,7 @@ export async function saveWork(run: SaveNeeds, agent: AgentInLane, ref: string):
 }
 
 /** After a power cut any file that the agent wrote may be cut short. They are kept for the user, and no task builds on them. */
-export async function saveDoubtfulWork(run: SaveNeeds, agent: AgentInLane): Promise<void> {
+export async function saveDamagedWork(run: SaveNeeds, agent: AgentInLane): Promise<void> {
   const { key, job, start } = agent;
   const ref = run.stored.ref('strays', key, `${job}-before-restart`);
   const { commit, base } = await snapshotTo(run, agent, ref);
