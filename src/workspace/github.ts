@@ -44,18 +44,18 @@ export class GitHub {
     readonly defaultBranch: string | undefined,
   ) {}
 
-  /** Throws a UsageError for what the user has to mend. `wanter` is the flag or command that needs GitHub. */
-  static async open(root: string, wanter: string, secrets: string[] = []): Promise<GitHub> {
+  /** Throws a UsageError for what the user has to mend. `neededBy` is the flag or command that needs GitHub. */
+  static async open(root: string, neededBy: string, secrets: string[] = []): Promise<GitHub> {
     if (!(await which('gh', { nothrow: true })))
-      throw new UsageError(`${wanter} needs GitHub's \`gh\` on PATH. Install it, then run \`gh auth login\`.`);
+      throw new UsageError(`${neededBy} needs GitHub's \`gh\` on PATH. Install it, then run \`gh auth login\`.`);
     const git = new Git(root);
     const origin = await git.try(['remote', 'get-url', 'origin']);
     if (!origin.ok)
-      throw new UsageError(`${wanter} needs a remote named origin. Add it with \`git remote add origin URL\`.`);
+      throw new UsageError(`${neededBy} needs a remote named origin. Add it with \`git remote add origin URL\`.`);
     const gh = (args: string[], input = ''): Promise<string> => runGh(root, args, input, secrets);
     const version = /version (\d+\.\d+)/.exec(await gh(['--version']))?.[1];
     if (parseInt(version ?? '') < OLDEST_MAJOR)
-      throw new UsageError(`${wanter} needs gh ${OLDEST_MAJOR}.0 or later, and this is ${version}. Update it.`);
+      throw new UsageError(`${neededBy} needs gh ${OLDEST_MAJOR}.0 or later, and this is ${version}. Update it.`);
 
     // Among several remotes gh prefers `upstream`. Alone, it also sees through an SSH alias for the host.
     const named =
@@ -65,7 +65,7 @@ export class GitHub {
       const { url, defaultBranchRef } = JSON.parse(found) as { url: string; defaultBranchRef?: { name: string } };
       return new GitHub(gh, new URL(url), defaultBranchRef?.name);
     } catch (error) {
-      throw error instanceof GitHubError ? asUsersProblem(error, wanter) : error;
+      throw error instanceof GitHubError ? asUsersProblem(error, neededBy) : error;
     }
   }
 
@@ -107,12 +107,12 @@ async function runGh(cwd: string, args: string[], input: string, secrets: string
 }
 
 /** Anything else, such as a network that is down, may pass by itself. */
-function asUsersProblem(error: GitHubError, wanter: string): Error {
+function asUsersProblem(error: GitHubError, neededBy: string): Error {
   if (/none of the git remotes|Could not resolve to a Repository|expected the .* format/i.test(error.message))
-    return new UsageError(`${wanter} needs origin to be a GitHub repository that you can see. ${error.message}`);
+    return new UsageError(`${neededBy} needs origin to be a GitHub repository that you can see. ${error.message}`);
   if (error.exitCode === NEEDS_LOG_IN || error.status === 401)
     return new UsageError(
-      `${wanter} needs gh to be logged in. Run \`gh auth login\`, or set GH_TOKEN to a valid token.`,
+      `${neededBy} needs gh to be logged in. Run \`gh auth login\`, or set GH_TOKEN to a valid token.`,
     );
   return error;
 }
