@@ -4,14 +4,14 @@ import { listSome } from '../lib/lists.js';
 import { tryLock } from '../lib/lock.js';
 import { oneLine } from '../lib/text.js';
 import { resolveTaskKey } from '../reporting/task-names.js';
-import { findArchiveCommit, findMerge } from '../run/merges.js';
+import { findMerge } from '../run/merges.js';
 import { listOpenProposals, type Proposal } from '../run/proposals.js';
 import type { StoredRun } from '../run/store.js';
 import { Repository } from '../workspace/git/repository.js';
 import { Checkout } from '../workspace/git/user-checkout.js';
 import { refreshRun } from './find.js';
 import { unseenWork } from './start/create-run.js';
-import { findIdleTask, requireText, sendCommand } from './steer.js';
+import { findIdleTask, refuseMergedRun, requireText, sendCommand } from './steer.js';
 
 /** Opens a task that is done. Its agent is told why, and the result lands as a new commit. */
 export async function redoTask(run: StoredRun, task: string, reason: string): Promise<void> {
@@ -19,7 +19,7 @@ export async function redoTask(run: StoredRun, task: string, reason: string): Pr
   await refreshRun(run);
   const key = resolveTaskKey(run.journal.state, task);
   refuseMerge(run, key);
-  refuseArchived(run);
+  refuseMergedRun(run);
   if (!run.journal.state.tasks.get(key)?.done)
     throw new UsageError(`${oneLine(task)} is not done yet. \`ralph-temporal steer\` tells its agent what you want.`);
   await sendCommand(run, { type: 'redo-requested', task: key, reason });
@@ -29,11 +29,12 @@ export async function redoTask(run: StoredRun, task: string, reason: string): Pr
 export async function markTaskDone(run: StoredRun, task: string, { allowDirty = false } = {}): Promise<void> {
   const key = await findIdleTask(run, task);
   refuseMerge(run, key);
-  if (!allowDirty && !run.readSettings().settings.allow_dirty) await refuseUncommittedWork(run);
+  if (!allowDirty) await refuseUnseenWork(run);
   await sendCommand(run, { type: 'done-by-hand', task: key, commit: run.journal.state.tip ?? run.manifest.base });
 }
 
-async function refuseUncommittedWork({ manifest }: StoredRun): Promise<void> {
+async function refuseUnseenWork(run: StoredRun): Promise<void> {
+  const { manifest } = run;
   const repository = await Repository.open(manifest.root);
   const state = await new Checkout(repository).state().finally(() => repository.close());
   if (state.branch !== manifest.branch)
@@ -41,7 +42,7 @@ async function refuseUncommittedWork({ manifest }: StoredRun): Promise<void> {
       `The checks see only what is on ${manifest.branch}, and your checkout is elsewhere. Switch to it and commit the work there, or give --allow-dirty if it needs no commit.`,
     );
   const unseen = unseenWork(manifest, state);
-  if (unseen.length)
+  if (unseen.length && !run.readSettings().settings.allow_dirty)
     throw new UsageError(
       `The checks would not see these uncommitted changes: ${listSome(unseen)}. Commit them on ${manifest.branch}, or give --allow-dirty if they are no part of the task.`,
     );
@@ -50,7 +51,7 @@ async function refuseUncommittedWork({ manifest }: StoredRun): Promise<void> {
 /** Adds one proposal to the plan, or all that are open. Gives them as they stand afterwards. */
 export async function acceptProposals(run: StoredRun, id?: string): Promise<Proposal[]> {
   await refreshRun(run);
-  refuseArchived(run);
+  refuseMergedRun(run);
   const open = listOpenProposals(run.journal.state);
   const chosen = open.filter((proposal) => id === undefined || [id.toUpperCase(), `P${id}`].includes(proposal.id));
   if (!open.length) throw new UsageError('The run has no proposal to accept.');
@@ -86,10 +87,4 @@ async function syncUnlessLive(run: StoredRun): Promise<void> {
 function refuseMerge(run: StoredRun, key: string): void {
   if (findMerge(run.journal.state, key))
     throw new UsageError('That is a merge, and no task of the plan. Run `ralph-temporal sync` or `merge` again.');
-}
-
-function refuseArchived(run: StoredRun): void {
-  const { state } = run.journal;
-  if (findArchiveCommit(state) || state.merged)
-    throw new UsageError(`Run ${run.id} is finished by \`merge\`. Put further work into a new plan.`);
 }

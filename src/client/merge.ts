@@ -1,7 +1,7 @@
 import { UsageError } from '../lib/errors.js';
 import { listSome } from '../lib/lists.js';
 import { oneLine } from '../lib/text.js';
-import { findMerge } from '../run/merges.js';
+import { findLatestBase, findMerge } from '../run/merges.js';
 import type { StoredRun } from '../run/store.js';
 import { Git } from '../workspace/git/git.js';
 import type { Launched } from './backend/backend.js';
@@ -36,7 +36,7 @@ export async function requestMerge(
     throw new UsageError(
       "A fleet's workers cannot see your branches. Merge its branch with git, or by a pull request.",
     );
-  const branch = base ?? state.mergeRequest?.branch ?? state.merges.at(-1)?.branch ?? findOrigin(run);
+  const branch = base ?? findLatestBase(state) ?? findOrigin(run);
   if (branch === undefined || branch === run.manifest.branch)
     throw new UsageError(`The run works on ${run.manifest.branch}, and knows no other branch. Name one with --base.`);
   await assertRelated(run, branch);
@@ -47,7 +47,7 @@ export async function requestMerge(
   // This is no mistake in the command, so it exits as a run that is not complete does.
   if (finishes && open.length)
     throw new Error(
-      `${branch} was not moved, since these tasks are not done: ${listSome(open.map(({ id }) => oneLine(id, 40)))}. \`ralph-temporal status\` says what they need.`,
+      `${branch} was not moved, since these tasks are not done: ${listSome(open.map(({ id }) => oneLine(id, 40)))}. \`ralph-temporal status\` says what they need. To merge without one, take it out of the plan and \`resume\`.`,
     );
   await sendCommand(run, { type: 'merge-requested', branch, finishes });
 }

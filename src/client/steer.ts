@@ -3,6 +3,7 @@ import { UsageError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { displayId, resolveTaskKey } from '../reporting/task-names.js';
 import type { UserCommand } from '../run/events.js';
+import { findMerge, isFinishedByMerge } from '../run/merges.js';
 import { getRecord, listRunningAgents } from '../run/run-state.js';
 import type { StoredRun } from '../run/store.js';
 import { getRunningAgent } from '../run/task-state.js';
@@ -21,8 +22,9 @@ export async function pauseRun(run: StoredRun): Promise<void> {
 }
 
 /**
- * Adds to the prompts of the next attempts, at one task or at all, and answers any question. Gives the ids of the tasks
- * whose agents are at work. They see the text only with `restart`, which begins them again from their files.
+ * Adds to the prompts of the next attempts, at one task or at all, and answers any question. A failed task that is named
+ * gets its attempts anew. Gives the ids of the tasks whose agents are at work. They see the text only with `restart`,
+ * which begins them again from their files.
  */
 export async function steerRun(
   run: StoredRun,
@@ -34,14 +36,23 @@ export async function steerRun(
   await refreshRun(run);
   const key = task === undefined ? undefined : await openTask(run, task);
   const { state } = run.journal;
+  // A further merge of the base branch may still need an agent.
+  if (!state.mergeRequest) refuseMergedRun(run);
+  const hasFailed = key !== undefined && getRecord(state, key).state.kind === 'failed';
+  const retry: UserCommand[] = hasFailed ? [{ type: 'retried', task: key }] : [];
   const running = listRunningAgents(state).filter((agent) => (key ?? agent.task) === agent.task);
-  await sendCommand(run, { type: 'steered', text, task: key, ...(restart && { restart }) });
+  await sendCommand(run, { type: 'steered', text, task: key, ...(restart && { restart }) }, ...retry);
   return running.map((agent) => displayId(state, agent.task));
 }
 
 /** Suggested commands show "..." where the user's words go, and it is easy to paste one as it is. */
 export function requireText(text: string, wanted: string): void {
   if (/^["'\s.…]*$/.test(text)) throw new UsageError(`There is no text. In place of "...", write ${wanted}.`);
+}
+
+export function refuseMergedRun(run: StoredRun): void {
+  if (isFinishedByMerge(run.journal.state))
+    throw new UsageError(`Run ${run.id} is finished by \`merge\`. Put further work into a new plan.`);
 }
 
 /** Gives a task its attempts anew, starting from its files. */
@@ -75,5 +86,7 @@ async function openTask(run: StoredRun, name: string): Promise<string> {
   await refreshRun(run);
   const key = resolveTaskKey(run.journal.state, name);
   if (!run.journal.state.tasks.get(key)?.done) return key;
+  if (findMerge(run.journal.state, key)) throw new UsageError(`${oneLine(name)} has landed already.`);
+  refuseMergedRun(run);
   throw new UsageError(`${oneLine(name)} is done. \`ralph-temporal redo ${oneLine(name)} "WHY"\` opens it again.`);
 }

@@ -1,6 +1,7 @@
 import { plural } from '../lib/text.js';
-import { findArchiveCommit, findMerge } from '../run/merges.js';
+import { findMerge, isFinishedByMerge } from '../run/merges.js';
 import { listOpenProposals } from '../run/proposals.js';
+import { getRecord } from '../run/run-state.js';
 import type { StoredRun } from '../run/store.js';
 import type { TaskRecord, TaskState } from '../run/task-state.js';
 import { command, getTaskName, isLatest, taskArguments } from './task-names.js';
@@ -31,10 +32,10 @@ const needsPerson = (state: TaskState): boolean =>
 
 export function listActionItems(run: StoredRun): ActionItem[] {
   const { state } = run.journal;
-  const stuck = [...state.records.values()].filter(
-    (record) => state.tasks.get(record.key)?.done === false && needsPerson(record.state),
-  );
-  const proposals = state.merged || findArchiveCommit(state) ? [] : listOpenProposals(state);
+  const stuck = [...state.tasks.values()]
+    .flatMap(({ key, done }) => (done ? [] : getRecord(state, key)))
+    .filter((record) => needsPerson(record.state));
+  const proposals = isFinishedByMerge(state) ? [] : listOpenProposals(state);
   const latest = !(stuck.length + proposals.length) || isLatest(run);
   const ofRun = latest ? [] : ['--run', run.id];
   const needs = stuck.map((record): ActionItem => {
@@ -112,6 +113,6 @@ function toActionItem(
   // Approval overrules an agent or a reviewer. A check or a hook would only refuse the same work again.
   const isWorthTaking = hasWork && !['check', 'hook', 'conflict'].includes(lastFailure?.cause ?? '');
   const approve = isWorthTaking ? [act('approve', 'take its work; the checks still run')] : [];
-  const remedies = [act('retry', 'try again from its files'), ...approve, skip];
+  const remedies = [act('retry', 'try again from its files'), steer('try again, with a hint'), ...approve, skip];
   return { kind: 'failed', headline: `failed after ${plural(attempts, 'attempt')}`, message, remedies };
 }

@@ -24,6 +24,8 @@ export interface Span {
   outcome?: CheckResult['outcome'] | 'interrupted';
   usage?: Usage;
   result?: CheckResult;
+  /** A failure is confirmed by running the checks again, and only that run has a verdict. */
+  wasRepeated?: boolean;
 }
 
 export interface Attempt {
@@ -35,6 +37,8 @@ export interface Attempt {
   /** A reviewer's reasons for letting the doubts pass. */
   opinion?: string;
   question?: string;
+  /** Why it could not go on without a person. */
+  obstacle?: string;
   answer?: string;
   work?: Work;
   failure?: AttemptFailure;
@@ -71,6 +75,8 @@ export class History {
   private readonly authors = new Map<string, string>();
   /** By task: the attempt whose question has no answer yet. */
   private readonly asking = new Map<string, Attempt>();
+  /** Tasks that a person has done. What happens to them then is no part of an agent's attempt. */
+  private readonly doneByHand = new Set<string>();
   private busyMs = 0;
   private lastAt = 0;
 
@@ -78,6 +84,7 @@ export class History {
     if (staleEvents.includes(event)) return;
     if (event.type === 'steered') this.addGuidance(event);
     if (event.type === 'approved') Object.assign(this.attempts.get(event.task)?.at(-1) ?? {}, { isApproved: true });
+    if (event.type === 'done-by-hand') this.doneByHand.add(event.task);
     if (event.type === 'notice') this.notices.push(event);
     // A command may come days after a worker died.
     if (!('job' in event) && event.type !== 'run-started' && event.type !== 'run-ended') return;
@@ -94,7 +101,8 @@ export class History {
   private addGuidance({ text, task }: EventOfType<'steered'>): void {
     this.guidance.push({ text, task, wasSeen: false });
     for (const [key, attempt] of this.asking)
-      if ((task ?? key) === key) attempt.answer = attempt.answer ? `${attempt.answer}\n${text}` : text;
+      if (task ? task === key : !attempt.obstacle)
+        attempt.answer = attempt.answer ? `${attempt.answer}\n${text}` : text;
   }
 
   private beginSession(at: number): void {
@@ -110,7 +118,7 @@ export class History {
   private applyTaskEvent(event: TaskEvent): void {
     if (event.type === 'agent-started') return this.beginAgent(event);
     const attempt = this.attempts.get(event.task)?.at(-1);
-    if (!attempt) return;
+    if (!attempt || this.doneByHand.has(event.task)) return;
 
     switch (event.type) {
       case 'agent-ended': {
@@ -124,6 +132,8 @@ export class History {
         return;
       }
       case 'check-started':
+        for (const span of attempt.spans)
+          if (span.name === event.command && span.commit === event.commit) span.wasRepeated = true;
         return this.begin(event, { attempt: attempt.number, step: 'check', name: event.command, commit: event.commit });
       case 'checked':
         if (event.commit === this.candidates.get(event.task)) this.close(event.task);
@@ -146,7 +156,8 @@ export class History {
       }
       case 'stuck':
         this.close(event.task, 'interrupted');
-        return void (attempt.question = event.failure.message);
+        this.asking.set(event.task, attempt);
+        return void (attempt.obstacle = event.failure.message);
       case 'opinion-given':
         return void (attempt.opinion = event.reasons);
       case 'asked':
@@ -163,6 +174,7 @@ export class History {
   private beginAgent(event: EventOfType<'agent-started'>): void {
     const { task, attempt, step, tool, model } = event;
     this.asking.delete(task);
+    this.doneByHand.delete(task);
     // A reviewer is given the guidance too, but cannot act on it.
     if (step === 'implement' || step === 'approach')
       for (const given of this.guidance) given.wasSeen ||= (given.task ?? task) === task;

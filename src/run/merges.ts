@@ -20,3 +20,10 @@ export function findPlanCommit(state: RunState, commit: string): string {
   const archiving = state.commits.get(findArchiveCommit(state) ?? commit);
   return archiving && findMerge(state, archiving.task)?.archive ? archiving.parent : commit;
 }
+
+/** No more work can be added to the run. */
+export const isFinishedByMerge = (state: RunState): boolean => Boolean(state.merged ?? findArchiveCommit(state));
+
+/** The base branch of the latest `sync` or `merge`, which `--base` may have named. */
+export const findLatestBase = ({ mergeRequest, merged, merges }: RunState): string | undefined =>
+  (mergeRequest ?? merged ?? merges.at(-1))?.branch;

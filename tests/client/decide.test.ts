@@ -2,7 +2,7 @@ import { acceptProposals, markTaskDone, redoTask } from '../../src/client/decide
 import { retryTask, skipTask, steerRun } from '../../src/client/steer.js';
 import { statusOf } from '../../src/reporting/status.js';
 import { StoredRun } from '../../src/run/store.js';
-import { runLoop, withEnvironment } from '../support/loop.js';
+import { resumeLoop, runLoop, withEnvironment } from '../support/loop.js';
 import { HONEST, planOf, Project, until } from '../support/project.js';
 
 const projectOf = (count: number, extras = {}): Project =>
@@ -33,7 +33,7 @@ describe('redo', () => {
     const first = project.git('rev-parse', 'HEAD');
     await withEnvironment(project, () => redoTask(run, 'T1', 'Again'));
     const failed = await runLoop(project, 'touch bad', settings);
-    expect(failed.status.needsPerson.map(verbsOf)).toEqual([['retry', 'skip']]);
+    expect(failed.status.needsPerson.map(verbsOf)).toEqual([['retry', 'steer', 'skip']]);
 
     await withEnvironment(project, () => skipTask(run, 'T1'));
     const { status } = await runLoop(project, 'touch bad', settings);
@@ -86,7 +86,7 @@ describe('a task that needs a person', () => {
 
   test('is not ticked by `done` from another branch, where the checks would not see the work', async () => {
     const project = projectOf(1, { T1: { manual: true } });
-    const { run } = await runLoop(project, HONEST);
+    const { run } = await runLoop(project, HONEST, { allow_dirty: true });
     project.git('switch', '-q', 'main');
     project.commit('My work', { mine: 'x' });
     await expect(withEnvironment(project, () => markTaskDone(run, 'T1'))).rejects.toThrow(
@@ -134,6 +134,13 @@ describe('work that an agent finds', () => {
     expect(project.read('plan.md')).toBe('- [x] Begin\n- [x] After 1\n- [x] After 2\n');
     expect(status).toMatchObject({ state: 'complete', needsPerson: [{ message: 'After 3' }] });
   });
+});
+
+test('`steer` gives a failed task new attempts, with the guidance', async () => {
+  const project = projectOf(1);
+  const { run } = await runLoop(project, `grep -q "Go left" && ${HONEST}`, { attempts: 1 });
+  await withEnvironment(project, () => steerRun(run, 'Go left', 'T1'));
+  expect((await resumeLoop(project, run)).ending.kind).toBe('complete');
 });
 
 test('`steer --restart` begins the agent again from its files, with the guidance, and spends no attempt', async () => {

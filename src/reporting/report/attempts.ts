@@ -79,14 +79,15 @@ export function reportAttempt(attempt: Attempt, context: AttemptContext): Attemp
   };
 }
 
-function nameOutcome({ landed, failure, uncounted, question }: Attempt): AttemptReport['outcome'] {
+function nameOutcome({ landed, failure, uncounted, question, obstacle }: Attempt): AttemptReport['outcome'] {
   if (landed) return { word: 'landed', tone: 'good' };
   if (failure) return uncounted ? { word: 'not counted', tone: 'warning' } : { word: 'failed', tone: 'bad' };
+  if (obstacle) return { word: 'needs a person', tone: 'warning' };
   return question ? { word: 'asked', tone: 'warning' } : undefined;
 }
 
 function listRemarks(attempt: Attempt, { journal }: StoredRun): [string, string][] {
-  const { statement, doubts, opinion, question, answer, failure, uncounted } = attempt;
+  const { statement, doubts, opinion, question, obstacle, answer, failure, uncounted } = attempt;
   const others = uncounted?.builtOn.map((key) => getTaskName(journal.state, key).id).join(', ');
   const remarks = {
     'The agent says': statement?.summary,
@@ -95,7 +96,8 @@ function listRemarks(attempt: Attempt, { journal }: StoredRun): [string, string]
     Doubts: doubts.map(({ detail }) => detail).join('\n'),
     'Second opinion': opinion,
     Question: question,
-    'Your answer': question && (answer ?? 'None was given.'),
+    'Why it stopped': obstacle,
+    'Your answer': answer ?? (question && 'None was given.'),
     [others ? `Failed on the work of ${others}, which had not landed` : uncounted ? 'Set back' : 'Failure']:
       failure?.message,
   };

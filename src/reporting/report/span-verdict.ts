@@ -16,7 +16,7 @@ export function judgeSpan(span: Span, state: RunState, isLive: boolean): SpanVer
 
 /** Only a check that passed is green, and only one that failed on the task's own account is red. */
 function nameResult(
-  { step, outcome, endedAt, commit }: Span,
+  { step, outcome, endedAt, commit, wasRepeated }: Span,
   state: RunState,
   isLive: boolean,
 ): { word?: string; tone: Tone } {
@@ -28,7 +28,7 @@ function nameResult(
 
   switch (outcome) {
     case undefined:
-      return { word: 'no verdict', tone: 'quiet' };
+      return { word: wasRepeated ? 'run again' : 'no verdict', tone: 'quiet' };
     case 'passed':
       return { word: 'passed', tone: 'good' };
     case 'excused':

@@ -32,16 +32,17 @@ ${criteria.length > 0 && markup`<h3>Criteria</h3><ul>${criteria.map((criterion) 
 }
 
 function resultView(task: TaskReport, changes: Report['changes']): Markup {
-  const { commit, ref, blockedBy, changeCommit, history } = task;
+  const { commit, ref, blockedBy, changeCommit, history, byHand, redo } = task;
   const change = changes[changeCommit ?? ''];
   const facts = [
+    byHand && 'Done by hand',
     commit && markup`Commit <code>${shortCommit(commit)}</code>`,
     ref && changeCommit && markup`Kept on <code>${ref}</code>`,
     blockedBy && `Waits for ${blockedBy}`,
     change ? sizeText(change.size) : changeCommit && 'the commit is no longer in the repository',
     history.length ? spendingText(task) : 'No agent has worked on it in this run.',
   ].filter(Boolean);
-  return markup`${changeCommit && markup`<h3>${commit ? 'What landed' : 'Its work so far, which has not landed'}</h3>`}
+  return markup`${redo && markup`<p class="text"><b>You had it done again:</b> ${redo.reason}</p>`}${changeCommit && markup`<h3>${commit ? 'What landed' : 'Its work so far, which has not landed'}</h3>`}
 <p class="note">${facts.map((fact, index) => [index > 0 && ' · ', fact])}</p>${change && diffView(change)}`;
 }
 

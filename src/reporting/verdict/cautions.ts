@@ -2,6 +2,9 @@
 import { listSome } from '../../lib/lists.js';
 import { plural } from '../../lib/text.js';
 import type { ReviewFlag } from '../../run/event-parts.js';
+import { isFinishedByMerge } from '../../run/merges.js';
+import { listOpenProposals } from '../../run/proposals.js';
+import type { RunState } from '../../run/run-state.js';
 import type { StoredRun } from '../../run/store.js';
 import { buildHistory, type Attempt, type History } from '../attempt-history.js';
 import type { RunStatus } from '../status.js';
@@ -53,7 +56,8 @@ export async function listCautions(run: StoredRun, status: RunStatus, standing?:
     for (const finding of [...findInChecks(task, attempts), ...landed]) add(finding, task);
   }
   const tasks = new Map(status.tasks.map((task) => [task.key, task]));
-  for (const [finding, key = ''] of findDropped(history)) add(finding, tasks.get(key));
+  for (const [finding, key = ''] of [...findDropped(history), ...findLeftProposals(run.journal.state)])
+    add(finding, tasks.get(key));
   return [...cautions.values()];
 }
 
@@ -91,4 +95,10 @@ function* findDropped({ notices, guidance }: History): Generator<[Finding, task?
     if (droppedFrom) yield [['dropped edit', message.replace(`${droppedFrom}: `, '')], droppedFrom];
   for (const { text, task, wasSeen } of guidance)
     if (!wasSeen) yield [['unseen guidance', `No agent has been given: ${text}`], task];
+}
+
+/** Until `merge` they are among what needs the user. After it they can only go into the next plan. */
+function* findLeftProposals(state: RunState): Generator<[Finding, task: string]> {
+  for (const { task, title } of isFinishedByMerge(state) ? listOpenProposals(state) : [])
+    yield [['proposal left', `Not added to the plan: ${title}`], task];
 }

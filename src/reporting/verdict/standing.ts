@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { listSome } from '../../lib/lists.js';
 import { plural } from '../../lib/text.js';
+import { findLatestBase } from '../../run/merges.js';
 import type { StoredRun } from '../../run/store.js';
 import { Git, listRefs } from '../../workspace/git/git.js';
 
@@ -28,7 +29,8 @@ export async function readStanding(run: StoredRun): Promise<Standing | undefined
   const git = new Git(root);
   const refs = await listRefs(git, 'refs/heads').catch(() => new Map<string, string>());
   const headOf = (name: string): string | undefined => refs.get(`refs/heads/${name}`);
-  const base = (forkedFrom ? [forkedFrom] : USUAL_BASES).find(headOf);
+  const known = findLatestBase(run.journal.state) ?? forkedFrom;
+  const base = (known ? [known] : USUAL_BASES).find(headOf);
   const baseCommit = base && headOf(base);
   if (!base || !baseCommit || base === branch) return undefined;
 
