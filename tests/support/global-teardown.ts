@@ -1,19 +1,22 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { killTree } from '../../src/lib/process/kill-tree.js';
+import { ownerMarker } from '../../src/lib/process/markers.js';
 import { stopServer } from '../../src/temporal/dev-server/lifecycle.js';
 
-const foldersIn = (folder: string): string[] =>
-  readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
-    entry.isDirectory() ? join(folder, entry.name) : [],
-  );
-
-/** Stops the shared server, and any that a failed test left running. */
+/** Ends the shared server and whatever the tests left running, and removes their folders. */
 export default async function tearDown(): Promise<void> {
   const root = process.env.RALPH_TEST_ROOT;
   if (!root) return;
-  for (const home of foldersIn(root).flatMap((folder) => [folder, ...foldersIn(folder)])) {
-    process.env.RALPH_HOME = home;
-    if (existsSync(join(home, 'server', 'server.log'))) await stopServer();
+  // First, since a worker would start its server again.
+  await killTree({ marker: ownerMarker(root) }, 0);
+  for (const log of globSync('{*,*/*}/server/server.log', { cwd: root, absolute: true })) {
+    process.env.RALPH_HOME = join(log, '../..');
+    await stopServer().catch(warn);
   }
-  rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+  await rm(root, { recursive: true, force: true, maxRetries: 3 }).catch(warn);
 }
+
+/** Something that is left over says nothing against the tests' results. */
+const warn = (error: Error): void => console.warn(`Could not clean up after the tests: ${error.message}`);

@@ -25,6 +25,7 @@ import type { Ending } from '../../src/run/event-parts.js';
 import type { StoredRun } from '../../src/run/store.js';
 import { Checkout } from '../../src/workspace/git/user-checkout.js';
 import { logged, type Project } from './project.js';
+import { stopWithTest } from './unfinished.js';
 
 export interface LoopResult {
   ending: Ending;
@@ -52,6 +53,11 @@ export const resumeLoop = (project: Project, run: StoredRun): Promise<LoopResult
 
 async function carryOut(run: StoredRun): Promise<LoopResult> {
   const services = await openLocalServices(run);
+  return stopWithTest(takeTasks(services), () => services.stop.stopWorker());
+}
+
+async function takeTasks(services: RunServices): Promise<LoopResult> {
+  const run = services.stored;
   try {
     await recordStart(services, { agent: 'command' }, []);
     while (await takeOneTask(services));

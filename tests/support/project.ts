@@ -1,10 +1,13 @@
+import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa, execaSync, type ResultPromise } from 'execa';
+import { execa, type ResultPromise } from 'execa';
+import { runCommand, type RunningCommand } from './command.js';
 import { tempFolder, writeFiles, type Files } from './folders.js';
 import { readWithPids } from './processes.js';
 import { withBubblewrap } from './sandbox.js';
+import { stopWithTest } from './unfinished.js';
 
 export const CLI = resolve('dist/cli/main.js');
 
@@ -55,6 +58,11 @@ export interface ProjectOptions {
   ownServer?: boolean;
 }
 
+interface CommandOptions {
+  cwd?: string;
+  env?: Record<string, string>;
+}
+
 /** A real repository with a home of its own. Scripts can leave notes outside it, in `$NOTES`. */
 export class Project {
   readonly notes = tempFolder();
@@ -82,6 +90,7 @@ export class Project {
       HOME: this.userHome,
       TMPDIR: process.env.RALPH_TEST_ROOT,
       RALPH_SANDBOX: process.env.RALPH_SANDBOX,
+      RALPH_MARKERS: process.env.RALPH_MARKERS,
       NOTES: this.notes,
       RALPH_HOME: this.home,
       GIT_CONFIG_NOSYSTEM: '1',
@@ -96,7 +105,8 @@ export class Project {
     if (commit) this.commit('Begin');
   }
 
-  cli(args: string[], { cwd = '.', env = {} }: { cwd?: string; env?: Record<string, string> } = {}): Cli {
+  /** Runs a command as a process of its own, which a test can kill. */
+  cli(args: string[], { cwd = '.', env = {} }: CommandOptions = {}): Cli {
     const options = {
       cwd: resolve(this.root, cwd),
       env: { ...this.env, ...env },
@@ -111,13 +121,27 @@ export class Project {
     return this.cli(['start', '--agent-cmd', logged(agent), ...args]);
   }
 
+  /** Like `cli`, in the test's own process, at a fraction of the cost. */
+  cliHere(args: string[], { cwd = '.', env = {} }: CommandOptions = {}): RunningCommand {
+    const place = { cwd: resolve(this.root, cwd), env: { ...this.env, ...env } };
+    const command = runCommand(args, place);
+    const result = stopWithTest(command, () => runCommand(['stop'], place));
+    return Object.assign(result, { output: command.output });
+  }
+
+  /** Like `start`, in the test's own process. */
+  startHere(agent: string, ...args: string[]): RunningCommand {
+    return this.cliHere(['start', '--agent-cmd', logged(agent), ...args]);
+  }
+
   // eslint-disable-next-line @typescript-eslint/no-explicit-any
   async status(): Promise<any> {
-    return JSON.parse((await this.cli(['status', '--json'])).stdout);
+    return JSON.parse((await this.cliHere(['status', '--json'])).stdout);
   }
 
   git(...args: string[]): string {
-    return execaSync('git', args, { cwd: this.root, env: this.env, extendEnv: false }).stdout;
+    const options = { cwd: this.root, env: this.env, encoding: 'utf8', stdio: 'pipe', maxBuffer: Infinity } as const;
+    return execFileSync('git', args, options).replace(/\r?\n$/, '');
   }
 
   commit(message: string, files: Files = {}): void {

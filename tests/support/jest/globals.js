@@ -1,0 +1,2 @@
+// What `@jest/globals` resolves to.
+export const { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, jest, test } = globalThis;
