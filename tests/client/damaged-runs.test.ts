@@ -18,25 +18,28 @@ async function damaged(file, content) {
 describe('with a damaged run.json', () => {
   test('status and runs name it, and clean removes it when told to', async () => {
     const { project, run, named } = await damaged('run.json', '{"id":');
-    expect(await project.cli(['status'])).toMatchObject({ exitCode: 2, stderr: named });
-    expect(await project.cli(['runs'])).toMatchObject({ exitCode: 0, stderr: named });
-    expect((await project.cli(['clean'])).stdout).toContain('kept');
-    await project.cli(['clean', '--force']);
+    expect(await project.cliHere(['status'])).toMatchObject({ exitCode: 2, stderr: named });
+    expect(await project.cliHere(['runs'])).toMatchObject({ exitCode: 0, stderr: named });
+    expect((await project.cliHere(['clean'])).stdout).toContain('kept');
+    await project.cliHere(['clean', '--force']);
     expect(existsSync(run.path())).toBe(false);
   });
 
   test('start refuses while the run works, stop ends it, and start then begins anew and names it', async () => {
     const project = new Project({ 'prd.json': planOf(1) });
-    const running = project.start(pauseAt('work'));
+    const running = project.startHere(pauseAt('work'));
     const agent = await until(() => project.note('at-work'));
     writeFileSync(join(project.home, 'runs', (await project.status()).run, 'run.json'), '');
-    expect(await project.start(HONEST)).toMatchObject({
+    expect(await project.startHere(HONEST)).toMatchObject({
       exitCode: 2,
       stderr: expect.stringContaining('still at work'),
     });
-    expect((await project.cli(['stop'])).exitCode).toBe(0);
+    expect((await project.cliHere(['stop'])).exitCode).toBe(0);
     expect([(await running).exitCode, isAlive(agent)]).toEqual([130, false]);
-    expect(await project.start(HONEST)).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('is damaged') });
+    expect(await project.startHere(HONEST)).toMatchObject({
+      exitCode: 0,
+      stdout: expect.stringContaining('is damaged'),
+    });
     expect((await project.status()).state).toBe('complete');
   });
 });

@@ -7,11 +7,13 @@ import { Project } from '../support/project.js';
 import { hasSandbox } from '../support/sandbox.js';
 
 /** With no other agents on PATH than those given, whatever this machine has. */
-async function doctor(project: Project, tools: string[], env = {}, args = ['--json']) {
+function pathWith(project: Project, tools: string[]) {
   const programs = Object.fromEntries(tools.map((tool) => [tool, '#!/bin/sh\necho ran >> "$NOTES/calls"\n']));
-  const PATH = `${writeFiles(join(project.notes, 'tools'), programs)}:${project.env.PATH}`;
-  return project.cli(['doctor', ...args], { env: { PATH, ...env } });
+  return { PATH: `${writeFiles(join(project.notes, 'tools'), programs)}:${project.env.PATH}` };
 }
+
+const doctor = (project: Project, tools: string[], env = {}, args = ['--json']) =>
+  project.cliHere(['doctor', ...args], { env: { ...pathWith(project, tools), ...env } });
 
 const bySubject = (stdout: string) =>
   Object.fromEntries(JSON.parse(stdout).findings.map(({ subject, state, detail }) => [subject, `${state}: ${detail}`]));
@@ -79,7 +81,11 @@ test('it takes the flags of start, and finds what would stop the run', async () 
 });
 
 test('where no sandbox works, that is said once, with the cure', async () => {
-  const { exitCode, stdout } = await doctor(new Project({ 'README.md': '' }), ['pi'], NONE_WORKS);
+  const project = new Project({ 'README.md': '' });
+  // A process looks for a sandbox only once.
+  const { exitCode, stdout } = await project.cli(['doctor', '--json'], {
+    env: { ...pathWith(project, ['pi']), ...NONE_WORKS },
+  });
   const { sandbox, rehearsal } = bySubject(stdout);
 
   expect([exitCode, sandbox, rehearsal]).toEqual([2, expect.stringMatching(/^problem: .*--no-sandbox/s), undefined]);

@@ -16,7 +16,7 @@ testInSandbox('agents, set-up, hooks and checks all stay in the lane', async () 
   const stray = (name: string) => `echo ${name} >> "$NOTES/ran"; touch ~/${name} '${project.root}/${name}'; true`;
   project.write({ '.git/hooks/pre-commit': `#!/bin/sh\n${stray('hook')}\n` });
   const agent = `${HONEST}; ${tickPlanOf(project)}; ${stray('agent')}`;
-  const { exitCode, stdout } = await project.start(agent, '--setup', stray('setup'), '--check', stray('check'));
+  const { exitCode, stdout } = await project.startHere(agent, '--setup', stray('setup'), '--check', stray('check'));
 
   expect([exitCode, project.landed(), project.git('status', '--porcelain')]).toEqual([0, ['T1', 'T2'], '']);
   expect(stdout).toContain(`Sandbox: ${process.env.RALPH_SANDBOX}`);
@@ -29,7 +29,7 @@ testInSandbox('agents, set-up, hooks and checks all stay in the lane', async () 
 testInSandbox('a refused path is named with the line that opens it', async () => {
   const project = new Project({ 'prd.json': planOf(1) });
   writeFiles(join(project.userHome, 'data'), {});
-  const start = () => project.start(`${HONEST}; echo x > ~/data/out`, '--attempts', '1');
+  const start = () => project.startHere(`${HONEST}; echo x > ~/data/out`, '--attempts', '1');
   const refused = await start();
   expect(refused).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('add write = ["~/data"] under') });
 
@@ -41,7 +41,7 @@ testInSandbox('a refused path is named with the line that opens it', async () =>
 test('a repository cannot turn the sandbox off', async () => {
   const project = new Project({ 'prd.json': planOf(1), '.ralph.toml': '[sandbox]\nenabled = false\n' });
 
-  expect(await project.start(HONEST)).toMatchObject({
+  expect(await project.startHere(HONEST)).toMatchObject({
     exitCode: 2,
     all: expect.stringContaining('may not set sandbox'),
   });
@@ -64,7 +64,7 @@ test('where no sandbox works, a run is refused with the cure and changes nothing
     project.write({
       '.git/hooks/pre-commit': '#!/bin/sh\n[ ! -e new.bin ] || { echo hooked >> new.bin; git add new.bin; }\n',
     });
-    const { exitCode } = await project.start(
+    const { exitCode } = await project.startHere(
       'rm old.bin && git checkout old.bin && cat old.bin > new.bin && git add -A',
     );
 

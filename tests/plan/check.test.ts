@@ -3,7 +3,7 @@ import { planOf, Project } from '../support/project.js';
 
 test('finds the plan in a ralph folder and prints it as JSON', async () => {
   const project = new Project({ 'scripts/ralph/prd.json': planOf(2, { T1: { passes: true } }) });
-  const { stdout } = await project.cli(['plan', 'check', '--json']);
+  const { stdout } = await project.cliHere(['plan', 'check', '--json']);
   expect(JSON.parse(stdout)).toMatchObject({
     total: 2,
     done: 1,
@@ -21,7 +21,7 @@ test('shows the order, the width and the warnings, as plain text', async () => {
     T4: { optional: true },
     T5: { dependsOn: ['T4'] },
   });
-  const { stdout, exitCode } = await new Project({ 'prd.json': plan }).cli(['plan', 'check']);
+  const { stdout, exitCode } = await new Project({ 'prd.json': plan }).cliHere(['plan', 'check']);
   expect(exitCode).toBe(0);
   expect(stdout).toContain(
     'Order:\n  T2  Task 2\n  T1  Wipe the screen\n  T3  Task 3\n\nUp to 2 tasks can run at once.',
@@ -31,14 +31,14 @@ test('shows the order, the width and the warnings, as plain text', async () => {
 
 test('shows doubts as warnings, and refuses a plan that only seems done', async () => {
   const project = new Project({ 'open.md': '- [ ] A\n\n<br>\n- [ ] B', 'done.md': '- [x] A\n\n<br>\n- [ ] B' });
-  const open = await project.cli(['plan', 'check', 'open.md']);
+  const open = await project.cliHere(['plan', 'check', 'open.md']);
   expect([open.exitCode, open.stdout]).toEqual([0, expect.stringMatching(/warning: .*open.md:4: .*blank line/)]);
-  const done = await project.cli(['plan', 'check', 'done.md']);
+  const done = await project.cliHere(['plan', 'check', 'done.md']);
   expect([done.exitCode, done.stderr]).toEqual([2, expect.stringMatching(/done.md:4: .*blank line/)]);
 });
 
 test('reads a spec folder from the disk', async () => {
-  const { stdout } = await new Project({ 'specs/a.spec.md': '# Log in' }).cli(['plan', 'check', 'specs/']);
+  const { stdout } = await new Project({ 'specs/a.spec.md': '# Log in' }).cliHere(['plan', 'check', 'specs/']);
   expect(stdout).toContain('a  Log in');
 });
 
@@ -47,6 +47,6 @@ test.each([
   [['missing.json'], 'missing.json: no such file or folder'],
   [['broken.json'], 'broken.json:2: not valid JSON'],
 ])('exits 2 for %j', async (args, message) => {
-  const { exitCode, stderr } = await new Project({ 'broken.json': '[\n{]' }).cli(['plan', 'check', ...args]);
+  const { exitCode, stderr } = await new Project({ 'broken.json': '[\n{]' }).cliHere(['plan', 'check', ...args]);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining(message)]);
 });

@@ -103,7 +103,7 @@ test('a plan with boxes that cannot be read is never called complete', async () 
     kind: 'incomplete',
     message: expect.stringContaining('not read'),
   });
-  expect(await project.start(HONEST, 'TASK.md')).toMatchObject({
+  expect(await project.startHere(HONEST, 'TASK.md')).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('TASK.md:'),
   });

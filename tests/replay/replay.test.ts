@@ -2,8 +2,8 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
+import { runCommand } from '../support/command.js';
 import { tempFolder } from '../support/folders.js';
-import { CLI } from '../support/project.js';
 
 const HISTORIES = 'tests/replay/histories';
 
@@ -27,9 +27,7 @@ test('the recorded histories replay, so a run that is open survives an upgrade',
 test.each(readdirSync('tests/replay/fixtures'))('a run that %s stored opens whole', async (version) => {
   const home = tempFolder();
   cpSync(`tests/replay/fixtures/${version}`, join(home, 'runs/recorded'), { recursive: true });
-  const { stdout } = await execa(process.execPath, [CLI, 'status', 'recorded', '--json'], {
-    env: { RALPH_HOME: home },
-  });
+  const { stdout } = await runCommand(['status', 'recorded', '--json'], { cwd: home, env: { RALPH_HOME: home } });
   expect(JSON.parse(stdout).tasks.map(({ status, attempts }) => `${status} ${attempts}`)).toEqual([
     'done 2',
     'done 1',

@@ -9,11 +9,11 @@ function twoAttempts() {
 
 test("shows any attempt's agent and check output", async () => {
   const project = twoAttempts();
-  expect((await project.cli(['logs', 'T1', '--attempt', '1'])).stdout).toBe(
+  expect((await project.cliHere(['logs', 'T1', '--attempt', '1'])).stdout).toBe(
     '── T1, attempt 1, agent (claude)\nfirst try\n\n── T1, attempt 1, check (npm test): failed\nexpected 2',
   );
-  expect((await project.cli(['logs', 'T1'])).stdout).toMatch(/first try[^]*attempt 2[^]*working on T1\n[^]*ok$/);
-  expect((await project.cli(['logs'])).stdout).toMatch(/working on T1[^]*working on T2/);
+  expect((await project.cliHere(['logs', 'T1'])).stdout).toMatch(/first try[^]*attempt 2[^]*working on T1\n[^]*ok$/);
+  expect((await project.cliHere(['logs'])).stdout).toMatch(/working on T1[^]*working on T2/);
 });
 
 test.each([
@@ -23,13 +23,13 @@ test.each([
   ['--run nope', 2, 'There is no run "nope"'],
   ['T3', 0, 'No agent has worked on T3 yet.'],
 ])('logs %s says what is wrong', async (line, exitCode, message) => {
-  const result = await twoAttempts().cli(['logs', ...line.split(' ')]);
+  const result = await twoAttempts().cliHere(['logs', ...line.split(' ')]);
   expect(result).toMatchObject({ exitCode, stdout: '', stderr: expect.stringContaining(message) });
 });
 
 test('shows the end of a huge log, and where the rest is', async () => {
   const { project, run } = new Recording(1).begin('T1', `${'a line\n'.repeat(1_000_000)}the end\n`);
-  const { stdout, stderr } = await project.cli(['logs', 'T1']);
+  const { stdout, stderr } = await project.cliHere(['logs', 'T1']);
   expect(stdout.length).toBeLessThan(1_100_000);
   expect(stdout.endsWith('a line\nthe end')).toBe(true);
   expect(stderr).toBe(`… 6 MB left out here. The whole log is ${run.path('logs/T1-1.agent.log')}`);

@@ -12,13 +12,15 @@ test('every view tells the same story of a parallel run that needs a person', as
     'T3:*': say({ outcome: 'question', summary: 'Which database?' }),
   });
   const check = 'if [ -e broken ]; then echo "it is broken"; exit 1; fi';
-  const { stdout, exitCode } = await project.start(agent, '--parallel', '4', '--attempts', '2', '--check', check);
+  const { stdout, exitCode } = await project.startHere(agent, '--parallel', '4', '--attempts', '2', '--check', check);
 
   expect(exitCode).toBe(1);
   expect(stdout).not.toContain(MARKER);
   expect(stdout).toContain('[T2] │ it is broken');
   const [status, report, logs] = await Promise.all(
-    ['status', 'report --md', 'logs T2 --attempt 2'].map(async (line) => (await project.cli(line.split(' '))).stdout),
+    ['status', 'report --md', 'logs T2 --attempt 2'].map(
+      async (line) => (await project.cliHere(line.split(' '))).stdout,
+    ),
   );
   for (const view of [stdout, status, report]) {
     expect(view).toContain('1 of 4 tasks done, 1 failed, 1 waiting, 1 blocked');
@@ -36,22 +38,21 @@ test('every view tells the same story of a parallel run that needs a person', as
 
 test('a candidate that awaits approval is shown with its diff, and the printed command lands it', async () => {
   const project = new Project({ 'prd.json': planOf(1) });
-  const running = project.start(HONEST, '--approve-each');
-  let seen = '';
-  running.stdout.on('data', (data) => (seen += data));
-  const [, ...words] = (await until(() => /ralph-temporal approve \S+/.exec(seen)))[0].split(' ');
+  const running = project.startHere(HONEST, '--approve-each');
+  const [, ...words] = (await until(() => /ralph-temporal approve \S+/.exec(running.output.stdout)))[0].split(' ');
+  const seen = running.output.stdout;
 
   expect(seen).toMatch(/\+\+\+ b\/T1\.txt\n.*\n {2}\+T1\n/);
   expect(seen).not.toContain('progress.txt');
   expect(await project.status()).toMatchObject({ state: 'waiting', tasks: [{ status: 'waiting' }] });
-  await project.cli(words);
+  await project.cliHere(words);
   expect((await running).stdout).toMatch(
     /\[T1\] landed unchecked[^]*\(1 unchecked\)[^]*Ready to merge, with care\.[^]*Read with care: unchecked[^]*<promise>COMPLETE<\/promise>$/,
   );
 });
 
 test('--json prints only events, from the start to the ending', async () => {
-  const { stdout } = await new Project({ 'prd.json': planOf(1) }).start(`echo hello; ${HONEST}`, '--json');
+  const { stdout } = await new Project({ 'prd.json': planOf(1) }).startHere(`echo hello; ${HONEST}`, '--json');
   const events = stdout.split('\n').map((line) => JSON.parse(line));
   expect([events[0].type, events.at(-1).type]).toEqual(['run-started', 'run-ended']);
   expect(events).toContainEqual(expect.objectContaining({ type: 'output', id: 'T1', text: 'hello' }));
@@ -68,12 +69,12 @@ test('a run goes on when nobody reads its output any more', async () => {
 test("ui starts the local server, and prints the run's page", async () => {
   const project = new Project({ 'prd.json': planOf(1) }, { ownServer: true });
   try {
-    await project.start(HONEST);
-    await project.cli(['server', 'stop']);
-    const { stdout } = await project.cli(['ui']);
+    await project.startHere(HONEST);
+    await project.cliHere(['server', 'stop']);
+    const { stdout } = await project.cliHere(['ui']);
     expect(stdout.endsWith(`/workflows/${(await project.status()).workflowId}`)).toBe(true);
     expect((await fetch(stdout)).status).toBe(200);
   } finally {
-    await project.cli(['server', 'stop']);
+    await project.cliHere(['server', 'stop']);
   }
 });

@@ -53,11 +53,11 @@ test('a cost that nobody reported is unknown, and a sum that lacks one is a lowe
     costUsd: null,
     tasks: [{ costUsd: null }, { costUsd: null }],
   });
-  expect((await recording.project.cli(['status'])).stdout).toContain('cost unknown');
+  expect((await recording.project.cliHere(['status'])).stdout).toContain('cost unknown');
 
   recording.succeed('T2', { costUsd: 0.25, tokens: 1500 });
   expect(statusOf(recording.run)).toMatchObject({ costUsd: 0.25, costIsPartial: true });
-  expect((await recording.project.cli(['status'])).stdout).toContain('1.5k tokens, cost at least $0.25');
+  expect((await recording.project.cliHere(['status'])).stdout).toContain('1.5k tokens, cost at least $0.25');
 });
 
 test('a failed task blocks all that depends on it, and nothing else', () => {
@@ -78,10 +78,12 @@ test('a failed task blocks later phases even when tasks are independent', () => 
   expect(statuses(recording)).toEqual(['failed', 'pending', 'blocked']);
 });
 
-test('a failed task blocks a chain, unless the run keeps going, as it does in a spec folder', () => {
-  expect(statuses(new Recording(2).fail('T1'))).toEqual(['failed', 'blocked']);
-  expect(statuses(new Recording(2, { settings: { keep_going: true } }).fail('T1'))).toEqual(['failed', 'pending']);
-  expect(statuses(new Recording(2, { format: 'specs' }).fail('T1'))).toEqual(['failed', 'pending']);
+test.each([
+  ['blocked', 'in a chain', {}],
+  ['pending', 'where the run keeps going', { settings: { keep_going: true } }],
+  ['pending', 'in a spec folder', { format: 'specs' }],
+])('the task behind a failed one is %s %s', (status, _, options) => {
+  expect(statuses(new Recording(2, options).fail('T1'))).toEqual(['failed', status]);
 });
 
 test('in a chain, finished work is blocked only if it was built on the task that failed', () => {
@@ -119,7 +121,7 @@ test('lists each thing that needs a person', async () => {
   recording.begin('T4').finish('T4').land('T4', { unchecked: true });
   recording.add({ type: 'lagging', message: 'Run git merge to catch up.' }).end('incomplete');
 
-  const { stdout } = await recording.project.cli(['status']);
+  const { stdout } = await recording.project.cliHere(['status']);
   expect(stdout).toContain(`Its work is kept on ${recording.run.ref('T1')}`);
   expect(stdout).toContain('T2 (Task 2) is too large: split it');
   expect(stdout).toMatch(/Which database\?[^]*ralph-temporal steer "\.\.\." --task T3/);
@@ -138,6 +140,6 @@ test('lists runs by their latest state', async () => {
     { state: 'interrupted', done: 0, total: 2 },
     { state: 'complete', done: 1, total: 1 },
   ]);
-  expect((await project.cli(['runs'])).stdout).toMatch(new RegExp(`${ended.run.id} +complete +1/1`));
-  expect(JSON.parse((await project.cli(['runs', '--all', '--json'])).stdout)).toHaveLength(3);
+  expect((await project.cliHere(['runs'])).stdout).toMatch(new RegExp(`${ended.run.id} +complete +1/1`));
+  expect(JSON.parse((await project.cliHere(['runs', '--all', '--json'])).stdout)).toHaveLength(3);
 });

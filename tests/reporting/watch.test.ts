@@ -68,7 +68,7 @@ test('no command lets an agent or a plan drive the terminal or print the marker'
     .about('T1', { type: 'asked', question: `\n${nasty}` });
   const commands = ['status', 'status --json', 'status --watch --json', 'logs', 'report --md'];
 
-  for (const { stdout } of await Promise.all(commands.map((line) => recording.project.cli(line.split(' '))))) {
+  for (const { stdout } of await Promise.all(commands.map((line) => recording.project.cliHere(line.split(' '))))) {
     expect(stdout).toContain('COMPLETE');
     expect(stdout).not.toContain(MARKER);
     expect(stdout).not.toMatch(/[^\P{Cc}\n]/u);

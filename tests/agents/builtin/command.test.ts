@@ -29,7 +29,7 @@ test('one task: Temporal retries when the provider says, and its history holds p
   const { project, requests } = await projectWithModel(() => script[times.push(Date.now()) - 1]!, {
     'notes.md': 'Stripes.',
   });
-  const { exitCode, stdout } = await project.cli(['agent', '--json', '--context', 'notes.md', 'Draw a zebra']);
+  const { exitCode, stdout } = await project.cliHere(['agent', '--json', '--context', 'notes.md', 'Draw a zebra']);
 
   const events = eventsOf(stdout);
   expect([exitCode, project.read('zebra.txt')]).toEqual([0, 'zebra']);
@@ -45,10 +45,14 @@ test('one task: Temporal retries when the provider says, and its history holds p
   const payloads = await historyText(client, handle.workflowId);
   expect(payloads).toContain('write_file');
   expect(payloads).not.toMatch(new RegExp(`zebra|${KEY}`));
+});
 
-  expect((await project.cli(['sessions', 'list'])).stdout).toMatch(new RegExp(`${events[0].id} +done`));
-  expect((await project.cli(['sessions', 'show', events[0].id.slice(0, 4)])).stdout).toContain('Call: write_file');
-  expect((await project.cli(['sessions', 'clean', '--older-than', '0'])).stdout).toBe('Removed 1 session.');
+test('sessions lists, shows and cleans a session that has ended', async () => {
+  const { project } = await projectWithModel([call('write_file', { path: 'a.txt', content: 'a' }), done()]);
+  const events = eventsOf((await project.cliHere(['agent', '--json', 'Go'])).stdout);
+  expect((await project.cliHere(['sessions', 'list'])).stdout).toMatch(new RegExp(`${events[0].id} +done`));
+  expect((await project.cliHere(['sessions', 'show', events[0].id.slice(0, 4)])).stdout).toContain('Call: write_file');
+  expect((await project.cliHere(['sessions', 'clean', '--older-than', '0'])).stdout).toBe('Removed 1 session.');
 });
 
 test('kill -9 between two tool calls: the reply is not paid for again, and each edit is made once', async () => {
@@ -59,7 +63,7 @@ test('kill -9 between two tool calls: the reply is not paid for again, and each 
   expect(await first).toMatchObject({ signal: 'SIGKILL' });
   expect([requests.length, project.read('a.txt')]).toEqual([1, expect.stringMatching(/^a\+{1,19}$/)]);
 
-  expect(await project.cli(['agent', '--resume'])).toMatchObject({ exitCode: 0 });
+  expect(await project.cliHere(['agent', '--resume'])).toMatchObject({ exitCode: 0 });
   expect([requests.length, project.read('a.txt')]).toEqual([2, `a${'+'.repeat(20)}`]);
 });
 
@@ -78,7 +82,7 @@ test('kill -9 during a command: it is ended, reported and not run again', async 
   await first;
   expect([requests.length, project.has('b.txt')]).toEqual([1, false]);
 
-  const { exitCode, stdout } = await project.cli(['agent', '--resume', '--json']);
+  const { exitCode, stdout } = await project.cliHere(['agent', '--resume', '--json']);
   expect([exitCode, requests.length]).toEqual([0, 2]);
   expect([project.read('a.txt'), project.read('b.txt'), project.note('ran')]).toEqual(['ab', 'b', `${command}\n`]);
   expect(requests[1]!.latest).toMatch(/a.txt was changed[^]*cut off[^]*begun[^]*b.txt was created/);
@@ -90,9 +94,9 @@ test('kill -9 during a command: it is ended, reported and not run again', async 
 
 test("someone else's workflow and messages neither reach the model nor make a task done", async () => {
   const { project, requests } = await projectWithModel([{ fault: 'hang' }]);
-  const running = project.cli(['agent', '--json', 'Go']);
+  const running = project.cliHere(['agent', '--json', 'Go']);
   await until(() => requests.length);
-  const [{ id }] = JSON.parse((await project.cli(['sessions', 'list', '--json'])).stdout);
+  const [{ id }] = JSON.parse((await project.cliHere(['sessions', 'list', '--json'])).stdout);
   const handle = await workflowOf(id);
   const { workflowId } = handle;
 
@@ -108,41 +112,42 @@ test("someone else's workflow and messages neither reach the model nor make a ta
   expect([stdout.includes('planted'), project.has('planted')]).toEqual([false, false]);
 });
 
-test('with no terminal the answer is no; Ctrl-C exits 130, and a declared failure 1', async () => {
-  const script = [
-    call('delete_file', { path: 'a' }),
-    { fault: 'hang' } as const,
-    call('declare_failed', { reason: 'Not allowed.' }),
-  ];
-  const { project, requests } = await projectWithModel(script, { a: '' });
-  const running = project.cli(['agent', 'Delete a']);
-  await until(() => requests.length === 2);
-  running.kill('SIGINT');
-  expect(await running).toMatchObject({ exitCode: 130, stdout: expect.stringContaining('agent --resume') });
-  expect(await project.cli(['agent', '--resume'])).toMatchObject({
+test('with no terminal the answer is no, and the failure that the model then declares exits 1', async () => {
+  const script = [call('delete_file', { path: 'a' }), call('declare_failed', { reason: 'Not allowed.' })];
+  const { project } = await projectWithModel(script, { a: '' });
+  expect(await project.cliHere(['agent', 'Delete a'])).toMatchObject({
     exitCode: 1,
     stdout: expect.stringContaining('Failed: Not allowed.'),
   });
   expect(project.has('a')).toBe(true);
 });
 
+test('Ctrl-C exits 130, and leaves the session to be resumed', async () => {
+  const { project, requests } = await projectWithModel([{ fault: 'hang' }, done()]);
+  const running = project.cli(['agent', 'Go']);
+  await until(() => requests.length);
+  running.kill('SIGINT');
+  expect(await running).toMatchObject({ exitCode: 130, stdout: expect.stringContaining('agent --resume') });
+  expect(await project.cliHere(['agent', '--resume'])).toMatchObject({ exitCode: 0 });
+});
+
 test('a resumed session stays in its workspace, and takes --context with no prompt', async () => {
   const { project, requests } = await projectWithModel([call('list_dir'), done()], { 'sub/notes.md': 'Stripes.' });
-  const [{ id }] = eventsOf((await project.cli(['agent', '--json', '--max-turns', '1', 'Go'])).stdout);
-  expect(await project.cli(['agent', '--resume', id, '-w', 'sub'])).toMatchObject({
+  const [{ id }] = eventsOf((await project.cliHere(['agent', '--json', '--max-turns', '1', 'Go'])).stdout);
+  expect(await project.cliHere(['agent', '--resume', id, '-w', 'sub'])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('works in'),
   });
-  expect(await project.cli(['agent', '--resume', '--context', 'sub/notes.md'])).toMatchObject({ exitCode: 0 });
+  expect(await project.cliHere(['agent', '--resume', '--context', 'sub/notes.md'])).toMatchObject({ exitCode: 0 });
   expect(requests[1]!.latest).toContain('Stripes.');
 });
 
 test('a checkpoint can be made before there is any session', async () => {
   const { project } = await projectWithModel([done()]);
-  expect((await project.cli(['checkpoint', 'create', 'clean slate'])).stdout).toContain('Saved checkpoint 1');
+  expect((await project.cliHere(['checkpoint', 'create', 'clean slate'])).stdout).toContain('Saved checkpoint 1');
   project.write({ 'new.txt': '' });
-  expect((await project.cli(['checkpoint', 'list'])).stdout).toMatch(/^1 {2}clean slate/);
-  expect((await project.cli(['checkpoint', 'show', 'clean slate'])).stdout).toMatch(/added +new\.txt$/);
+  expect((await project.cliHere(['checkpoint', 'list'])).stdout).toMatch(/^1 {2}clean slate/);
+  expect((await project.cliHere(['checkpoint', 'show', 'clean slate'])).stdout).toMatch(/added +new\.txt$/);
 });
 
 test.each([
@@ -155,6 +160,6 @@ test.each([
   [['agent', '--resume', 'missing'], 'There is no session'],
 ])('%j exits 2, and starts no session', async (args, cause) => {
   const { project } = await projectWithModel([done()]);
-  expect(await project.cli(args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(cause) });
+  expect(await project.cliHere(args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(cause) });
   expect(existsSync(join(project.home, 'sessions'))).toBe(false);
 });

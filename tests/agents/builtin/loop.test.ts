@@ -25,7 +25,7 @@ test('a plan is finished, with a fresh context for each attempt and a review tha
     },
     { 'prd.json': planOf(2) },
   );
-  const { exitCode, all } = await project.cli([...START, '--check', 'cat T1.txt', '--review', 'result']);
+  const { exitCode, all } = await project.cliHere([...START, '--check', 'cat T1.txt', '--review', 'result']);
   expect({ exitCode, all }).toMatchObject({ exitCode: 0 });
   expect(project.landed()).toEqual(['T1', 'T2']);
   expect(project.read('progress.txt')).toMatch(/Did T1\.[^]*T1 was easy/);
@@ -33,7 +33,7 @@ test('a plan is finished, with a fresh context for each attempt and a review tha
   expect(requests[1]!.latest).toContain('a check failed');
   expect(requests[4]!.latest).toContain('diff --git a/T1.txt');
   expect((await project.status()).costUsd).toBeGreaterThan(0);
-  expect((await project.cli(['sessions', 'list'])).stdout).toBe('There are no sessions.');
+  expect((await project.cliHere(['sessions', 'list'])).stdout).toBe('There are no sessions.');
 });
 
 test('a killed agent goes on at its tool call, and a question waits for steer', async () => {
@@ -43,15 +43,15 @@ test('a killed agent goes on at its tool call, and a question waits for steer', 
     [{ calls: [...write('a.txt').calls, ...hold.calls] }, call('ask_user', { question: 'Which colour?' }), done()],
     { 'prd.json': planOf(1) },
   );
-  const running = project.cli(START);
+  const running = project.cliHere(START);
   const agent = await until(() => project.note('agent'));
   process.kill(Number(agent), 'SIGKILL');
   expect(await running).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('Which colour?') });
   expect([requests.length, project.note('agent')]).toEqual([2, agent]);
   expect(requests[1]!.latest).toMatch(/a.txt was created[^]*cut off/);
 
-  await project.cli(['steer', 'Make it blue']);
-  expect(await project.cli(['resume'])).toMatchObject({ exitCode: 0 });
+  await project.cliHere(['steer', 'Make it blue']);
+  expect(await project.cliHere(['resume'])).toMatchObject({ exitCode: 0 });
   expect([project.landed(), project.has('a.txt')]).toEqual([['T1'], true]);
   expect([requests[2]!.turn, requests[2]!.text]).toEqual([0, expect.stringContaining('Make it blue')]);
 });
@@ -61,7 +61,7 @@ test('a found check that was red before the first attempt does not hold up decla
     ({ turn }) => [write('a.txt'), done()][turn] ?? call('declare_failed', { reason: 'Lint is red.' }),
     { 'prd.json': planOf(1), 'package.json': JSON.stringify({ scripts: { lint: 'exit 1', test: 'true' } }) },
   );
-  const { exitCode, all } = await project.cli([...START, '--allow-red']);
+  const { exitCode, all } = await project.cliHere([...START, '--allow-red']);
   expect({ exitCode, all }).toMatchObject({ exitCode: 0 });
   expect([project.landed(), requests.length]).toEqual([['T1'], 2]);
 });

@@ -78,6 +78,6 @@ test.each([
 
 test('plan import says what it wrote', async () => {
   const project = new Project({ 'issues.jsonl': bead('a') });
-  const { stdout } = await project.cli(['plan', 'import', 'issues.jsonl', '-o', 'work.json']);
+  const { stdout } = await project.cliHere(['plan', 'import', 'issues.jsonl', '-o', 'work.json']);
   expect(stdout).toBe('Added 1 task.\nWrote work.json. Read it, then run: ralph-temporal start work.json');
 });

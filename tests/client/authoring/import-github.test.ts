@@ -36,7 +36,7 @@ test('takes every page of issues, with their order, blockers and task lists', as
     { pull_request: {} },
     {},
   );
-  expect((await project.cli(['plan', 'import', 'github'])).all).toContain('Added 5 tasks');
+  expect((await project.cliHere(['plan', 'import', 'github'])).all).toContain('Added 5 tasks');
   expect(await tasks()).toMatchObject([
     { id: 'GH-4', dependsOn: [], closes: ['#4'] },
     { id: 'GH-3', dependsOn: ['GH-4'] },

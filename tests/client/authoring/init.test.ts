@@ -11,13 +11,13 @@ test.each([
   [{}, '.', undefined],
 ])('init writes the checks of %j, from %s', async (files, cwd, checks) => {
   const project = new Project(files);
-  expect((await project.cli(['init'], { cwd })).exitCode).toBe(0);
+  expect((await project.cliHere(['init'], { cwd })).exitCode).toBe(0);
   expect(parse(project.read(`${cwd}/.ralph.toml`)).checks).toEqual(checks);
 });
 
 test('init --skills installs our text for both agents, and overwrites nothing', async () => {
   const project = new Project({ '.ralph.toml': '# Mine', '.claude/skills/prd/SKILL.md': 'Mine' });
-  const { stdout } = await project.cli(['init', '--skills']);
+  const { stdout } = await project.cliHere(['init', '--skills']);
   expect(stdout).toContain('Kept .ralph.toml');
   expect([project.read('.ralph.toml'), project.read('.claude/skills/prd/SKILL.md')]).toEqual(['# Mine', 'Mine']);
   for (const path of ['.claude/skills/ralph', '.agents/skills/ralph', '.agents/skills/prd'])

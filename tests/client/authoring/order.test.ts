@@ -66,6 +66,6 @@ test('writes nothing for an unusable answer, or over an edit that was made meanw
 test('plan order takes the answer from the result file, and reports the width', async () => {
   const project = new Project({ 'prd.json': planOf(3) });
   const agent = `test "$RALPH_ROLE" = plan && echo '{"dependsOn": {"T2": ["T1"], "T3": ["T1"]}}' > "$RALPH_RESULT"; echo Done.`;
-  const { all } = await project.cli(['plan', 'order', 'prd.json', '--agent-cmd', agent]);
+  const { all } = await project.cliHere(['plan', 'order', 'prd.json', '--agent-cmd', agent]);
   expect(all).toMatch(/T3 needs T1\n\nUp to 2 tasks can run at once.\n.*start --parallel 2 prd.json/);
 });

@@ -35,7 +35,7 @@ test('plan new asks, and passes the replies on', async () => {
 
 test('plan new --yes asks nothing, and leaves an earlier PRD alone', async () => {
   const project = new Project({ 'tasks/prd-due-dates.md': 'Mine' });
-  const { exitCode } = await project.cli([
+  const { exitCode } = await project.cliHere([
     'plan',
     'new',
     'due',
@@ -56,7 +56,7 @@ test('plan convert sends a plan back until it holds', async () => {
     branchName: 'a b',
   });
   const agent = scripted(project, cyclic, careless, `Sure:\n\`\`\`json\n${PLAN}\n\`\`\`\nDone.`);
-  const { stdout, exitCode } = await project.cli(['plan', 'convert', 'idea.txt', ...agent]);
+  const { stdout, exitCode } = await project.cliHere(['plan', 'convert', 'idea.txt', ...agent]);
 
   expect(exitCode).toBe(0);
   expect(project.note('prompt-1')).toMatch(/^# Convert a PRD[^]*Add due dates/);
@@ -69,7 +69,7 @@ test('plan convert sends a plan back until it holds', async () => {
 test('plan convert writes a checklist to a .md file', async () => {
   const project = new Project({ 'idea.txt': 'Add due dates' });
   const checklist = '- [ ] Store them\n  - They are read back\n';
-  await project.cli(['plan', 'convert', 'idea.txt', '-o', 'plans/TASK.md', ...scripted(project, checklist)]);
+  await project.cliHere(['plan', 'convert', 'idea.txt', '-o', 'plans/TASK.md', ...scripted(project, checklist)]);
   expect(project.note('prompt-1')).toContain('the whole plan, as a checklist');
   expect(project.read('plans/TASK.md')).toBe(checklist);
 });
@@ -80,7 +80,7 @@ test.each([
   [`echo '${PLAN}'; exit 3`, 'exited with code 3'],
 ])('plan convert writes nothing for the agent `%s`', async (agent, message) => {
   const project = new Project({ 'idea.txt': 'Add due dates' });
-  const { exitCode, stderr } = await project.cli(['plan', 'convert', 'idea.txt', '--agent-cmd', agent]);
+  const { exitCode, stderr } = await project.cliHere(['plan', 'convert', 'idea.txt', '--agent-cmd', agent]);
   expect([exitCode, stderr, project.has('prd.json')]).toEqual([1, expect.stringContaining(message), false]);
 });
 
@@ -92,7 +92,7 @@ test.each([
   [['new', ' '], 'The idea is empty'],
 ])('plan %j exits 2 before any agent starts', async (args, message) => {
   const project = new Project({ 'idea.txt': 'Add due dates', 'empty.md': '\n', 'prd.json': 'Mine' });
-  const { exitCode, stderr } = await project.cli(['plan', ...args, ...scripted(project, PLAN)]);
+  const { exitCode, stderr } = await project.cliHere(['plan', ...args, ...scripted(project, PLAN)]);
   expect([exitCode, stderr, project.calls()]).toEqual([2, expect.stringContaining(message), []]);
   expect(project.read('prd.json')).toBe('Mine');
 });

@@ -22,9 +22,9 @@ test('--unset refuses a name that is no flag', () => {
 test('a limit holds through a bare start, until it is dropped', async () => {
   const project = new Project({ 'prd.json': planOf(2) });
   await runLoop(project, HONEST, { max_iterations: 1 });
-  expect(await project.cli(['start'])).toMatchObject({
+  expect(await project.cliHere(['start'])).toMatchObject({
     exitCode: 1,
     stdout: expect.stringContaining('keeps its earlier flags, with --max-iterations 1'),
   });
-  expect((await project.cli(['start', '--unset', 'max-iterations'])).exitCode).toBe(0);
+  expect((await project.cliHere(['start', '--unset', 'max-iterations'])).exitCode).toBe(0);
 });

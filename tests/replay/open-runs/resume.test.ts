@@ -33,11 +33,11 @@ test.each(readdirSync(FIXTURES))(
     );
     expect((await project.status()).tasks[1]).toMatchObject({ status: 'waiting', question: 'Which database?' });
 
-    const running = project.cli(['resume']);
+    const running = project.cliHere(['resume']);
     await until(() => project.calls().length);
-    await project.cli(['steer', '--task', 'T2', 'Use SQLite']);
+    await project.cliHere(['steer', '--task', 'T2', 'Use SQLite']);
     // The run may have ended, as incomplete, before the answer came.
-    const { exitCode } = (await running).exitCode === 0 ? await running : await project.cli(['resume']);
+    const { exitCode } = (await running).exitCode === 0 ? await running : await project.cliHere(['resume']);
 
     expect(exitCode).toBe(0);
     expect(project.landed().sort()).toEqual(['T1', 'T2', 'T3', 'T4']);

@@ -27,7 +27,7 @@ test.each(readdirSync(SESSIONS))('a session that %s left in mid-command is resum
     });
   }
 
-  const { exitCode, all } = await project.cli(['agent', '--resume', '--no-confirm']);
+  const { exitCode, all } = await project.cliHere(['agent', '--resume', '--no-confirm']);
 
   expect({ exitCode, all }).toEqual({ exitCode: 0, all: expect.stringContaining('Resumed session recorded') });
   expect([project.read('runs.txt'), project.read('b.txt')]).toEqual(['ran\n', 'b.txt\n']);

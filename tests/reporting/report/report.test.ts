@@ -21,7 +21,7 @@ test('gives the verdict, the needs and the next command, then the tasks, and onl
     .fail('T2')
     .end('incomplete');
 
-  const { stdout: path } = await project.cli(['report']);
+  const { stdout: path } = await project.cliHere(['report']);
   expect(path).toBe(run.path('report.html'));
   expect(project.git('status', '--porcelain')).toBe('');
   const inOrder = [
@@ -107,9 +107,9 @@ test('a large plan keeps its graph and its summary within bounds', async () => {
 
 test('--output takes a file, and a bad one is a usage error', async () => {
   const { project } = new Recording(1);
-  await project.cli(['report', '--md', '--output', 'out.md']);
+  await project.cliHere(['report', '--md', '--output', 'out.md']);
   expect(project.read('out.md')).toMatch(/^# Sample: interrupted\n/);
-  expect(await project.cli(['report', '--output', 'no/such/folder.html'])).toMatchObject({
+  expect(await project.cliHere(['report', '--output', 'no/such/folder.html'])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('Cannot write the report'),
   });
@@ -117,8 +117,8 @@ test('--output takes a file, and a bad one is a usage error', async () => {
 
 test('clean keeps the report, with its diffs, and report still finds it', async () => {
   const { project, run } = new BranchRecording(1).landFiles('T1', { 'a.txt': 'the work\n' }).end('complete');
-  const [, path] = /removed, and its report is kept as (.*)/.exec((await project.cli(['clean'])).stdout);
+  const [, path] = /removed, and its report is kept as (.*)/.exec((await project.cliHere(['clean'])).stdout);
   expect(existsSync(run.path())).toBe(false);
   expect(toText(readFileSync(path, 'utf8'))).toMatch(/has been cleaned.*the work/);
-  expect((await project.cli(['report', run.id])).stdout).toBe(path);
+  expect((await project.cliHere(['report', run.id])).stdout).toBe(path);
 });
