@@ -6,7 +6,7 @@ import { SHARE_TO_NOTICE, type Input, type RaceTask } from './inputs.js';
  * The loop's rules with no failure: a task starts once a lane is free and its dependencies' agents have ended, by
  * priority and then by the longest chain behind it. Checks run beside the agents, so only the last one adds time.
  * With a hidden order, tasks start by their place and by a guess that is known at once. One that has started too
- * early says so, waits, and takes its whole time again. The loop prefers long chains there too, and so may beat this.
+ * early says so, waits, and takes its whole time again.
  */
 export function idealSeconds({ tasks, lanes, checkSeconds, hiddenOrder }: Input): number {
   const behind = longestPaths(tasks, () => 1);

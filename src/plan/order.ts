@@ -82,8 +82,6 @@ export function findReadiness<T extends OrderedTask>(
   const pending = new Set<string>();
   /** For each task that others may start on, the finished work that comes with it, its own included. */
   const lendable = new Map<string, string[]>();
-  /** The pending tasks, each with those of them that it is known or guessed to need. */
-  const graph: Pick<Task, 'key' | 'dependsOn'>[] = [];
   let ahead: string[] = [];
   for (const stage of stages) {
     const isStageInTurn = !pending.size;
@@ -102,7 +100,6 @@ export function findReadiness<T extends OrderedTask>(
       const borrows = implied && collectWork([...implied, ...missing], lendable, pending);
 
       pending.add(key);
-      graph.push({ key, dependsOn: missing });
       if (borrows && finished === 'sound') lendable.set(key, [...borrows, key]);
       if (!borrows || busy.has(key) || !(isInTurn || (hasLanes && !finished && !awaitsTurn))) continue;
       const needs = [...(guessed && !isInTurn ? [] : ahead), ...named.filter((need) => queued.has(need))];
@@ -114,7 +111,6 @@ export function findReadiness<T extends OrderedTask>(
     const inQueue = stage.filter(({ key }) => queued.has(key));
     if (inQueue.length) ahead = inQueue.map(({ key }) => key);
   }
-  if (hasLanes && isChain(plan, options)) sortEarlyStarts(ready, graph);
   return { ready, blockedBy, pending: [...pending] };
 }
 
@@ -187,14 +183,6 @@ const doneKeys = (plan: OrderedPlan<OrderedTask>): Set<string> => keysOf(plan.ta
 function sortByChain(ready: OrderedTask[], stage: OrderedTask[]): void {
   const behind = chainsBehind(sortByDependencies(stage));
   ready.sort((a, b) => a.priority - b.priority || (behind.get(b.key) ?? 0) - (behind.get(a.key) ?? 0));
-}
-
-/** In a chain all wait for the task whose turn it is. After that one, the longest line of guessed needs starts first. */
-function sortEarlyStarts(ready: StartableTask<OrderedTask>[], graph: Pick<Task, 'key' | 'dependsOn'>[]): void {
-  const behind = chainsBehind(graph);
-  const rank = ({ task }: StartableTask<OrderedTask>): number =>
-    task.key === graph[0]?.key ? graph.length : (behind.get(task.key) ?? 0);
-  ready.sort((a, b) => rank(b) - rank(a));
 }
 
 function sortByDependencies<T extends OrderedTask>(stage: T[]): T[] {

@@ -39,12 +39,6 @@ const guessed = { b: '', c: 'b', d: 'c' };
 test.each([
   ['a guess lets a task start beside earlier ones', { guessed }, {}, 'a b'],
   ['but not with one lane', { guessed }, { parallel: 1 }, 'a'],
-  [
-    'the task whose turn it is goes first, then the longest line of needs',
-    { guessed: { b: '', c: '', d: 'c' } },
-    {},
-    'a c b',
-  ],
   ['finished work waits for its turn, and others start on it', { guessed, busy: 'a', finished: 'b' }, {}, 'c+b'],
   ['what is borrowed comes with what that needs', { guessed, busy: 'a', finished: 'bc' }, {}, 'd+bc'],
   ['not while that is being done again', { guessed, busy: 'ab', finished: 'c' }, {}, ''],
