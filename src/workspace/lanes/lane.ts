@@ -172,10 +172,10 @@ export class Lane {
     if (existsSync(join(this.root, '.gitmodules'))) await syncSubmodules(this.paths);
 
     const own = [...this.userFiles.paths, ...this.dependencies.paths].map(exactPattern);
-    const hasRemoved = await removeUntracked(this.git, own);
+    const hasRemovedFile = await removeUntracked(this.git, own);
     const hasCopied = await this.userFiles.refresh(userFiles);
     // A link may have stood in for a tracked folder, and a file of the commit wins over the user's.
-    if (hasRemoved || hasCopied) await this.restoreTrackedFiles(files);
+    if (hasRemovedFile || hasCopied) await this.restoreTrackedFiles(files);
     mkdirSync(this.cwd, { recursive: true });
     this.remember({ copied: userFiles.paths });
   }

@@ -30,6 +30,7 @@ export class LanePool {
   private readonly taken: Set<number>;
   /** What each lane was last wanted for. It only guides the choice of a lane. */
   private readonly lastFiles = new WeakMap<Lane, string>();
+  private readonly openings = new Set<Promise<unknown>>();
   private userFiles?: { settings: string; files: Promise<UserFiles> };
 
   constructor(private readonly config: PoolConfig) {
@@ -93,6 +94,16 @@ export class LanePool {
       await lane.remove();
       this.lanes.delete(lane.number);
     }
+  }
+
+  noteOpening(opening: Promise<unknown>): void {
+    const settled: Promise<unknown> = opening.catch(() => undefined).finally(() => this.openings.delete(settled));
+    this.openings.add(settled);
+  }
+
+  /** Waits for the lanes that are being opened now, whether or not that succeeds. */
+  async awaitOpenings(): Promise<void> {
+    await Promise.all(this.openings);
   }
 
   /** What lanes get from the checkout, as it was when it was first asked for. */

@@ -31,12 +31,13 @@ export async function setUpLane<Failure>(
   contents: LaneContents,
   run: RunSetup<Failure>,
 ): Promise<Failure | undefined> {
-  await openLane(pool, lane, contents);
-  const setup = findSetup(lane.paths, pool.setupOverride);
+  const opening = openAndFindSetup(pool, lane, contents);
+  if (lane.role === 'checks') pool.noteOpening(opening);
+  const { setup, key } = await opening;
   let failure: Failure | undefined;
   if (!setup?.install) await lane.useInstall(undefined);
   else if (lane.role === 'final') failure = await runInstall(lane, setup, run);
-  else failure = await useSharedInstall(pool, lane, setup, contents, run);
+  else failure = await useSharedInstall(pool, lane, { setup, key }, contents, run);
 
   const hasRun = lane.role === 'final' && setup?.repeatsInstall;
   if (failure || !setup?.generate || hasRun) return failure;
@@ -46,14 +47,25 @@ export async function setUpLane<Failure>(
   return failure;
 }
 
+async function openAndFindSetup(
+  pool: LanePool,
+  lane: Lane,
+  contents: LaneContents,
+): Promise<{ setup?: Setup; key: string }> {
+  await openLane(pool, lane, contents);
+  const setup = findSetup(lane.paths, pool.setupOverride);
+  return { setup, key: setup?.install ? await computeInstallKey(lane, setup) : '' };
+}
+
 async function useSharedInstall<Failure>(
   pool: LanePool,
   lane: Lane,
-  setup: Setup,
+  { setup, key }: { setup: Setup; key: string },
   contents: LaneContents,
   run: RunSetup<Failure>,
 ): Promise<Failure | undefined> {
-  const key = await computeInstallKey(lane, setup);
+  // A check's lane, such as the rehearsal's, may be about to make this install, which saves building a lane for it.
+  if (lane.role === 'agents' && !pool.installs.has(key)) await pool.awaitOpenings();
   let failure: Failure | undefined;
   const installIn = async (clean: Lane): Promise<void> => {
     await clean.useInstall(undefined);
@@ -63,7 +75,7 @@ async function useSharedInstall<Failure>(
     if (failure) return;
     const added = await clean.listAdded();
     await pool.installs.add(key, clean, own.repeatsInstall ? added.filter(isDependencyPath) : added);
-    // This lane too takes a copy, since a package manager may have linked its files to a store that agents write to.
+    // This lane too takes a copy from the store.
     await openLane(pool, clean, contents);
   };
   const install = await pool.installs.obtain(key, () =>

@@ -40,19 +40,21 @@ export async function listUntrackedInLane(lane: Git, flags: string[], except: st
 }
 
 /**
- * Removes all that is untracked, ignored or not, but for caches and what the patterns match. False if there was nothing.
+ * Removes all that is untracked, ignored or not, but for caches and what the patterns match. False if that was nothing,
+ * or only whole folders.
  */
 export async function removeUntracked(lane: Git, except: string[]): Promise<boolean> {
-  let hasRemoved = false;
+  let hasRemovedFile = false;
   for (const { git, folder } of await openRepositories(lane)) {
     const clean = (flags: string, caches: string[] = []): Promise<string> =>
       git.run(['clean', flags, ...excludeFlags(folder, [...except, ...caches])]);
     // Most lanes hold nothing untracked, and few hold a cache.
     const found = await clean('-nffdx');
     const caches = /target|\.gradle/.test(found) ? await listCachePatterns(lane) : [];
-    if (found && (await clean('-ffdx', caches))) hasRemoved = true;
+    const removed = found ? (await clean('-ffdx', caches)).split('\n') : [];
+    if (removed.some((line) => line && !line.endsWith('/'))) hasRemovedFile = true;
   }
-  return hasRemoved;
+  return hasRemovedFile;
 }
 
 /**

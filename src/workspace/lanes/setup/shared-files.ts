@@ -11,7 +11,7 @@ export interface SharedFiles {
   paths: string[];
   /** The part of a path that tells which lane made them, and the text files and links that hold it. */
   origin?: { name: string; namedIn: string[] };
-  /** Files that agents' lanes have in common, as hard links to one copy in `folder`. */
+  /** Files that nobody edits, which agents' lanes have in common as hard links to one copy in `folder`. */
   common?: { folder: string; files: string[] };
 }
 
@@ -21,7 +21,7 @@ export interface CopyTarget {
   name: string;
   /** Where the time of the last refresh is kept. */
   timeMark: string;
-  /** Saves disk, at the price that an edit in place shows in other such lanes. Never for checks. */
+  /** Whether it takes the common files as hard links, which saves disk. Never for checks. */
   mayLink: boolean;
 }
 
