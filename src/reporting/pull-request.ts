@@ -3,6 +3,7 @@ import { runJob } from '../lib/process/job.js';
 import { oneLine } from '../lib/text.js';
 import type { StoredRun } from '../run/store.js';
 import { Git } from '../workspace/git/git.js';
+import { readWithSimpleGit } from '../workspace/git/plain-reads.js';
 import { GitHub, GitHubError } from '../workspace/github.js';
 import { markdownSummary } from './report/markdown.js';
 import { gatherReport, type Report } from './report/report.js';
@@ -70,15 +71,10 @@ export async function openPullRequest(run: StoredRun, secrets: string[], isCompl
 /** From the trailers of the run's commits, so that only work which landed closes an issue. */
 async function listClosedIssues(run: StoredRun): Promise<string[]> {
   const { root, base } = run.manifest;
-  const format = '--format=%(trailers:key=Closes,valueonly)';
-  const { stdout } = await new Git(root).try([
-    'log',
-    '--first-parent',
-    '--reverse',
-    format,
-    `${base}..${run.ref('tip')}`,
-  ]);
-  return stdout.match(/^\S*#\d+$/gm) ?? [];
+  const format = { closes: '%(trailers:key=Closes,valueonly)' };
+  const range = { from: base, to: run.ref('tip'), symmetric: false, '--first-parent': null, '--reverse': null };
+  const { all } = await readWithSimpleGit(root, 'log', (git) => git.log({ ...range, format }));
+  return all.flatMap(({ closes }) => closes.match(/^\S*#\d+$/gm) ?? []);
 }
 
 /** As the user would push: the pre-push hook runs, which is also how Git LFS uploads. */

@@ -3,7 +3,7 @@ import { MARKERS } from '../../lib/process/markers.js';
 import { DEFAULT_TIMEOUT_MS, markCommand, withDeadline } from './deadline.js';
 
 /**
- * Reads a diff summary through simple-git's parsers, under the same deadline as any git command.
+ * Reads a log or a diff's summary through simple-git's parsers, under the same deadline as any git command.
  * Not for what decides a landing: simple-git takes a silent failure for success, and trims the names of files.
  */
 export async function readWithSimpleGit<T>(
