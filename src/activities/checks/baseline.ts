@@ -1,5 +1,6 @@
 // How a check stands before any task has touched it.
 import { subtract } from '../../lib/lists.js';
+import { parseCommands } from '../../lib/shell/syntax.js';
 import type { CheckStandard } from '../../run/check-standards.js';
 import type { FailureReport } from '../../workspace/checks/failures/types.js';
 import type { Check } from '../../workspace/checks/types.js';
@@ -57,4 +58,15 @@ export function findWeakness({ check, report }: CheckRun): string | undefined {
   if (skipsPackages) return 'it gives up at the first package that fails, so a new failure in another would go unseen';
   if (!isComplete) return 'its output does not tell its failures apart, so a new one would go unseen';
   return failures.length > passed ? `most of its tests fail (${failures.length} fail, ${passed} pass)` : undefined;
+}
+
+const NOT_FOUND = /^\S*sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$/m;
+/** A task can put these on a lane's `PATH`, by declaring the Python project whose virtualenv holds them. */
+const COMES_WITH_VIRTUALENV = /^(python3?|pytest|ruff|mypy|pyright|flake8|pylint|black|coverage|tox|nox)$/;
+
+/** A program that the check's own command calls, and that no agent could install. */
+export function findMissingProgram({ check, job }: CheckRun): string | undefined {
+  const program = NOT_FOUND.exec(job.tail)?.[1] ?? '';
+  const isCalled = parseCommands(check.command).some(([first]) => first === program);
+  return isCalled && (check.kind !== 'named' || !COMES_WITH_VIRTUALENV.test(program)) ? program : undefined;
 }

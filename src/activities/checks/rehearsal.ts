@@ -8,7 +8,7 @@ import type { RunState } from '../../run/run-state.js';
 import { tryCommit, type TrialNeeds } from '../commit/trial-commit.js';
 import { Interrupted, orIfInterrupted } from '../lane-commands.js';
 import type { Needs } from '../services.js';
-import { findWeakness, holdToStandard, toStandard, type Baseline } from './baseline.js';
+import { findMissingProgram, findWeakness, holdToStandard, toStandard, type Baseline } from './baseline.js';
 import { describeFlake } from './check-commit.js';
 import { describeCheckFailure } from './judge-check.js';
 import { listChecks } from './list-checks.js';
@@ -92,6 +92,9 @@ function judgeBaselines(run: Needs<'stored'>, baselines: Baseline[], commit: str
   const [regression] = describeRegressions(run, baselines, commit);
   if (regression) return `${regression} Commit a fix, or go on with --allow-red if the next task is to mend it.`;
   for (const { check, red } of baselines) {
+    const program = red && findMissingProgram(red);
+    if (program)
+      return `The check \`${check.name}\` needs ${program}, which is not installed. Install it, name other checks with --check, or go on with --allow-red if the first task is to provide it.`;
     const weakness = red && findWeakness(red);
     if (!weakness) continue;
     const hint = 'Mend it, name other checks with --check, or go on with --allow-red.';

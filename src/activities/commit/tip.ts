@@ -98,7 +98,6 @@ export async function adoptBranch(run: TipNeeds): Promise<void> {
   }
   if (!isAhead) await backend.saveRef(stored.ref('left', tip.slice(0, 12)), tip);
   if (!(await backend.moveTip(tip, head))) return;
-  if (requeued.length) plans.noteRequeued(requeued);
 
   const count = Number(await repository.git.run(['rev-list', '--count', head, `^${tip}`]));
   const news = count ? `has ${plural(count, 'commit')} by others` : 'was moved back';

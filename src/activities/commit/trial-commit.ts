@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { readIfThere } from '../../lib/files.js';
 import type { Plan } from '../../plan/types.js';
 import { SigningError } from '../../workspace/git/errors.js';
 import { hasCommitHooks } from '../../workspace/lanes/setup/hooks.js';
@@ -8,6 +9,7 @@ import type { Needs } from '../services.js';
 import { commitWithHooks, MessageRefused, type HookNeeds } from './hooks.js';
 import { listCommitMessages, type NamedTask } from './message.js';
 import { progressToCommit } from './progress-file.js';
+import { commitWithoutSamples } from './sample-files.js';
 
 export type TrialNeeds = HookNeeds & Needs<'lanes'>;
 
@@ -21,7 +23,11 @@ export interface TrialFailure {
 
 const EXAMPLE_TASK: NamedTask = { key: 'US-001', id: 'US-001', title: 'Add a feature' };
 
-/** Commits on `base` as for a task that changed nothing, and lands nothing. Gives what stood in its way. */
+const TRIAL_LOG = join('logs', 'trial-commit.log');
+/** As shells, lint-staged and pre-commit say it. */
+const PROGRAM_IS_MISSING = /: (command )?not found$|spawn \S+ ENOENT|[([]ENOENT[)\]]|Executable \S+ not found/m;
+
+/** Commits the files of `base` as a task would, and lands nothing. Gives what stood in its way. */
 export async function tryCommit(run: TrialNeeds, base: string, signal: AbortSignal): Promise<TrialFailure | undefined> {
   try {
     await run.repository.commitTree(`${base}^{tree}`, base, 'chore: try the signing key', 'public');
@@ -43,15 +49,21 @@ async function tryHooks(run: TrialNeeds, base: string, signal: AbortSignal): Pro
     run: run.stored.id,
     template: run.readSettings().commit_message,
   });
-  return run.lanes.borrow(base, async (lane) => {
-    await openLane(run.lanes, lane, { files: base, head: base });
-    const files = await lane.writeTreeWith(await listLoopFiles(run, plan, base));
-    const input = { files, head: base, log: join('logs', 'trial-commit.log'), messages };
-    const setupFailure = await prepareLane(run, lane, input, signal);
-    const made =
-      setupFailure ?? ((await hasCommitHooks(lane.root)) ? await commitWithHooks(run, lane, input, signal) : base);
-    return typeof made === 'string' ? undefined : { cause: 'hook', message: made.message, log: made.log };
-  });
+  const commitOn = (head: string): Promise<TrialFailure | undefined> =>
+    run.lanes.borrow(base, async (lane) => {
+      await openLane(run.lanes, lane, { files: base, head });
+      const files = await lane.writeTreeWith(await listLoopFiles(run, plan, base));
+      const input = { files, head, log: TRIAL_LOG, messages };
+      const setupFailure = await prepareLane(run, lane, input, signal);
+      const made =
+        setupFailure ?? ((await hasCommitHooks(lane.root)) ? await commitWithHooks(run, lane, input, signal) : base);
+      return typeof made === 'string' ? undefined : { cause: 'hook', message: made.message, log: made.log };
+    });
+
+  const failure = await commitOn(await commitWithoutSamples(run.repository, base));
+  if (!failure || PROGRAM_IS_MISSING.test(String(readIfThere(run.stored.path(TRIAL_LOG))))) return failure;
+  // A hook may have refused an old fault in one of the samples, which would stop no task that leaves that file alone.
+  return commitOn(base);
 }
 
 /** The tick and the progress entry. Many hooks look only at staged files, and no agent can mend these. */

@@ -25,8 +25,6 @@ export interface PlanStore {
   tickAfterLanding(commit: string, key: string): Promise<Task | undefined>;
   /** Whether the user's checkout has the task in other words than the commit. */
   isEditedIn(checkout: string, commit: string, key: string): Promise<boolean>;
-  /** Tasks had landed on commits that the branch has left behind. */
-  noteRequeued(keys: string[]): void;
 }
 
 export const openPlanStore = (
@@ -92,9 +90,6 @@ class PlanInGit implements PlanStore {
     const edited = await loadPlan(this.path, filesOnDisk(checkout), this.reading).catch(() => plan);
     return findTask(edited, key)?.wording !== task.wording;
   }
-
-  /** Their ticks were left behind with them. */
-  noteRequeued(): void {}
 }
 
 class PlanInPlace implements PlanStore {
@@ -132,10 +127,6 @@ class PlanInPlace implements PlanStore {
   /** It is read anew each time, so there is no older copy. */
   async isEditedIn(): Promise<boolean> {
     return false;
-  }
-
-  noteRequeued(keys: string[]): void {
-    this.recorder.noticeOnce(`Untick ${keys.join(', ')} to have them landed on the branch as it is now.`);
   }
 
   private async readFromDisk(): Promise<Plan | undefined> {

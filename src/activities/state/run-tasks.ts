@@ -20,7 +20,6 @@ export function withRunTasks(store: PlanStore, recorder: Recorder): PlanStore {
     hasTicks: (commit, plan) => store.hasTicks(commit, plan),
     tickAfterLanding: async (commit, key) => (isMerge(key) ? undefined : store.tickAfterLanding(commit, key)),
     isEditedIn: async (checkout, commit, key) => !isMerge(key) && store.isEditedIn(checkout, commit, key),
-    noteRequeued: (keys) => store.noteRequeued(keys),
   };
 }
 

@@ -1,3 +1,4 @@
+import { UsageError } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
 import type { Plan, Task } from '../../plan/types.js';
 import type { TaskOutline } from '../../run/event-parts.js';
@@ -6,6 +7,7 @@ import { adoptBranch, publishTip, type TipNeeds } from '../commit/tip.js';
 import { prepareRequestedMerge } from '../merge/prepare-merge.js';
 import type { Needs } from '../services.js';
 import { addAcceptedProposals } from './add-proposals.js';
+import { describeTicksLeftBehind } from './ticks-left-behind.js';
 
 export type SyncNeeds = TipNeeds & Needs<'tipLock' | 'readSettings' | 'redactor'>;
 
@@ -19,6 +21,10 @@ export function syncBranch(run: SyncNeeds): Promise<{ tip: string; plan: Plan }>
     await prepareRequestedMerge(run, tip);
     const plan = await run.plans.readAt(tip);
     recordPlan(run, plan);
+    const { state } = run.recorder;
+    const lost =
+      state.rebasedOn && (await describeTicksLeftBehind(run.repository, run.stored.manifest, state, plan, tip));
+    if (lost) throw new UsageError(lost);
     return { tip, plan };
   });
 }

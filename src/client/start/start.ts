@@ -1,6 +1,7 @@
 // From a request to a run that is under way.
 import { join } from 'node:path';
 import { describeStrandedTicks } from '../../activities/state/stranded-ticks.js';
+import { describeTicksLeftBehind } from '../../activities/state/ticks-left-behind.js';
 import { prepareHome } from '../../lib/config/home.js';
 import type { RawSettings } from '../../lib/config/schema.js';
 import { UsageError } from '../../lib/errors.js';
@@ -89,10 +90,9 @@ async function findUnseenEnding({ lastRun, branch, repository }: Preflight): Pro
 }
 
 async function beginRun(preflight: Preflight, options: StartOptions): Promise<Launched | undefined> {
-  const { backend, repository, plan, planPaths, settings, notices } = preflight;
+  const { backend, repository, plan, settings, notices } = preflight;
   notices.push(...(await describeDamagedRuns(repository.root)));
-  const stranded = await describeStrandedTicks(repository, { planPaths, reading: plan.reading });
-  if (stranded) throw new UsageError(stranded);
+  await assertTicksHaveWork(preflight);
   if (!wantedTasks(plan, orderOptions(settings)).length) return undefined;
   const state = await checkMachineAndBranch(preflight);
   await assertClean(preflight, state, options);
@@ -103,6 +103,15 @@ async function beginRun(preflight: Preflight, options: StartOptions): Promise<La
     backend.findSharedQueue(preflight),
   ]);
   return dispatchRun(await createRun(preflight, state, queue), { temporal, notices, detach: options.detach });
+}
+
+async function assertTicksHaveWork({ repository, plan, planPaths, branch, lastRun }: Preflight): Promise<void> {
+  const stranded = await describeStrandedTicks(repository, { planPaths, reading: plan.reading });
+  if (stranded) throw new UsageError(stranded);
+  const head = await repository.resolve(`refs/heads/${branch}`);
+  if (!head || lastRun?.manifest.branch !== branch) return;
+  const leftBehind = await describeTicksLeftBehind(repository, lastRun.manifest, lastRun.journal.state, plan, head);
+  if (leftBehind) throw new UsageError(leftBehind);
 }
 
 async function continueRun(run: StoredRun, preflight: Preflight, { detach }: StartOptions): Promise<Launched> {

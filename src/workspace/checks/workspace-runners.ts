@@ -1,13 +1,11 @@
-// pnpm and Turborepo give up at the first package that fails, which hides the failures of the others.
+// pnpm, Turborepo and Yarn 1 give up at the first package that fails, which hides the failures of the others.
 // pnpm's setting for that is no use here: in the environment, it also makes a plain `pnpm run` exit 0 after a failure.
 
-/** Each finds the place in a script for the options that make a runner go on and label every line with its package. */
-const RUNNERS = [
-  {
-    place: /(?<=^|[\s;&])pnpm(?= (?:[^;&|]* )?(?:-r|--recursive|recursive|-F|--filter)[ =])/g,
-    options: '--no-bail --stream',
-  },
-  { place: /(?<=^|[\s;&])turbo (?![^;&|\n]*--continue)[^;&|\n]*?(?= -- | *[;&|\n])/g, options: '--continue' },
+/** Each makes a runner go on, and say which package wrote what. Yarn 1 cannot, but npm reads the same workspaces. */
+const REWRITES: [RegExp, string][] = [
+  [/(?<=^|[\s;&])pnpm(?= (?:[^;&|\n]* )?(?:-r|--recursive|recursive|-F|--filter)[ =])/g, '$& --no-bail --stream'],
+  [/(?<=^|[\s;&])turbo (?![^;&|\n]*--continue)[^;&|\n]*?(?= -- | *[;&|\n])/g, '$& --continue'],
+  [/(?<=^|[\s;&])yarn workspaces run ([\w:-]+)/g, 'npm run $1 --workspaces --'],
 ];
 const SCRIPT_CALL = /(?<=^|&& *)(?:npm|pnpm|yarn|bun) (?:run )?([\w:-]+)(?= *(?:$|&&))/g;
 
@@ -28,6 +26,6 @@ function inline(name: string, scripts: Map<string, string>, callers: string[] = 
 /** A command that runs a package script through every package. Undefined if the script has no runner that gives up. */
 export function rewriteForEveryPackage(name: string, scripts: Map<string, string>): string | undefined {
   const script = inline(name, scripts);
-  const rewritten = RUNNERS.reduce((text, { place, options }) => text.replace(place, `$& ${options}`), script);
+  const rewritten = REWRITES.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), script);
   return rewritten === script ? undefined : `PATH="$PWD/node_modules/.bin:$PATH"\n${rewritten}`;
 }

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { readFailures } from '../../../src/workspace/checks/failures/read.js';
 import { rewriteForEveryPackage } from '../../../src/workspace/checks/workspace-runners.js';
 
 const rewrite = (scripts) => rewriteForEveryPackage('test', new Map(Object.entries(scripts)));
@@ -7,6 +8,7 @@ test.each([
   [{ test: 'pnpm -r test' }, 'pnpm --no-bail --stream -r test'],
   [{ test: 'pnpm run --recursive test' }, 'pnpm --no-bail --stream run --recursive test'],
   [{ test: 'CI=1 pnpm --filter="./apps/*" test' }, 'CI=1 pnpm --no-bail --stream --filter="./apps/*" test'],
+  [{ test: 'yarn workspaces run test --ci' }, 'npm run test --workspaces -- --ci'],
   [{ test: 'turbo test' }, 'turbo test --continue'],
   [{ test: 'turbo run lint test -- --run' }, 'turbo run lint test --continue -- --run'],
   [{ test: 'turbo run test && echo done' }, 'turbo run test --continue && echo done'],
@@ -22,3 +24,12 @@ test.each(['jest', 'pnpm exec vitest', 'turbo run test --continue', 'npm test --
     expect(rewrite({ test: script })).toBeUndefined();
   },
 );
+
+test.each([
+  'error Command failed.\nExit code: 1\nCommand: /usr/bin/node',
+  "The command failed for workspaces that are depended upon by other workspaces; can't satisfy the dependency graph",
+  "lerna ERR! npm run lint exited 1 in 'api'",
+])('the failures before %j are not all that there may be', (ending) => {
+  const report = readFailures(`a.ts(1,1): error TS7005: It has an any type.\n${ending}\n`, '/lane');
+  expect(report).toMatchObject({ isComplete: false, skipsPackages: true });
+});

@@ -61,6 +61,17 @@ export function splitStreams(text: string): Stream[] {
   ];
 }
 
+const GAVE_UP = [
+  /ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL/,
+  // Yarn 1, and later versions with --topological.
+  /^error Command failed\.\nExit code: /m,
+  /can't satisfy the dependency graph/,
+  // Nx and Lerna.
+  /Tasks not run because|^lerna ERR! .* exited \d+ in /m,
+  // concurrently and npm-run-all.
+  /^--> Sending SIG|^ERROR: ".*" exited with/m,
+];
+
 /** Whether pnpm, Turborepo or the like gave up on some packages after one had failed. */
 export function hasSkippedPackages(text: string): boolean {
   const turboTasks = /^ *Tasks: +(\d+) successful, (\d+) total$[^]*^Failed: +(.*)/m.exec(text);
@@ -69,7 +80,5 @@ export function hasSkippedPackages(text: string): boolean {
     const hasContinued = text.includes('but continuing');
     return !hasContinued || Number(successful) + failed.split(',').length < Number(total);
   }
-  return /ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL|^--> Sending SIG|Tasks not run because|^ERROR: ".*" exited with/m.test(
-    text,
-  );
+  return GAVE_UP.some((pattern) => pattern.test(text));
 }
