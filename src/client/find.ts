@@ -1,4 +1,5 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { homePath } from '../lib/config/home.js';
 import { UsageError } from '../lib/errors.js';
 import { findRepositoryRoot } from '../lib/repository-root.js';
 import { StoredRun, type DamagedManifest } from '../run/store.js';
@@ -65,9 +66,12 @@ export async function findStoredRun(cwd: string, id?: string): Promise<StoredRun
   throw new UsageError(
     id
       ? `There is no run "${id}". \`ralph-temporal runs\` lists them.`
-      : 'This repository has no run yet. Begin one with `ralph-temporal start`.',
+      : `This repository has no run. Begin one with \`ralph-temporal start\`.${describeKeptReports()}`,
   );
 }
+
+const describeKeptReports = (): string =>
+  existsSync(homePath('reports')) ? ` The reports of cleaned runs are in ${homePath('reports')}.` : '';
 
 /** Brings in what other machines have recorded, and gives the run's journal as it is now. */
 export async function refreshRun(run: StoredRun): Promise<void> {

@@ -2,7 +2,7 @@ import type { Settings } from '../lib/config/schema.js';
 import type { AttemptFailure, TaskOutline } from '../run/event-parts.js';
 import { assessTasks, getRecordedPlan, listGuessedNeeds } from '../run/next-step.js';
 import { getRecord, type RunState } from '../run/run-state.js';
-import { getRunningAgent, type TaskState } from '../run/task-state.js';
+import { getCandidate, getRunningAgent, type TaskState } from '../run/task-state.js';
 import { toCost, type Cost } from './format.js';
 
 export type TaskStatusName =
@@ -54,7 +54,9 @@ export function listTaskStatuses(state: RunState, settings: Settings, isLive: bo
   return Array.from(tasks.values(), (task): TaskStatus => {
     const record = getRecord(state, task.key);
     const status = nameStatus(task, record.state, isLive);
-    const blocker = status === 'pending' || status === 'queued' ? blockedBy.get(task.key) : undefined;
+    // A candidate's check is called off, with no event, when the work under it fails.
+    const mayBeBlocked = status === 'pending' || status === 'queued' || getCandidate(record)?.status === 'checking';
+    const blocker = mayBeBlocked ? blockedBy.get(task.key) : undefined;
     const landed = record.state.kind === 'landed' ? record.state : undefined;
     const isAsking = record.state.kind === 'waiting' && record.state.for !== 'person';
     return {

@@ -13,7 +13,8 @@ test.each([
   [{ token_budget: 1000, max_iterations: 1 }, '--token-budget N --max-iterations N'],
 ])('the report of a run that %j has halted says to raise that', async (limits, flags) => {
   const project = projectOf(2);
-  const { run } = await runLoop(project, COSTLY, limits);
+  const { run, ending } = await runLoop(project, COSTLY, limits);
+  expect(ending.message).toContain(`resume ${flags}`);
   const report = await withEnvironment(project, () => reportOf(run, 'markdown'));
   expect(report).toContain(`Next: \`ralph-temporal resume ${run.id} ${flags}\``);
 });

@@ -4,7 +4,7 @@ import { plural } from '../../lib/text.js';
 import { wantedTasks } from '../../plan/order.js';
 import type { Plan } from '../../plan/types.js';
 import { openPullRequest } from '../../reporting/pull-request.js';
-import { budgetsLeft, computeLimits } from '../../run/budget.js';
+import { computeLimits, listFlagsToRaise } from '../../run/budget.js';
 import type { Ending } from '../../run/event-parts.js';
 import { orderOptions } from '../../run/next-step.js';
 import { countTasks, getRecord } from '../../run/run-state.js';
@@ -67,18 +67,14 @@ async function classifyEnding(
   if (cancelled || run.stop.isRunStopping) return { kind: 'stopped', message: `Stopped with ${remaining}` };
 
   const { iterationsLeft = Infinity, budgetSpent } = computeLimits(state, settings);
-  const halt = (limit: string, flag: string): Pick<Ending, 'kind' | 'message'> => ({
+  const flags = listFlagsToRaise(state, settings).join(' ');
+  const halt = (limit: string): Pick<Ending, 'kind' | 'message'> => ({
     kind: 'halted',
-    message: `${limit}, with ${remaining} Raise it with \`ralph-temporal resume ${flag}\`.`,
+    message: `${limit}, with ${remaining} Raise it with \`ralph-temporal resume ${flags}\`.`,
   });
   if (open.every(({ key }) => isOnHold(getRecord(state, key)))) return { kind: 'incomplete', message: remaining };
-  if (budgetSpent)
-    return halt(
-      'The budget is spent',
-      (budgetsLeft(state, settings).budgetUsd ?? 1) <= 0 ? '--budget USD' : '--token-budget N',
-    );
-  if (iterationsLeft <= 0)
-    return halt(`The limit of ${plural(state.iterations, 'iteration')} is reached`, '--max-iterations N');
+  if (budgetSpent) return halt('The budget is spent');
+  if (iterationsLeft <= 0) return halt(`The limit of ${plural(state.iterations, 'iteration')} is reached`);
   return { kind: 'incomplete', message: remaining };
 }
 

@@ -123,7 +123,11 @@ async function act(
   const actions = await import('../../client.js');
   const run = await actions.findStoredRun(process.cwd(), id);
   const done = (await action(actions, run)) || outcome;
-  const { ending } = run.journal.state;
-  if (ending?.kind === 'complete') console.log('The run is complete, and nothing of it is running.');
-  else console.log(actions.isLive(run) ? done : `${done} \`ralph-temporal resume\` carries the run on.`);
+  if (run.journal.state.ending?.kind === 'complete')
+    return console.log('The run is complete, and nothing of it is running.');
+  if (actions.isLive(run)) return console.log(done);
+  // The same command as in `status`, which has the flag of a spent limit.
+  const { resume } = actions.statusOf(run);
+  const next = id ? resume : resume?.replace(` ${run.id}`, '');
+  console.log(next ? `${done} \`${next}\` carries the run on.` : done);
 }

@@ -49,3 +49,11 @@ test('what needs the user is listed in the order of the plan', () => {
   const { run } = new Recording(2, { tasks: { T2: { manual: true } } }).fail('T1');
   expect(statusOf(run).needsPerson.map(({ task }) => task.id)).toEqual(['T1', 'T2']);
 });
+
+test('a task whose check was called off when the task under it failed is blocked', () => {
+  const recording = new Recording(2, { tasks: { T2: { dependsOn: ['T1'] } } }).begin('T2').finish('T2');
+  const commit = 'a'.repeat(40);
+  recording.about('T2', { type: 'stacked', commit, parent: 'b'.repeat(40) });
+  recording.about('T2', { type: 'check-started', commit, command: 'test', machine: 'here', lane: 1, log: 'log' });
+  expect(statusOf(recording.fail('T1').run).tasks[1]).toMatchObject({ status: 'blocked', blockedBy: 'T1' });
+});
