@@ -4,7 +4,7 @@ import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 
 await rm('dist', { recursive: true, force: true });
-await build({
+const commands = build({
   entryPoints: ['src/cli/main.ts', 'src/client.ts', 'src/agents/supervisor-main.ts', 'src/agents/acp/main.ts'],
   outdir: 'dist',
   outbase: 'src',
@@ -22,11 +22,13 @@ await build({
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
 });
-await chmod('dist/cli/main.js', 0o755);
 
 // The bundle must match the SDK that runs it, which is why package.json pins Temporal exactly.
-const workflows = await bundleWorkflowCode({
+const workflows = bundleWorkflowCode({
   workflowsPath: `${process.cwd()}/src/workflows/index.ts`,
   logger: new DefaultLogger('ERROR'),
 });
-await writeFile('dist/workflows.js', workflows.code);
+
+const [{ code }] = await Promise.all([workflows, commands]);
+await chmod('dist/cli/main.js', 0o755);
+await writeFile('dist/workflows.js', code);

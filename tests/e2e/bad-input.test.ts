@@ -31,22 +31,26 @@ test.each([
   ['a budget that cannot be kept', { 'prd.json': planOf(1) }, [...AGENT, '--budget', '5'], /--budget/],
 ])('%s exits 2 and changes nothing', async (_, files, args, cause) => {
   const project = new Project(files);
-  const { exitCode, stderr } = await project.cli(['start', ...args]);
+  const { exitCode, stderr } = await project.cliHere(['start', ...args]);
   expect(stderr).toMatch(cause);
   expect(exitCode).toBe(2);
   expect(project.git('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');
   expect(existsSync(join(project.home, 'runs'))).toBe(false);
 });
 
-test('a merge in progress, and then no repository, exit 2', async () => {
+test('a merge in progress exits 2', async () => {
   const project = new Project({ 'prd.json': planOf(1) });
   project.write({ '.git/MERGE_HEAD': `${project.git('rev-parse', 'HEAD')}\n` });
-  expect(await project.start(HONEST)).toMatchObject({
+  expect(await project.startHere(HONEST)).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('git merge --abort'),
   });
+});
+
+test('a folder that is no repository exits 2', async () => {
+  const project = new Project({ 'prd.json': planOf(1) });
   rmSync(join(project.root, '.git'), { recursive: true });
-  expect(await project.start(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('git init') });
+  expect(await project.startHere(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('git init') });
 });
 
 test('a branch that holds another plan is not taken for this one, done', async () => {
@@ -55,21 +59,25 @@ test('a branch that holds another plan is not taken for this one, done', async (
   project.commit('Done', { 'prd.json': planOf(1, { T1: { passes: true } }) });
   project.git('switch', '-q', 'main');
   project.commit('The next plan', { 'prd.json': planOf(1, { T1: { title: 'Something new' } }) });
-  expect(await project.start(HONEST)).toMatchObject({
+  expect(await project.startHere(HONEST)).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('holds another plan'),
   });
 });
 
-test('--dry-run shows the order, and never takes the default branch unasked', async () => {
-  const project = new Project({
-    'prd.json': { ...planOf(2, { T1: { dependsOn: ['T2'], priority: 0 } }), branchName: 'main' },
-  });
-  const preview = JSON.parse((await project.start(HONEST, '--dry-run', '--json')).stdout);
+test('--dry-run shows the order, and changes nothing', async () => {
+  const project = new Project({ 'prd.json': planOf(2, { T1: { dependsOn: ['T2'], priority: 0 } }) });
+  const preview = JSON.parse((await project.startHere(HONEST, '--dry-run', '--json')).stdout);
   expect(preview).toMatchObject({ branch: 'ralph/sample', tasks: [{ id: 'T2' }, { id: 'T1' }] });
-  expect(JSON.parse((await project.start(HONEST, '--dry-run', '--json', '--branch', 'main')).stdout).branch).toBe(
-    'main',
-  );
   expect(project.calls()).toEqual([]);
   expect(existsSync(project.home)).toBe(false);
+});
+
+test.each([
+  [[], 'ralph/sample'],
+  [['--branch', 'main'], 'main'],
+])('with the flags %j, a plan that names the default branch would run on %s', async (flags, branch) => {
+  const project = new Project({ 'prd.json': { ...planOf(1), branchName: 'main' } });
+  expect(JSON.parse((await project.startHere(HONEST, '--dry-run', '--json', ...flags)).stdout).branch).toBe(branch);
+  expect([project.calls(), existsSync(project.home)]).toEqual([[], false]);
 });

@@ -9,7 +9,7 @@ test("start says that a subscriber's exported key is not billed, and the agent d
   writeFiles(project.userHome, { '.claude.json': { oauthAccount: {} } });
   installClaude(project, `${HONEST}; echo "\${ANTHROPIC_API_KEY:+a key}" > given.txt\n${CLAUDE_DONE}`);
 
-  const { exitCode, all } = await project.cli(['start'], { env: { ANTHROPIC_API_KEY: 'dummy-key' } });
+  const { exitCode, all } = await project.cliHere(['start'], { env: { ANTHROPIC_API_KEY: 'dummy-key' } });
 
   expect({ exitCode, all }).toEqual({ exitCode: 0, all: expect.stringContaining('claude uses your subscription') });
   expect(project.read('given.txt')).toBe('\n');
@@ -18,7 +18,7 @@ test("start says that a subscriber's exported key is not billed, and the agent d
 test('plan new says that the key is billed, before it asks', async () => {
   const project = new Project({});
   installClaude(project, 'exit 1');
-  const { stderr } = await project.cli(['plan', 'new', 'dates', '--yes'], { env: { ANTHROPIC_API_KEY: 'dummy-key' } });
+  const { stderr } = await project.cliHere(['plan', 'new', 'dates', '--yes'], { env: { ANTHROPIC_API_KEY: 'dummy-key' } });
   expect(stderr).toMatch(/^claude is billed per token to ANTHROPIC_API_KEY.\nAsking claude/);
 });
 

@@ -8,7 +8,7 @@ import { agentThat, pauseAt } from '../support/scripts.js';
 const pausingAt = (task: string) => agentThat({ [`${task}:1`]: `${pauseAt('work')}; ${HONEST}` });
 
 async function meanwhile(project: Project, task: string, act: () => unknown, ...flags: string[]) {
-  const running = project.start(pausingAt(task), ...flags);
+  const running = project.startHere(pausingAt(task), ...flags);
   await until(() => project.note('at-work'));
   await act();
   project.leaveNote('go');
@@ -25,8 +25,8 @@ test('uncommitted work stops a new run, and with --allow-dirty stays exactly as 
     'untracked.txt': 'new',
   });
   project.git('add', 'staged.txt');
-  expect(await project.start(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('--allow-dirty') });
-  expect((await project.start(HONEST, '--allow-dirty')).exitCode).toBe(0);
+  expect(await project.startHere(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('--allow-dirty') });
+  expect((await project.startHere(HONEST, '--allow-dirty')).exitCode).toBe(0);
   expect(project.git('status', '--porcelain')).toBe(' M edited.txt\nM  staged.txt\n?? untracked.txt');
   expect(project.git('show', '--format=%s', '--name-only', 'HEAD~')).toBe(
     'chore: add the plan\n\nprd.json\ntasks/prd-sample.md',
@@ -39,7 +39,7 @@ test("a user's file in the way makes the branch lag, and the same command catche
   expect(stdout).toContain('git merge --ff-only refs/ralph/');
   expect([exitCode, project.read('T1.txt'), project.landed()]).toEqual([1, 'mine', []]);
   rmSync(join(project.root, 'T1.txt'));
-  expect((await project.start(HONEST)).exitCode).toBe(0);
+  expect((await project.startHere(HONEST)).exitCode).toBe(0);
   expect(project.landed()).toEqual(['T1', 'T2']);
   expect(project.calls()).toHaveLength(2);
 });
@@ -88,22 +88,31 @@ test('a task that is reworded while its agent works goes back to an agent, and l
   expect(project.git('log', '--format=%s', 'main..')).toBe('feat: T1 - Something else\nchore: update the plan');
 });
 
-test('an open run is not finished in place of another plan, and a pushed branch is not done again', async () => {
+async function withOpenRunOfAnotherPlan(): Promise<Project> {
   const project = new Project({ 'prd.json': planOf(2) });
   await runLoop(project, HONEST, { max_iterations: 1 });
   project.git('switch', '-q', 'main');
   project.commit('Another plan', { 'prd.json': planOf(1, { T1: { title: 'Something new' } }) });
-  expect(await project.start(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('another plan') });
+  return project;
+}
+
+test('an open run is not finished in place of another plan', async () => {
+  const project = await withOpenRunOfAnotherPlan();
+  expect(await project.startHere(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('another plan') });
+});
+
+test('a branch that was pushed and deleted is not done again', async () => {
+  const project = await withOpenRunOfAnotherPlan();
   project.git('update-ref', 'refs/remotes/origin/ralph/sample', 'ralph/sample');
   project.git('branch', '-D', 'ralph/sample');
-  expect(await project.start(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('git switch') });
+  expect(await project.startHere(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('git switch') });
 });
 
 test("of a ralph folder, only the plan's own files are committed unasked, and none with a secret", async () => {
   const project = new Project({});
   const key = `ghp_${'a1B2'.repeat(9)}`;
   project.write({ 'ralph/prd.json': planOf(1), 'ralph/ralph.sh': `export TOKEN=${key}`, 'ralph/index.js': 'mine' });
-  expect((await project.start(HONEST)).stderr).toContain('ralph/index.js');
+  expect((await project.startHere(HONEST)).stderr).toContain('ralph/index.js');
   expect((await runLoop(project, HONEST, { allow_dirty: true })).ending.kind).toBe('complete');
   expect(project.git('ls-files', 'ralph')).toBe('ralph/prd.json\nralph/progress.txt');
 });

@@ -8,12 +8,12 @@ import { agentThat, CLAUDE_DONE, installClaude, isAlive, pauseAt } from '../supp
 import { printPid } from '../support/processes.js';
 
 const withServer: Project[] = [];
-afterEach(() => Promise.all(withServer.splice(0).map((project) => project.cli(['server', 'stop']))));
+afterEach(() => Promise.all(withServer.splice(0).map((project) => project.cliHere(['server', 'stop']))));
 
 const ONCE_EACH = ['implement T1 1', 'implement T2 1', 'implement T3 1'];
 const pausing = agentThat({ 'T2:1': `echo half >> half.txt; ${pauseAt('work')}; ${HONEST}` });
 const serverPid = async (project: Project) =>
-  JSON.parse((await project.cli(['server', 'status', '--json'])).stdout).pid;
+  JSON.parse((await project.cliHere(['server', 'status', '--json'])).stdout).pid;
 
 async function startUntilWork(project: Project, agent = pausing) {
   const running = project.start(agent, '--attempts', '1');
@@ -30,7 +30,7 @@ test('an agent outlives a killed worker, and the next worker takes its outcome a
   await first;
   expect((await project.status()).state).toBe('interrupted');
 
-  const second = project.cli(['start']);
+  const second = project.cliHere(['start']);
   await until(async () => (await project.status()).state === 'running');
   project.leaveNote('go');
   expect((await second).exitCode).toBe(0);
@@ -49,7 +49,7 @@ test('with everything killed and the database deleted, the next attempt starts f
     if (name.includes('.db')) rmSync(join(project.home, 'server', name));
 
   project.leaveNote('go');
-  expect((await project.start(pausing, '--attempts', '1')).exitCode).toBe(0);
+  expect((await project.startHere(pausing, '--attempts', '1')).exitCode).toBe(0);
   expect(project.read('half.txt')).toBe('half\nhalf\n');
   expect(project.landed()).toEqual(['T1', 'T2', 'T3']);
   expect((await project.status()).tasks[1].attempts).toBe(1);
@@ -86,7 +86,7 @@ test.each(['SIGINT', 'SIGHUP'] as const)(
     expect((await running).exitCode).toBe(130);
     expect(isAlive(pid)).toBe(false);
     project.leaveNote('go');
-    expect((await project.cli(['resume'])).exitCode).toBe(0);
+    expect((await project.cliHere(['resume'])).exitCode).toBe(0);
     expect(project.read('half.txt')).toBe('half\nhalf\n');
   },
 );
@@ -96,7 +96,7 @@ test.each(['alive', 'dead'])('stop ends a stubborn agent and its grandchild with
   const grandchild = `perl -e 'use POSIX; setsid; sleep 500' & ${printPid('$!')} > "$NOTES/grandchild"`;
   const { running, pid } = await startUntilWork(project, `trap '' TERM; ${HONEST}; ${grandchild}; ${pauseAt('work')}`);
   if (worker === 'dead') running.kill('SIGKILL');
-  expect((await project.cli(['stop'])).exitCode).toBe(0);
+  expect((await project.cliHere(['stop'])).exitCode).toBe(0);
   expect([pid, project.note('grandchild')].map(isAlive)).toEqual([false, false]);
   expect((await running).exitCode).toBe(worker === 'dead' ? undefined : 130);
   expect((await project.status()).state).toBe('stopped');
@@ -112,7 +112,7 @@ test('a kill in the middle of publishing leaves no lock and no half-written file
   const first = project.start(HONEST);
   project.leaveNote('worker', String(first.pid));
   expect((await first).signal).toBe('SIGKILL');
-  expect((await project.start(HONEST)).exitCode).toBe(0);
+  expect((await project.startHere(HONEST)).exitCode).toBe(0);
   expect(project.calls()).toEqual(ONCE_EACH.slice(0, 2));
   expect(project.landed()).toEqual(['T1', 'T2']);
   expect(project.git('status', '--porcelain')).toBe('');
@@ -121,14 +121,14 @@ test('a kill in the middle of publishing leaves no lock and no half-written file
 test('a landing that moved the ref and was never reported counts once', async () => {
   const project = new Project({ 'prd.json': planOf(2) });
   const first = project.start(HONEST, '--approve-each');
-  await until(async () => (await project.cli(['status', '--json'])).stdout.includes('approve T1'));
+  await until(async () => (await project.cliHere(['status', '--json'])).stdout.includes('approve T1'));
   first.kill('SIGKILL');
   await first;
   const [run] = readdirSync(join(project.home, 'runs'));
   const [, commit] = /"stacked","commit":"(\w+)"/.exec(project.note(`ralph-home/runs/${run}/journal.jsonl`))!;
   project.git('update-ref', `refs/ralph/${run}/tip`, commit!);
 
-  expect((await project.start(HONEST, '--unset', 'approve-each')).exitCode).toBe(0);
+  expect((await project.startHere(HONEST, '--unset', 'approve-each')).exitCode).toBe(0);
   expect(project.calls()).toEqual(ONCE_EACH.slice(0, 2));
   expect(project.git('rev-parse', 'HEAD~')).toBe(commit);
 });
@@ -139,10 +139,10 @@ test('a full disk stops the run with that cause and loses nothing', async () => 
   writeFiles(join(project.notes, 'bin'), {
     git: `#!/bin/sh\ncase "$GIT_WORK_TREE $*" in *-agents/*write-tree*) [ -e "$NOTES/freed" ] || { echo 'No space left on device' >&2; exit 128; } ;; esac\nPATH=/usr/bin:/bin exec git "$@"\n`,
   });
-  const { exitCode, stdout } = await project.start(HONEST);
+  const { exitCode, stdout } = await project.startHere(HONEST);
   expect(stdout).toContain('The disk is full');
   expect(exitCode).toBe(1);
   project.leaveNote('freed');
-  expect((await project.cli(['resume'])).exitCode).toBe(0);
+  expect((await project.cliHere(['resume'])).exitCode).toBe(0);
   expect(project.calls()).toEqual(['implement T1 1']);
 });

@@ -25,7 +25,7 @@ test('failed work is red with its cause, and good work gives its cost and files'
   const project = new Project({ 'prd.json': planOf(2) });
   const agent = agentThat({ 'T1:1': 'touch broken', 'T1:2': `rm broken; ${HONEST}`, 'T2:*': 'exit 3' });
   installClaude(project, `${agent}\n${CLAUDE_DONE}`);
-  await project.cli(['start', '--attempts', '2', '--check', 'test ! -e broken']);
+  await project.cliHere(['start', '--attempts', '2', '--check', 'test ! -e broken']);
 
   const { events } = await withTemporal((client) => client.workflow.getHandle(workflowId(project)).fetchHistory());
   const failures = events!.flatMap((event) => event.activityTaskFailedEventAttributes?.failure ?? []);
@@ -50,25 +50,33 @@ test.each(['alive', 'dead'])('a run that is stopped with its worker %s is Cancel
   const running = project.start(pauseAt('work'));
   await until(() => project.note('at-work'));
   if (worker === 'dead') running.kill('SIGKILL');
-  await project.cli(['stop']);
+  await project.cliHere(['stop']);
   await running;
   expect(await readState(project)).toBe('CANCELLED stopped');
   expect((await describe(project)).memo).toEqual({ tasks: ['T1 (Task 1): pending'] });
 });
 
-test('a heartbeat shows progress, and a resumed execution links to the one before', async () => {
+test('a heartbeat shows progress', async () => {
   const project = new Project({ 'prd.json': planOf(1) });
-  const running = project.start(`echo Thinking; ${pauseAt('work')}; ${HONEST}`);
+  const running = project.startHere(`echo Thinking; ${pauseAt('work')}; ${HONEST}`);
   await until(() => project.note('at-work'));
   const readHeartbeats = async () =>
     (await describe(project)).raw.pendingActivities!.map((each) => decode(each.heartbeatDetails));
   const heartbeat = await until(async () => (await readHeartbeats()).find((details) => details?.outputBytes));
   expect(heartbeat).toMatchObject({ task: 'T1', log: expect.stringContaining('implement') });
-  running.kill('SIGINT');
+  project.leaveNote('go');
+  await running;
+});
+
+test('a resumed execution links to the one before', async () => {
+  const project = new Project({ 'prd.json': planOf(1) });
+  const running = project.startHere(`${pauseAt('work')}; ${HONEST}`);
+  await until(() => project.note('at-work'));
+  await project.cliHere(['stop']);
   await running;
   const first = await describe(project);
   project.leaveNote('go');
-  await project.cli(['resume']);
+  await project.cliHere(['resume']);
   expect(await withTemporal((client) => historyText(client, workflowId(project)))).toContain(
     `/${first.runId}/timeline)`,
   );
@@ -87,9 +95,9 @@ test('an agent works on through continue-as-new, and is not started again', asyn
   const options = { workflowId: id, taskQueue: id, args, workflowIdConflictPolicy: 'TERMINATE_EXISTING' } as const;
   const { firstExecutionRunId } = await withTemporal((client) => client.workflow.start(RUN_WORKFLOW, options));
 
-  const running = project.start(agent);
+  const running = project.startHere(agent);
   await until(async () => (await describe(project)).raw.pendingActivities?.some((each) => each.heartbeatDetails));
-  await project.cli(['steer', 'Keep it small']);
+  await project.cliHere(['steer', 'Keep it small']);
   await until(async () => (await readState(project, firstExecutionRunId)) === 'CONTINUED_AS_NEW continued');
   project.leaveNote('go');
   expect((await running).exitCode).toBe(0);
@@ -102,7 +110,7 @@ test('a fault that lasts for seconds is waited out, and the user is told', async
   writeFiles(join(project.notes, 'bin'), {
     git: `#!/bin/sh\ncase "$*" in *write-tree*) [ -e "$NOTES/mended" ] || { ${failing}; } ;; esac\nPATH=/usr/bin:/bin exec git "$@"\n`,
   });
-  const running = project.start(HONEST);
+  const running = project.startHere(HONEST);
   await until(() => project.note(`ralph-home/runs/${existingRun(project)}/journal.jsonl`).includes('tried again'));
   await sleep(2500);
   project.leaveNote('mended');

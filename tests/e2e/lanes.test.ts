@@ -31,7 +31,7 @@ test("a Node project's Husky hook and .env work in the lane", async () => {
   );
   project.write({ '.env': 'TOKEN=a-very-secret-value\n' });
 
-  const run = await project.start(`${HONEST}; cat .env; rm -f debug.log; [ $RALPH_ATTEMPT != 1 ] || touch debug.log`);
+  const run = await project.startHere(`${HONEST}; cat .env; rm -f debug.log; [ $RALPH_ATTEMPT != 1 ] || touch debug.log`);
   expect(run).toMatchObject(SUCCESS);
   expect(run.all).not.toContain('a-very-secret-value');
   expect(project.calls()).toEqual(['implement T1 1', 'implement T1 2']);
@@ -50,7 +50,7 @@ test('a dependency that one task adds reaches every lane', async () => {
     echo $RALPH_LANE > "$NOTES/$RALPH_TASK_ID"
     until [ -e "$NOTES/T2" ] && [ -e "$NOTES/T3" ]; do sleep 0.1; done`;
 
-  const run = await project.start(agent, '--parallel', '2', '--check', `node -e "require('greeter')"`);
+  const run = await project.startHere(agent, '--parallel', '2', '--check', `node -e "require('greeter')"`);
   expect(run).toMatchObject(SUCCESS);
   expect(project.calls()).toHaveLength(3);
   expect(project.note('T2')).not.toBe(project.note('T3'));

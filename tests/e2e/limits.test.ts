@@ -9,7 +9,7 @@ test('a usage limit is waited out across a kill, holds every lane and spends no 
   await until(async () => project.calls().length && (await project.status()).state === 'waiting');
   first.kill('SIGKILL');
   await first;
-  expect((await project.cli(['resume', '--parallel', '2', '--independent'])).exitCode).toBe(0);
+  expect((await project.cliHere(['resume', '--parallel', '2', '--independent'])).exitCode).toBe(0);
   const [met = 0, ...later] = project.note('times').trim().split('\n').map(Number);
   expect(Math.min(...later)).toBeGreaterThanOrEqual(met + 6);
   expect((await project.status()).tasks).toMatchObject([{ attempts: 1 }, { attempts: 1 }]);
@@ -19,7 +19,7 @@ test('lanes share a budget, and tokens with no cost count against it', async () 
   const project = new Project({ 'prd.json': planOf(4) });
   const cutOff = claudeSays({ type: 'assistant', message: { id: 'm', content: [], usage: { input_tokens: 500_000 } } });
   installClaude(project, `until [ "$(wc -l < "$NOTES/calls")" -ge 2 ]; do sleep 0.05; done\n${cutOff}\nsleep 500`);
-  const { exitCode, stdout } = await project.cli([
+  const { exitCode, stdout } = await project.cliHere([
     'start',
     '--budget',
     '1',

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
@@ -44,7 +43,7 @@ test('a plan becomes one checked commit per task, each with its tick and its pro
   expect(existsSync(join(project.home, 'lanes'))).toBe(false);
   expect(statSync(project.home).mode & 0o077).toBe(0);
 
-  expect((await project.start(agent)).exitCode).toBe(0);
+  expect((await project.startHere(agent)).exitCode).toBe(0);
   expect(project.calls()).toHaveLength(4);
 });
 
@@ -84,7 +83,7 @@ test('a ralph.sh user changes one word, and the last plan is archived', async ()
   });
   project.write({ 'scripts/ralph/prd.json': planOf(2) });
   installClaude(project, `${agentThat({})}\n${CLAUDE_DONE}`);
-  expect((await project.cli(['start', '--tool', 'claude', '10'])).exitCode).toBe(0);
+  expect((await project.cliHere(['start', '--tool', 'claude', '10'])).exitCode).toBe(0);
 
   expect(project.note('prompt-implement-T1-1')).toMatch(/my way[^]*do not pick a story/);
   expect(project.note('prompt-implement-T1-1')).not.toContain('Notes on the project');
@@ -100,10 +99,10 @@ test('a ralph.sh user changes one word, and the last plan is archived', async ()
 test('a second start watches the live run, and --detach leaves it running', async () => {
   const project = new Project({ 'prd.json': planOf(1) });
   const agent = `${pauseAt('work')}; ${HONEST}`;
-  expect((await project.start(agent, '--detach')).exitCode).toBe(0);
+  expect((await project.startHere(agent, '--detach')).exitCode).toBe(0);
   await until(() => project.note('at-work'));
-  const second = project.start(agent, '--json');
-  await once(second.stdout, 'data');
+  const second = project.startHere(agent, '--json');
+  await until(() => second.output.stdout);
   project.leaveNote('go');
   const { exitCode, stdout } = await second;
   expect(exitCode).toBe(0);

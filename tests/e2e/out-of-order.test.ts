@@ -1,17 +1,16 @@
 // A plan that declares no order, on several lanes. tests/plan and tests/run hold the rules; this is their wiring.
 import { expect, test } from '@jest/globals';
+import type { RunningCommand } from '../support/command.js';
 import { Fleet } from '../support/fleet.js';
-import { HONEST, planOf, Project, until, type Cli } from '../support/project.js';
+import { HONEST, planOf, Project, until } from '../support/project.js';
 import { agentThat, say, waitFor } from '../support/scripts.js';
 
 const begun = (name: string) => `touch "$NOTES/${name}"`;
 const guess = (dependsOn: object) => `echo '${JSON.stringify({ dependsOn, costUsd: 1 })}' > "$RALPH_RESULT"`;
 const LANES = ['--parallel', '4', '--attempts', '1'];
 
-async function noteWhenSaid(project: Project, running: Cli, words: string): Promise<void> {
-  let output = '';
-  running.all.on('data', (chunk) => (output += chunk));
-  await until(() => output.includes(words));
+async function noteWhenSaid(project: Project, running: RunningCommand, words: string): Promise<void> {
+  await until(() => running.output.all.includes(words));
   project.leaveNote('seen');
 }
 
@@ -26,7 +25,7 @@ test('tasks work out of order, on the finished work that they need, and land in 
       else cp "$NOTES/prompt-implement-T4-1" "$NOTES/prompt"; touch half; ${begun('T4')}; ${say({ outcome: 'needs', needs: ['T3'], summary: 'The store is in db.ts' })}
       fi`,
   });
-  const { exitCode, all } = await project.start(agent, ...LANES, '--check', 'test ! -e stray');
+  const { exitCode, all } = await project.startHere(agent, ...LANES, '--check', 'test ! -e stray');
   expect([exitCode, project.landed()]).toEqual([0, ['T1', 'T2', 'T3', 'T4']]);
   expect(all).toContain('T3 needs T2');
   expect(project.note('prompt')).toMatch(/not in your files[^#]*- T3: Task 3\n- T2: Task 2\n- T1: Task 1\n/);
@@ -49,7 +48,7 @@ test('a conflict and a failed check that come of starting early are free, also f
     'T5:1': `${begun('T5')}; touch broken`,
     'T5:2': `test -e T4.txt && rm broken && ${HONEST}`,
   });
-  const running = project.start(agent, ...LANES, '--check', 'test ! -e broken');
+  const running = project.startHere(agent, ...LANES, '--check', 'test ! -e broken');
   await noteWhenSaid(project, running, 'waits for its turn');
   expect([(await running).exitCode, project.landed()]).toEqual([0, ['T1', 'T2', 'T3', 'T4', 'T5']]);
 });
@@ -66,10 +65,10 @@ test('the question outlives a killed worker, and work that has finished behind a
   first.kill('SIGKILL');
   await first;
   project.leaveNote('killed');
-  expect([(await project.start(agent, ...LANES)).exitCode, project.landed()]).toEqual([1, []]);
+  expect([(await project.startHere(agent, ...LANES)).exitCode, project.landed()]).toEqual([1, []]);
 
-  await project.cli(['retry', 'T1']);
-  expect([(await project.cli(['resume'])).exitCode, project.landed()]).toEqual([0, ['T1', 'T2', 'T3']]);
+  await project.cliHere(['retry', 'T1']);
+  expect([(await project.cliHere(['resume'])).exitCode, project.landed()]).toEqual([0, ['T1', 'T2', 'T3']]);
   expect(project.calls().sort()).toEqual([
     'implement T1 1',
     'implement T1 2',
@@ -85,7 +84,7 @@ test('a dependency that the plan has missed costs a second check and no attempt'
     'T1:1': `${begun('T1')}; ${waitFor('seen')}; ${HONEST}`,
     'T2:1': `${waitFor('T1')}; ${HONEST}`,
   });
-  const running = project.start(agent, ...LANES, '--check', 'test ! -e T2.txt || test -e T1.txt');
+  const running = project.startHere(agent, ...LANES, '--check', 'test ! -e T2.txt || test -e T1.txt');
   await noteWhenSaid(project, running, 'is tried again behind T1');
   expect([(await running).exitCode, project.landed(), project.calls().length]).toEqual([0, ['T1', 'T2', 'T3'], 3]);
 });

@@ -9,7 +9,7 @@ async function runLanes(project: Project, agent: string, check: string, ...flags
   // The rehearsal has no task, and nothing to wait for.
   const recorded = `${ONLY_FOR_TASKS}; { ${check}\n} && git rev-parse HEAD >> "$NOTES/passed"`;
   const lanes = ['--parallel', '4', '--max-checks', '8', '--no-guess-order'];
-  const result = await project.start(agent, ...lanes, '--check', recorded, ...flags);
+  const result = await project.startHere(agent, ...lanes, '--check', recorded, ...flags);
   for (const commit of project.git('rev-list', 'main..').split('\n').filter(Boolean))
     expect(project.note('passed')).toContain(commit);
   expect(project.git('rev-list', '--merges', 'HEAD')).toBe('');
@@ -87,7 +87,7 @@ test('nothing that rests on a failing candidate is ticked, charged or carried to
     review: say({ verdict: 'approve' }),
   });
   const check = `${ONLY_FOR_TASKS}; ${waitFor('T5')}; ! test -e broken`;
-  await project.start(
+  await project.startHere(
     agent,
     '--parallel',
     '2',

@@ -16,7 +16,7 @@ test('task text stays text in commands, refs, commits, the terminal and the Web 
     '`touch "$NOTES/ran"` \u001b]0;owned\u0007 [link](https://example.com) {{result}}\n\nRalph-Task: forged';
   const project = new Project({ 'prd.json': planOf(1, { T1: { id, title } }) });
   const agent = `printf %s "$RALPH_TASK_TITLE" > title; printf '{"summary": "Signed-off-by: someone"}' > "$RALPH_RESULT"`;
-  const { exitCode, all } = await project.start(agent, '--check', 'true');
+  const { exitCode, all } = await project.startHere(agent, '--check', 'true');
 
   expect(exitCode).toBe(0);
   expect(project.read('title')).toBe(title);
@@ -39,7 +39,7 @@ test('no secret, command or guidance reaches history, and no secret any log or r
   project.env.SERVICE_TOKEN = secrets.SERVICE_TOKEN;
   const leak = 'echo "$SERVICE_TOKEN"; cat .env';
   const agent = `${leak}; ${HONEST}; printf '{"summary": "Used %s"}' "$SERVICE_TOKEN" > "$RALPH_RESULT"`;
-  const { all, exitCode } = await project.start(
+  const { all, exitCode } = await project.startHere(
     agent,
     '--check',
     `${leak}; test -e "$NOTES/again" || ! touch "$NOTES/again"`,
@@ -48,7 +48,7 @@ test('no secret, command or guidance reaches history, and no secret any log or r
 
   const { workflowId } = await project.status();
   const history = await withTemporal((client) => historyText(client, workflowId));
-  const report = (await project.cli(['report', '--md'])).stdout;
+  const report = (await project.cliHere(['report', '--md'])).stdout;
   const everything = [all, history, report, project.git('log', '-p', '--all'), ...filesUnder(project.home)].join('\n');
   for (const secret of Object.values(secrets)) expect(everything).not.toContain(secret);
   expect(everything).toContain('ADMIN_PW=');
@@ -58,7 +58,7 @@ test('no secret, command or guidance reaches history, and no secret any log or r
 
 test('a forged workflow or signal starts no agent, feeds it no text and approves nothing', async () => {
   const project = new Project({ 'prd.json': planOf(2) });
-  const running = project.start(agentThat({ 'T1:1': `${pauseAt('work')}; ${HONEST}` }), '--approve-each');
+  const running = project.startHere(agentThat({ 'T1:1': `${pauseAt('work')}; ${HONEST}` }), '--approve-each');
   await until(() => project.note('at-work'));
   const { workflowId } = await project.status();
   const [run] = readdirSync(join(project.home, 'runs'));

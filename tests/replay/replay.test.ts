@@ -1,17 +1,27 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { execa } from 'execa';
+import { Worker } from '@temporalio/worker';
+import { installRuntime } from '../../src/worker.js';
 import { runCommand } from '../support/command.js';
 import { tempFolder } from '../support/folders.js';
 
 const HISTORIES = 'tests/replay/histories';
 
+const names = readdirSync(HISTORIES);
+const recorded = names.map((name) => readFileSync(join(HISTORIES, name), 'utf8'));
+
 test('the recorded histories replay, so a run that is open survives an upgrade', async () => {
-  // In a process of its own, since Temporal's sandbox does not run inside Jest's.
-  const { stdout } = await execa('node_modules/.bin/tsx', ['tests/replay/replay.ts']);
-  expect(stdout.split('\n')).toEqual(readdirSync(HISTORIES).map((name) => `${name}: replayed`));
-  const recorded = readdirSync(HISTORIES).map((name) => readFileSync(join(HISTORIES, name), 'utf8'));
+  installRuntime();
+  const histories = names.map((workflowId, index) => ({ workflowId, history: JSON.parse(recorded[index]) }));
+  const options = { workflowBundle: { codePath: 'dist/workflows.js' } };
+  const results = [];
+  for await (const { workflowId, error } of Worker.runReplayHistories(options, histories))
+    results.push(`${workflowId}: ${error ?? 'replayed'}`);
+  expect(results).toEqual(names.map((name) => `${name}: replayed`));
+});
+
+test('the recorded histories hold each kind of step', () => {
   for (const step of [
     'implement',
     'writeApproach',

@@ -108,7 +108,7 @@ test('search attributes are registered where that is allowed', async () => {
 test('a plan runs through mTLS with an API key, in a namespace where we may register nothing', async () => {
   const env = { ...secured, TEMPORAL_NAMESPACE: await newNamespace() };
   const project = new Project({ 'prd.json': planOf(1) });
-  const run = await project.cli(['start', '--agent-cmd', HONEST, '--check', 'true'], { env });
+  const run = await project.cliHere(['start', '--agent-cmd', HONEST, '--check', 'true'], { env });
   expect(run).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('<promise>COMPLETE</promise>') });
 
   const connection = await Connection.connect((await find(env))!.connectionOptions);

@@ -18,7 +18,7 @@ test('an execution whose worker died as the run halted is closed as halted when 
   const { runId } = await describe();
 
   project.leaveNote('go');
-  expect((await project.cli(['resume'])).exitCode).toBe(0);
+  expect((await project.cliHere(['resume'])).exitCode).toBe(0);
   const { status, typedSearchAttributes } = await describe(runId);
   expect([status.name, typedSearchAttributes.get({ name: 'RalphState', type: 'KEYWORD' })]).toEqual([
     'FAILED',

@@ -44,5 +44,5 @@ test('start does not call a plan done whose last commit was undone', async () =>
   const project = new Project({ 'prd.json': planOf(1) });
   await runLoop(project, HONEST);
   project.git('reset', '-q', '--soft', 'HEAD~');
-  expect(await project.start(HONEST)).toMatchObject({ exitCode: 2, stderr: STRANDED.message });
+  expect(await project.startHere(HONEST)).toMatchObject({ exitCode: 2, stderr: STRANDED.message });
 });
