@@ -18,7 +18,9 @@ test("start says that a subscriber's exported key is not billed, and the agent d
 test('plan new says that the key is billed, before it asks', async () => {
   const project = new Project({});
   installClaude(project, 'exit 1');
-  const { stderr } = await project.cliHere(['plan', 'new', 'dates', '--yes'], { env: { ANTHROPIC_API_KEY: 'dummy-key' } });
+  const { stderr } = await project.cliHere(['plan', 'new', 'dates', '--yes'], {
+    env: { ANTHROPIC_API_KEY: 'dummy-key' },
+  });
   expect(stderr).toMatch(/^claude is billed per token to ANTHROPIC_API_KEY.\nAsking claude/);
 });
 

@@ -25,7 +25,10 @@ test('uncommitted work stops a new run, and with --allow-dirty stays exactly as 
     'untracked.txt': 'new',
   });
   project.git('add', 'staged.txt');
-  expect(await project.startHere(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('--allow-dirty') });
+  expect(await project.startHere(HONEST)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('--allow-dirty'),
+  });
   expect((await project.startHere(HONEST, '--allow-dirty')).exitCode).toBe(0);
   expect(project.git('status', '--porcelain')).toBe(' M edited.txt\nM  staged.txt\n?? untracked.txt');
   expect(project.git('show', '--format=%s', '--name-only', 'HEAD~')).toBe(
@@ -98,7 +101,10 @@ async function withOpenRunOfAnotherPlan(): Promise<Project> {
 
 test('an open run is not finished in place of another plan', async () => {
   const project = await withOpenRunOfAnotherPlan();
-  expect(await project.startHere(HONEST)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('another plan') });
+  expect(await project.startHere(HONEST)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('another plan'),
+  });
 });
 
 test('a branch that was pushed and deleted is not done again', async () => {

@@ -31,7 +31,9 @@ test("a Node project's Husky hook and .env work in the lane", async () => {
   );
   project.write({ '.env': 'TOKEN=a-very-secret-value\n' });
 
-  const run = await project.startHere(`${HONEST}; cat .env; rm -f debug.log; [ $RALPH_ATTEMPT != 1 ] || touch debug.log`);
+  const run = await project.startHere(
+    `${HONEST}; cat .env; rm -f debug.log; [ $RALPH_ATTEMPT != 1 ] || touch debug.log`,
+  );
   expect(run).toMatchObject(SUCCESS);
   expect(run.all).not.toContain('a-very-secret-value');
   expect(project.calls()).toEqual(['implement T1 1', 'implement T1 2']);
