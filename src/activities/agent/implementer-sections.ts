@@ -47,6 +47,7 @@ export async function listProjectSections(
 /** The loop adds patterns at the end of the list, above any subsection. A newer one may correct an older one. */
 function describePatterns(patterns: string, source: string | undefined): PromptSection {
   const whole = section('Codebase Patterns', [patterns], { mostBytes: 1100, source });
+  if (whole.text.startsWith('#')) return whole;
   const [list = '', ...subsections] = whole.text.split(/\n+(?=#)/);
   const newestFirst = list.split(/\n+(?=[-*] )/).reverse();
   return { ...whole, textToCut: ['The newest first:', ...newestFirst, ...subsections].join('\n') };

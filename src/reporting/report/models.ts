@@ -28,7 +28,8 @@ export function listModelUse({ spans, attempts }: History): ModelUse[] {
       model: model ?? UNNAMED,
       tasks: countTasks(work),
       landed: countTasks(authors.filter((span) => span.model === model)),
-      attempts: work.length,
+      // An agent that waits for an earlier task and the one that goes on from it make one attempt.
+      attempts: new Set(work.map(({ task, attempt }) => `${attempt} ${task}`)).size,
       ...toCost(own.reduce<Spending>((spent, { usage }) => (usage ? addSpending(spent, usage) : spent), {})),
     };
   });

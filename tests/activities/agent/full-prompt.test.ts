@@ -33,6 +33,15 @@ test('the oldest patterns are cut first, and the newest stays although a subsect
   expect(prompt).not.toContain('Old pattern 1 ');
 });
 
+test('patterns that are all in subsections stay under their headings when they are cut', async () => {
+  const project = new Project({
+    'prd.json': planOf(1),
+    'progress.txt': `## Codebase Patterns\n### Only in tests\n- Mock the clock\n\n### Elsewhere\n${OLD_PATTERNS}`,
+  });
+  await runLoop(project, agentThat({}));
+  expect(project.note('prompt-implement-T1-1')).toMatch(/### Only in tests\n- Mock the clock\n[^]*The rest is in/);
+});
+
 test("the plan's context and the patterns make room for guidance, and the task does not", async () => {
   const guidance = `${'Mind this. '.repeat(125)}THE LAST WORD`;
   const prompt = await promptAfter([guidance]);

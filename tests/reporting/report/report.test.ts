@@ -85,6 +85,20 @@ test('gives the tasks, attempts and cost of each model', async () => {
   expect(await reportOf(recording.run, 'markdown')).toContain('| small | 2 | 1 | 2 | $0.30 |');
 });
 
+test('a wait for an earlier task adds to the cost of a model, and not to its attempts', async () => {
+  const recording = new Recording(2);
+  const place = { tool: 'claude', model: 'small', machine: 'here', lane: 2, log: 'log', base: '', files: '' };
+  const start = { step: 'implement', attempt: 1, wording: '', needs: [], builtOn: [], conflicts: [], ...place };
+  const runAgent = (job: string) =>
+    recording.add(
+      { type: 'agent-started', task: 'T2', job, ...start },
+      { type: 'agent-ended', task: 'T2', job, log: 'log', usage: { costUsd: 0.1 }, elapsedMs: 1 },
+    );
+  runAgent('1').add({ type: 'deferred', task: 'T2', job: '1', cause: 'needs', tasks: ['T1'], message: 'waits' });
+  runAgent('2');
+  expect(await reportOf(recording.run, 'markdown')).toContain('| small | 1 | 0 | 1 | $0.20 |');
+});
+
 test('100 tasks fit in 5 MB, each with a part of its diff, and their Markdown fits a pull request', async () => {
   const { run } = recordLongRun(100);
   const page = await reportOf(run, 'html');
