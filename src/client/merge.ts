@@ -1,11 +1,12 @@
 import { UsageError } from '../lib/errors.js';
 import { listSome } from '../lib/lists.js';
 import { oneLine } from '../lib/text.js';
-import { findLatestBase, findMerge } from '../run/merges.js';
+import { findBaseBranch } from '../run/base-branch.js';
+import { findMerge } from '../run/merges.js';
 import type { StoredRun } from '../run/store.js';
 import { Git } from '../workspace/git/git.js';
 import type { Launched } from './backend/backend.js';
-import { refreshRun, runsAt } from './find.js';
+import { refreshRun } from './find.js';
 import { resumeRun, type ResumeOptions } from './start/resume.js';
 import { sendCommand } from './steer.js';
 
@@ -36,7 +37,7 @@ export async function requestMerge(
     throw new UsageError(
       "A fleet's workers cannot see your branches. Merge its branch with git, or by a pull request.",
     );
-  const branch = base ?? findLatestBase(state) ?? findOrigin(run);
+  const branch = base ?? findBaseBranch(run);
   if (branch === undefined || branch === run.manifest.branch)
     throw new UsageError(`The run works on ${run.manifest.branch}, and knows no other branch. Name one with --base.`);
   await assertRelated(run, branch);
@@ -51,11 +52,6 @@ export async function requestMerge(
     );
   await sendCommand(run, { type: 'merge-requested', branch, finishes });
 }
-
-/** A run that began on its own branch has the base of the earlier run that made that branch. */
-const findOrigin = ({ manifest: { root, branch, forkedFrom } }: StoredRun): string | undefined =>
-  forkedFrom ??
-  runsAt(root).find(({ manifest }) => manifest.branch === branch && manifest.forkedFrom)?.manifest.forkedFrom;
 
 async function assertRelated({ manifest }: StoredRun, base: string): Promise<void> {
   const git = new Git(manifest.root);

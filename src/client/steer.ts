@@ -34,7 +34,7 @@ export async function steerRun(
 ): Promise<string[]> {
   requireText(text, 'what the agent should know');
   await refreshRun(run);
-  const key = task === undefined ? undefined : await openTask(run, task);
+  const key = task === undefined ? undefined : await findOpenTask(run, task);
   const { state } = run.journal;
   // A further merge of the base branch may still need an agent.
   if (!state.mergeRequest) refuseMergedRun(run);
@@ -62,7 +62,7 @@ export async function retryTask(run: StoredRun, task: string): Promise<void> {
 
 /** The task is never ticked, so the run ends with work remaining. */
 export async function skipTask(run: StoredRun, task: string): Promise<void> {
-  await sendCommand(run, { type: 'skipped', task: await openTask(run, task) });
+  await sendCommand(run, { type: 'skipped', task: await findOpenTask(run, task) });
 }
 
 /** Accepts a task's work or approach over any second opinion. The checks still run. */
@@ -76,13 +76,13 @@ export async function approveTask(run: StoredRun, task: string): Promise<void> {
 }
 
 export async function findIdleTask(run: StoredRun, name: string): Promise<string> {
-  const key = await openTask(run, name);
+  const key = await findOpenTask(run, name);
   if (getRunningAgent(getRecord(run.journal.state, key)))
     throw new UsageError(`An agent is at work on ${oneLine(name)}. Wait for it, or stop the run first.`);
   return key;
 }
 
-async function openTask(run: StoredRun, name: string): Promise<string> {
+async function findOpenTask(run: StoredRun, name: string): Promise<string> {
   await refreshRun(run);
   const key = resolveTaskKey(run.journal.state, name);
   if (!run.journal.state.tasks.get(key)?.done) return key;

@@ -27,6 +27,8 @@ export const slug = (text: string, longest = 40): string =>
 export const digest = (content: string | Buffer, length = 8): string =>
   createHash('sha256').update(content).digest('hex').slice(0, length);
 
+export const shortCommit = (commit: string): string => commit.slice(0, 8);
+
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** The Web UI renders summaries as Markdown. Look-alikes stay readable where it shows them raw, as escapes would not. */

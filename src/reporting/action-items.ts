@@ -108,8 +108,10 @@ function toActionItem(
     const remedies = [act('retry', 'try it as it is'), skip];
     return { kind: 'too-large', headline: 'is too large: split it in the plan', message, remedies };
   }
-  // Work with no files is a claim that nothing needed changing, which only a reviewer can have refused.
-  const hasWork = work && !work.conflicts.length && (work.files.length || lastFailure?.cause === 'review');
+  // Work with no files is a merge that keeps the run's side, or a claim that nothing needed changing, which only a
+  // reviewer can have refused.
+  const hasWork =
+    work && !work.conflicts.length && (work.files.length || work.merged?.length || lastFailure?.cause === 'review');
   // Approval overrules an agent or a reviewer. A check or a hook would only refuse the same work again.
   const isWorthTaking = hasWork && !['check', 'hook', 'conflict'].includes(lastFailure?.cause ?? '');
   const approve = isWorthTaking ? [act('approve', 'take its work; the checks still run')] : [];

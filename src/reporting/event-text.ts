@@ -1,8 +1,8 @@
 import { listSome } from '../lib/lists.js';
-import { oneLine, plural } from '../lib/text.js';
+import { oneLine, plural, shortCommit } from '../lib/text.js';
 import type { EventOfType } from '../run/events.js';
 import type { Span } from './attempt-history.js';
-import { dateTime, duration, shortCommit, spendingText, toCost } from './format.js';
+import { dateTime, duration, spendingText, toCost } from './format.js';
 import type { WatchEvent } from './watch.js';
 
 export type Tone = 'plain' | 'quiet' | 'good' | 'warning' | 'bad';

@@ -47,8 +47,6 @@ export function dateTime(at: number): string {
   return local.toISOString().slice(0, 16).replace('T', ' ');
 }
 
-export const shortCommit = (commit: string): string => commit.slice(0, 8);
-
 export const linesText = ({ added, removed }: Omit<DiffSize, 'files'>): string => `+${added} −${removed}`;
 
 export const sizeText = (size: DiffSize): string =>

@@ -15,11 +15,16 @@ export function computeLimits(state: RunState, settings: Settings): RunLimits {
 }
 
 /** The flags that `resume` needs before another agent can start. */
-export function listFlagsToRaise(state: RunState, settings: Settings): string[] {
+export function listFlagsToRaise(state: RunState, settings: Settings, atBudget = state.halt?.atBudget): string[] {
   const { budgetUsd, budgetTokens } = budgetsLeft(state, settings);
-  const { iterationsLeft } = computeLimits(state, settings);
-  const left = { '--budget USD': budgetUsd, '--token-budget N': budgetTokens, '--max-iterations N': iterationsLeft };
-  return Object.entries(left).flatMap(([flag, amount = Infinity]) => (amount <= 0 ? flag : []));
+  const { iterationsLeft = Infinity, budgetSpent } = computeLimits(state, settings);
+  // An agent may stop short of a budget, and does not say of which.
+  const isSpent = (left?: number): boolean => left !== undefined && (left <= 0 || (Boolean(atBudget) && !budgetSpent));
+  return [
+    ...(isSpent(budgetUsd) ? ['--budget USD'] : []),
+    ...(isSpent(budgetTokens) ? ['--token-budget N'] : []),
+    ...(iterationsLeft <= 0 ? ['--max-iterations N'] : []),
+  ];
 }
 
 export function budgetsLeft(state: RunState, settings: Settings): BudgetSlice {

@@ -131,7 +131,8 @@ const runEventSchema = z.discriminatedUnion('type', [
   }),
   /** An agent's service cannot be used until then. */
   event('held', { tool: text, cause: z.enum(['limit', 'transient']), until: z.number(), message: text }),
-  event('halted', { message: text, reopen: z.array(text).optional() }),
+  /** `atBudget`: an agent stopped at what was left of the budget, whatever it reports to have spent. */
+  event('halted', { message: text, reopen: z.array(text).optional(), atBudget: z.boolean().optional() }),
   /** `droppedFrom` is the task from whose commit an agent's edit was left out. */
   event('notice', { message: text, droppedFrom: text.optional() }),
 ]);

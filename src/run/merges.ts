@@ -23,7 +23,3 @@ export function findPlanCommit(state: RunState, commit: string): string {
 
 /** No more work can be added to the run. */
 export const isFinishedByMerge = (state: RunState): boolean => Boolean(state.merged ?? findArchiveCommit(state));
-
-/** The base branch of the latest `sync` or `merge`, which `--base` may have named. */
-export const findLatestBase = ({ mergeRequest, merged, merges }: RunState): string | undefined =>
-  (mergeRequest ?? merged ?? merges.at(-1))?.branch;

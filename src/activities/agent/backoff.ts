@@ -2,6 +2,7 @@
 import type { AgentError, AgentReport } from '../../agents/types.js';
 import type { Settings } from '../../lib/config/schema.js';
 import type { JobResult } from '../../lib/process/types.js';
+import { listFlagsToRaise } from '../../run/budget.js';
 import type { EventBody } from '../../run/events.js';
 import type { RunState } from '../../run/run-state.js';
 import type { TaskRecord } from '../../run/task-state.js';
@@ -44,18 +45,15 @@ export function classifyInterruption(
       // With several lanes it had only a share, and goes on with another for as long as the budget lasts.
       if (settings.parallel > 1 && (report?.usage.costUsd || report?.usage.tokens))
         return { cause: 'service', events: [] };
-      return {
-        cause: 'service',
-        events: [
-          {
-            type: 'halted',
-            message: 'The budget is spent. Raise it with `ralph-temporal resume --budget USD` or `--token-budget N`.',
-          },
-        ],
-      };
+      return { cause: 'service', events: [haltAtBudget(state, settings)] };
     default:
       return undefined;
   }
+}
+
+function haltAtBudget(state: RunState, settings: Settings): EventBody {
+  const resume = ['ralph-temporal resume', ...listFlagsToRaise(state, settings, true)].join(' ');
+  return { type: 'halted', message: `The budget is spent. Raise it with \`${resume}\`.`, atBudget: true };
 }
 
 function waitAfterCrash(tool: string, earlierCrashes: number): EventBody[] {

@@ -4,7 +4,7 @@ import { basename, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { privateFolder, readIfThere, readRecord, writeRecord } from '../../lib/files.js';
 import { listSome } from '../../lib/lists.js';
-import { oneLine } from '../../lib/text.js';
+import { oneLine, shortCommit } from '../../lib/text.js';
 import { diskFiles, loadPlan } from '../../plan/load.js';
 import type { Plan, PlanFiles } from '../../plan/types.js';
 import { getRunFile } from '../../run/run-file.js';
@@ -49,7 +49,7 @@ export async function inspectCheckout(run: WatchNeeds): Promise<void> {
     const { head, dirty, plan } = await readCheckout(run);
     const changes = Object.keys(dirty).filter((path) => dirty[path] !== before.dirty[path]);
     if (head && head !== before.head && !recorder.state.commits.has(head))
-      changes.push(`HEAD (now ${head.slice(0, 7)})`);
+      changes.push(`HEAD (now ${shortCommit(head)})`);
     if (changes.length)
       recorder.noticeOnce(
         `Your checkout changed while an agent worked without a sandbox: ${oneLine(listSome(changes))}.`,

@@ -1,7 +1,7 @@
 // Tries the set-up, the checks and a commit before any task has to pass them, so that no agent is paid for what it
 // cannot mend. It also learns which checks are red already.
 import { join } from 'node:path';
-import { digest } from '../../lib/text.js';
+import { digest, shortCommit } from '../../lib/text.js';
 import { raiseStandards, type CheckStandard } from '../../run/check-standards.js';
 import type { EventBody } from '../../run/events.js';
 import type { RunState } from '../../run/run-state.js';
@@ -82,7 +82,7 @@ const pointAt = ({ stored }: Needs<'stored'>, log = ''): string => `Its output i
 const describeRegressions = (run: Needs<'stored'>, baselines: Baseline[], commit: string): string[] =>
   baselines.flatMap(({ red, missedStandard }) =>
     red && missedStandard
-      ? `A change from outside the run has broken a check at ${commit.slice(0, 7)}. ` +
+      ? `A change from outside the run has broken a check at ${shortCommit(commit)}. ` +
         `${describeCheckFailure(red, missedStandard).message} ${pointAt(run, red.log)}`
       : [],
   );

@@ -1,5 +1,5 @@
 // The tip is the ref that tasks land on. Git holds the truth about it, and the journal follows.
-import { oneLine, plural } from '../../lib/text.js';
+import { oneLine, plural, shortCommit } from '../../lib/text.js';
 import { describeWeakerChecks, isGuarding } from '../../run/check-standards.js';
 import { findArchiveCommit } from '../../run/merges.js';
 import { aboutTask, getRecord } from '../../run/run-state.js';
@@ -101,7 +101,7 @@ export async function adoptBranch(run: TipNeeds): Promise<void> {
 
   const count = Number(await repository.git.run(['rev-list', '--count', head, `^${tip}`]));
   const news = count ? `has ${plural(count, 'commit')} by others` : 'was moved back';
-  const message = `${stored.manifest.branch} ${news}. The run builds on ${head.slice(0, 7)}.`;
+  const message = `${stored.manifest.branch} ${news}. The run builds on ${shortCommit(head)}.`;
   recorder.record(
     { type: 'tip-moved', commit: head, cause: 'others', message, requeued },
     { type: 'published', commit: head },

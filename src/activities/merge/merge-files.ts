@@ -1,5 +1,6 @@
 // Merges the base branch's files into the run's. No agent may edit the plan or the progress file, so a conflict in
 // those is settled here.
+import { shortCommit } from '../../lib/text.js';
 import { isPlanFile } from '../../plan/formats/file-names.js';
 import { loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
@@ -94,7 +95,7 @@ async function keepNextPlan(run: MergeNeeds, sides: Sides, plan: Plan, merged: M
     );
   else
     run.recorder.noticeOnce(
-      `${branch} has changed ${plan.path} too, and the two do not merge, so the run keeps its own. \`git diff ${fork.slice(0, 7)} ${head.slice(0, 7)} -- ${plan.path}\` shows what is left out.`,
+      `${branch} has changed ${plan.path} too, and the two do not merge, so the run keeps its own. \`git diff ${shortCommit(fork)} ${shortCommit(head)} -- ${plan.path}\` shows what is left out.`,
       { droppedFrom: key },
     );
   return merged;

@@ -1,7 +1,7 @@
 // The text that a run hands to Temporal's Web UI.
 import type { RunSummary, TaskLabel, TaskTable } from '../../contract.js';
 import type { Settings } from '../../lib/config/schema.js';
-import { asMarkdown, oneLine } from '../../lib/text.js';
+import { asMarkdown, oneLine, shortCommit } from '../../lib/text.js';
 import { getTaskName } from '../../reporting/task-names.js';
 import { listTaskStatuses, type TaskStatus } from '../../reporting/task-status.js';
 import type { Ending } from '../../run/event-parts.js';
@@ -73,4 +73,4 @@ function chooseRows(tasks: TaskStatus[], most: number): TaskStatus[] {
 }
 
 const describeStatus = ({ commit, unchecked, status }: TaskStatus): string =>
-  commit ? `landed as ${commit.slice(0, 7)}${unchecked ? ', unchecked' : ''}` : status;
+  commit ? `landed as ${shortCommit(commit)}${unchecked ? ', unchecked' : ''}` : status;

@@ -4,10 +4,10 @@ import type { Failure } from '../../workspace/checks/failures/read.js';
 import { redact } from '../../lib/secrets/redact.js';
 import type { Attempt } from '../attempt-history.js';
 import type { Tone } from '../event-text.js';
+import { findFailingTests } from '../failing-tests.js';
 import { toCost, type Cost } from '../format.js';
 import { LogFollower } from '../tail.js';
 import { getTaskName } from '../task-names.js';
-import { findFailingTests } from './failing-tests.js';
 import { cutText, sum } from './room.js';
 import { judgeSpan } from './span-verdict.js';
 

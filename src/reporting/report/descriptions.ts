@@ -1,7 +1,8 @@
 // What the plan asks of each task.
 import { existsSync } from 'node:fs';
-import { loadPlan } from '../../plan/load.js';
+import { diskFiles, loadPlan } from '../../plan/load.js';
 import type { Plan, Task } from '../../plan/types.js';
+import { findPlanCommit } from '../../run/merges.js';
 import { getRunFile } from '../../run/run-file.js';
 import type { StoredRun } from '../../run/store.js';
 import { Repository } from '../../workspace/git/repository.js';
@@ -22,14 +23,16 @@ export async function readDescriptions(run: StoredRun): Promise<Map<string, Desc
   return new Map(plan?.tasks.map((task) => [task.key, describeTask(task)]));
 }
 
-async function readPlan({ manifest: { root, planPaths, base }, journal }: StoredRun): Promise<Plan | undefined> {
-  if (!getRunFile(planPaths.plan).pathInGit) return loadPlan(planPaths.plan);
+async function readPlan({ manifest, journal: { state } }: StoredRun): Promise<Plan | undefined> {
+  const { root, planPaths, base, reading } = manifest;
+  if (!getRunFile(planPaths.plan).pathInGit) return loadPlan(planPaths.plan, diskFiles, reading);
   if (!existsSync(root)) return undefined;
   const repository = await Repository.open(root);
-  const readAt = (commit = base): Promise<Plan> => loadPlan(planPaths.plan, repository.files(commit));
+  const readAt = (commit = base): Promise<Plan> =>
+    loadPlan(planPaths.plan, repository.files(findPlanCommit(state, commit)), reading);
   try {
-    // The tip may have lost the plan to an archive, or to an edit that broke it.
-    return await readAt(journal.state.tip).catch(() => readAt(journal.state.landings.at(-1)?.commit));
+    // An edit may have broken the plan at the tip.
+    return await readAt(state.tip).catch(() => readAt(state.landings.at(-1)?.commit));
   } finally {
     repository.close();
   }

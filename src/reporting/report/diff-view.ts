@@ -1,8 +1,8 @@
 // A commit's diff as HTML. diff2html numbers the lines, escapes them and marks the words that changed.
 import { html, type Diff2HtmlConfig } from 'diff2html';
 import { quote } from 'shell-quote';
-import { plural } from '../../lib/text.js';
-import { linesText, shortCommit } from '../format.js';
+import { plural, shortCommit } from '../../lib/text.js';
+import { linesText } from '../format.js';
 import type { CommitChange, FileChange } from './changes.js';
 import { markup, Markup } from './html.js';
 

@@ -1,8 +1,8 @@
 // The report in short, for a pull request: no diffs, logs or pictures.
 import { listSome } from '../../lib/lists.js';
-import { oneLine, printable } from '../../lib/text.js';
+import { oneLine, printable, shortCommit } from '../../lib/text.js';
 import type { ActionItem, SuggestedCommand } from '../action-items.js';
-import { costText, duration, shortCommit, sizeText, spendingText } from '../format.js';
+import { costText, duration, sizeText, spendingText } from '../format.js';
 import { describeState, tally } from '../outcome.js';
 import { statusWord } from '../task-status.js';
 import { describeStanding } from '../verdict/standing.js';

@@ -1,7 +1,7 @@
 // One task on the page: a row that opens to its description, its diff and its attempts.
-import { plural } from '../../lib/text.js';
+import { plural, shortCommit } from '../../lib/text.js';
 import { pickTone } from '../event-text.js';
-import { costText, duration, linesText, shortCommit, sizeText, spendingText } from '../format.js';
+import { costText, duration, linesText, sizeText, spendingText } from '../format.js';
 import { statusWord } from '../task-status.js';
 import type { AttemptReport, Excerpt } from './attempts.js';
 import { cutNote, diffView } from './diff-view.js';

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { isPlainObject } from '../../lib/is-object.js';
+import { findMerge } from '../../run/merges.js';
 import type { StoredRun } from '../../run/store.js';
 import { Repository } from '../../workspace/git/repository.js';
 import { gitForDiffs, LOG_EACH_COMMIT } from '../diffs.js';
@@ -70,14 +71,18 @@ export async function findNewDependencies(run: StoredRun, commits: string[]): Pr
   const changes = Array.from(stdout.matchAll(/\0([0-9a-f]{40,})\0\n((?:[^\0]+\0)+)/g));
   if (!changes.length) return found;
 
+  const { state } = run.journal;
   const repository = await Repository.open(run.manifest.root);
   const packagesAt = async (commit: string, path: string): Promise<string[]> =>
     listPackages(path, await repository.files(commit).read(path));
   try {
     for (const [, commit = '', paths = ''] of changes) {
       const added: NewDependencies[] = [];
+      // What `sync` or `merge` brought from the base branch is not new to it.
+      const merge = findMerge(state, state.commits.get(commit)?.task ?? '');
+      const parents = [`${commit}^`, ...(merge ? [merge.commit] : [])];
       for (const manifest of paths.split('\0').filter(Boolean)) {
-        const before = new Set(await packagesAt(`${commit}^`, manifest));
+        const before = new Set((await Promise.all(parents.map((parent) => packagesAt(parent, manifest)))).flat());
         const names = [...new Set(await packagesAt(commit, manifest))].filter((name) => !before.has(name));
         if (names.length) added.push({ manifest, names });
       }

@@ -2,9 +2,10 @@
 import { existsSync } from 'node:fs';
 import { listSome } from '../../lib/lists.js';
 import { plural } from '../../lib/text.js';
-import { findLatestBase } from '../../run/merges.js';
+import { findBaseBranch } from '../../run/base-branch.js';
 import type { StoredRun } from '../../run/store.js';
 import { Git, listRefs } from '../../workspace/git/git.js';
+import { mergeCommits, mergePlainly } from '../../workspace/git/trees.js';
 
 export interface Standing {
   base: string;
@@ -24,12 +25,12 @@ const USUAL_BASES = ['main', 'master'];
 
 /** Undefined if there is no base branch, or the repository or the run's commits are gone. */
 export async function readStanding(run: StoredRun): Promise<Standing | undefined> {
-  const { root, branch, forkedFrom } = run.manifest;
+  const { root, branch } = run.manifest;
   if (!existsSync(root)) return undefined;
   const git = new Git(root);
   const refs = await listRefs(git, 'refs/heads').catch(() => new Map<string, string>());
   const headOf = (name: string): string | undefined => refs.get(`refs/heads/${name}`);
-  const known = findLatestBase(run.journal.state) ?? forkedFrom;
+  const known = findBaseBranch(run);
   const base = (known ? [known] : USUAL_BASES).find(headOf);
   const baseCommit = base && headOf(base);
   if (!base || !baseCommit || base === branch) return undefined;
@@ -42,7 +43,7 @@ export async function readStanding(run: StoredRun): Promise<Standing | undefined
   const counts = await countCommits(git, baseCommit, branchCommit);
   if (!counts) return undefined;
   const [behind = 0, ahead = 0] = counts;
-  const conflicts = ahead && behind ? await listConflicts(git, baseCommit, branchCommit) : [];
+  const conflicts = ahead && behind ? await listConflicts(run, git, branchCommit, baseCommit) : [];
   return { base, baseCommit, branchCommit, ahead, behind, conflicts, laterCommits };
 }
 
@@ -52,10 +53,13 @@ async function countCommits(git: Git, left: string, right: string): Promise<numb
   return ok ? stdout.split('\t').map(Number) : undefined;
 }
 
-async function listConflicts(git: Git, ours: string, theirs: string): Promise<string[]> {
-  const { stdout } = await git.try(['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs]);
-  const [, ...paths] = stdout.split('\0').filter(Boolean);
-  return paths;
+/** A fleet's branch is merged by hand. Git refuses to try two histories with nothing in common. */
+function listConflicts({ manifest }: StoredRun, git: Git, ours: string, theirs: string): Promise<string[]> {
+  const merge = manifest.fleet ? mergePlainly : mergeCommits;
+  return merge({ git }, ours, theirs).then(
+    ({ conflicts }) => conflicts,
+    () => [],
+  );
 }
 
 export function describeStanding(branch: string, { base, ahead, behind, conflicts }: Standing): string {

@@ -1,5 +1,6 @@
 import { packageFile } from '../../lib/files.js';
 import { GitError } from './errors.js';
+import type { Git } from './git.js';
 import type { Repository } from './repository.js';
 
 export interface MergedFiles {
@@ -8,12 +9,16 @@ export interface MergedFiles {
   conflicts: string[];
 }
 
-export async function mergeCommits(repository: Repository, ours: string, theirs: string): Promise<MergedFiles> {
-  const merging = repository.git.with({
-    config: { 'core.attributesFile': packageFile('assets', 'merge.gitattributes') },
-  });
+/** As the loop merges, which keeps both sides of the files where agents note what they learn. */
+export function mergeCommits({ git }: { git: Git }, ours: string, theirs: string): Promise<MergedFiles> {
+  const config = { 'core.attributesFile': packageFile('assets', 'merge.gitattributes') };
+  return mergePlainly({ git: git.with({ config }) }, ours, theirs);
+}
+
+/** As the user's own `git merge` would. */
+export async function mergePlainly({ git }: { git: Git }, ours: string, theirs: string): Promise<MergedFiles> {
   const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
-  const { stdout, stderr } = await merging.try(args);
+  const { stdout, stderr } = await git.try(args);
   const [files, ...conflicts] = stdout.split('\0').filter(Boolean);
   if (!files) throw new GitError(args, stderr);
   return { files, conflicts };

@@ -39,6 +39,18 @@ describe('an agent that mends a merge', () => {
     expect([(await resumeLoop(project, run)).ending.kind, project.has('other')]).toEqual(['complete', false]);
   });
 
+  test("is offered for approval if it keeps the run's side of all that the base changed", async () => {
+    const [project, run] = await finishRun('echo run > shared');
+    const main = commitOnMain(project, { shared: 'main\n' });
+    const { status } = await ask(project, run, 'sync');
+    expect(status.needsPerson[0]?.remedies.map(({ command }) => command)).toContainEqual(
+      expect.stringContaining('approve sync'),
+    );
+    await withEnvironment(project, () => approveTask(run, 'sync'));
+    expect((await resumeLoop(project, run)).ending.kind).toBe('complete');
+    expect(parentsOf(project, 'HEAD')).toContain(main);
+  });
+
   test('may rename a file of the base', async () => {
     const [project, run] = await finishRun('echo both > shared; mv 003.sql 004.sql');
     commitOnMain(project, { shared: 'main\n', '003.sql': 'create table a;\n' });

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
+import { readDescriptions } from '../../../src/reporting/report/descriptions.js';
 import { planOf } from '../../support/project.js';
 import { BranchRecording, jestOutput } from '../branch-recording.js';
 import { Recording } from '../recording.js';
@@ -15,6 +16,14 @@ test("shows the description and criteria at the run's tip, each once, beside the
   const text = await textOf(recording);
   expect(text).toMatch(/Description Sum the cart\. Criteria Tax is added It rounds From prd\.json:\d+ What landed/);
   expect(text).toMatch(/cart\.js \+1 −0 · new @@ -0,0 \+1 @@ 1 sum\(\)/);
+});
+
+test("shows the description of the run's own Task Master tag", async () => {
+  const tagOf = (description) => ({ tasks: [{ id: 'T1', title: 'Task 1', description, status: 'pending' }] });
+  const files = { 'prd.json': { master: tagOf('Of another tag.'), cart: tagOf('Sum the cart.') } };
+  const recording = new BranchRecording(1, { files, manifest: { reading: { version: 2, tag: 'cart' } } });
+  const descriptions = await readDescriptions(recording.run);
+  expect([...descriptions.values()]).toMatchObject([{ text: expect.stringContaining('Sum the cart.') }]);
 });
 
 test('a failed attempt has its own diff, and the failing tests with their messages', async () => {

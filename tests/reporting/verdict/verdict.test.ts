@@ -3,6 +3,7 @@ import { statusOf } from '../../../src/reporting/status.js';
 import { describeStanding } from '../../../src/reporting/verdict/standing.js';
 import { reachVerdict } from '../../../src/reporting/verdict/verdict.js';
 import { BranchRecording } from '../branch-recording.js';
+import { Recording } from '../recording.js';
 
 const judge = ({ run }) => reachVerdict(run, statusOf(run));
 const completeRun = (options) => new BranchRecording(1, options).landFiles('T1', { 'a.txt': 'ours\n' }).end('complete');
@@ -53,6 +54,22 @@ test('a branch that lags is judged by the tip of the run', async () => {
 
 test('a run that was started on its own branch is compared with main', async () => {
   expect((await judge(completeRun({ manifest: { forkedFrom: undefined } }))).standing.base).toBe('main');
+});
+
+test('a second run on a branch is compared with the base of the first, which `merge` would move', async () => {
+  const { project, run } = completeRun({ manifest: { forkedFrom: 'dev' } });
+  project.git('branch', 'dev', 'main');
+  const second = new Recording(1, { project, manifest: { base: run.journal.state.tip } });
+  expect((await judge(second)).standing.base).toBe('dev');
+});
+
+test.each([
+  ['no conflict for `sync`', false, []],
+  ["a conflict for a fleet's `git merge`", true, ['AGENTS.md']],
+])('notes that both sides added to AGENTS.md are %s', async (_, fleet, conflicts) => {
+  const recording = new BranchRecording(1, { files: { 'AGENTS.md': 'Old\n' }, manifest: { fleet } });
+  recording.landFiles('T1', { 'AGENTS.md': 'Old\nOurs\n' }).commitToMain({ 'AGENTS.md': 'Old\nTheirs\n' });
+  expect((await judge(recording.end('complete'))).standing).toMatchObject({ behind: 1, conflicts });
 });
 
 test('with no base branch there is no standing, and no merge is offered', async () => {

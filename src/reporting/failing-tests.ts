@@ -1,8 +1,8 @@
 // The tests that an attempt failed, with their messages.
-import type { StoredRun } from '../../run/store.js';
-import { readFailures, type Failure } from '../../workspace/checks/failures/read.js';
-import type { Attempt } from '../attempt-history.js';
-import { LogFollower } from '../tail.js';
+import type { StoredRun } from '../run/store.js';
+import { readFailures, type Failure } from '../workspace/checks/failures/read.js';
+import type { Attempt } from './attempt-history.js';
+import { LogFollower } from './tail.js';
 
 const BYTES_SEARCHED = 500_000;
 const LINES_OF_MESSAGE = 15;
@@ -12,26 +12,28 @@ const AFTER_MESSAGE = /^\s*(at \S|❯ |⎯|>? *\d+ ?\|)/;
 /** The first `most` of them. The journal names those that count against the task, and the log has their messages. */
 export function findFailingTests(
   run: StoredRun,
-  { failure, spans }: Attempt,
+  { failure, spans }: Pick<Attempt, 'failure' | 'spans'>,
   most: number,
 ): { tests: Failure[]; count: number } {
-  if (failure?.cause !== 'check' || !failure.log) return { tests: [], count: 0 };
+  // The log of a failed set-up belongs to no check.
+  const check = spans.findLast(({ log }) => log === failure?.log);
+  if (failure?.cause !== 'check' || !failure.log || !check) return { tests: [], count: 0 };
   const { lines } = new LogFollower(run.path(failure.log), BYTES_SEARCHED).latest(true);
   const output = lines.join('\n');
   const [lane = ''] = /^\/[^/]+\/files\/[^/\s]+/.exec(output.split(run.lanesPath)[1] ?? '') ?? [];
   const { failures } = readFailures(output, run.lanesPath + lane);
 
-  const { failing = [], failingCount = 0 } = spans.findLast(({ log }) => log === failure.log)?.result ?? {};
+  const { failing, failingCount = 0 } = check.result ?? {};
   // The journal shortens a long name.
   const findByName = (name: string): Failure =>
     failures.find(({ id }) => (name.endsWith('…') ? id.startsWith(name.slice(0, -1)) : id === name)) ?? {
       id: name,
       message: '',
     };
-  const tests = failing.length ? failing.map(findByName) : failures;
+  const tests = failing?.map(findByName) ?? failures;
   return {
     tests: tests.slice(0, most).map((test) => ({ ...test, message: readWholeMessage(test, lines) })),
-    count: Math.max(tests.length, failing.length && failingCount),
+    count: Math.max(tests.length, failingCount),
   };
 }
 
