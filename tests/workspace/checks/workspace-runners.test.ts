@@ -33,3 +33,21 @@ test.each([
   const report = readFailures(`a.ts(1,1): error TS7005: It has an any type.\n${ending}\n`, '/lane');
   expect(report).toMatchObject({ isComplete: false, skipsPackages: true });
 });
+
+const TYPE_ERROR = 'a.ts(1,1): error TS7005: It has an any type.';
+const IN_PACKAGE = `packages/api types$ tsc\npackages/api types: ${TYPE_ERROR}\npackages/api types: Failed\n`;
+
+test.each([
+  ['pnpm -r types', IN_PACKAGE],
+  ['npm run types --workspaces', `> api@1 types\n> tsc\n${TYPE_ERROR}\nnpm error workspace api@1\n`],
+  ['yarn workspaces foreach -A run types', TYPE_ERROR],
+])('a failure under `%s` does not show that the same tool ran after it', (runner, output) => {
+  expect(readFailures(output, '/lane', [runner, 'tsc'])).toMatchObject({ isComplete: false, stopsEarly: true });
+});
+
+test.each([
+  [['pnpm -r build', 'tsc'], TYPE_ERROR],
+  [['eslint .', 'pnpm -r types'], IN_PACKAGE],
+])('a failure in the last of %j leaves no step unrun', (steps, output) => {
+  expect(readFailures(output, '/lane', steps).isComplete).toBe(true);
+});

@@ -22,7 +22,13 @@ const WAS_KILLED = /^(FATAL ERROR: |Segmentation fault|Killed$|Aborted\b)|^\S*sh
 const HAS_CRASHED = /^(Traceback \(most recent call last\)|Node\.js v\d|Oops! Something went wrong|panic: )/m;
 const JUDGES_NOTHING = /^(echo|printf|true|rm|rimraf|cd|fi|done)\b/;
 
-type ToolReading = FailureReading & { reader: FailureReader };
+// These run other packages' scripts, so any tool's output may be theirs. Only the first kind says whose it is.
+const LABELS_OUTPUT =
+  /\b(turbo|concurrently) |\bp?npm (.* )?(-r|-F|-w|-ws|--filter|(--)?recursive|--workspaces?)\b|\byarn workspaces run /;
+const MIXES_OUTPUT = /\b(nx|lerna) |\byarn workspace(s foreach)? |\bbun (.* )?(-F|--filter|--workspaces)\b/;
+
+/** `label` names the package or job that wrote it, where there are several. */
+type ToolReading = FailureReading & { reader: FailureReader; label?: string };
 
 /** Package managers print each script before they run it. */
 const findEchoedScript = (text: string): string[] =>
@@ -33,7 +39,11 @@ function hasReachedLastStep(commands: string[], readings: ToolReading[]): boolea
   const steps = commands.filter((command) => !JUDGES_NOTHING.test(command));
   const red = readings.filter(({ failures, foundNoTests }) => failures.length || foundNoTests);
   if (steps.length < 2 || !red.length) return true;
-  return red.some(({ reader }) => steps.findIndex((step) => reader.command.test(step)) === steps.length - 1);
+  return red.some(({ reader, label }) => {
+    const fits = (step: string): boolean =>
+      reader.command.test(step) || (label !== undefined && LABELS_OUTPUT.test(step));
+    return steps.findIndex(fits) === steps.length - 1 && !steps.slice(0, -1).some((step) => MIXES_OUTPUT.test(step));
+  });
 }
 
 function readStream(
@@ -53,7 +63,7 @@ function readStream(
   const hasRunTests = readings.some(({ reader }) => TEST_RUNNERS.includes(reader));
   const isExplained = readings.some(({ failures, foundNoTests }) => failures.length || foundNoTests);
   return {
-    readings,
+    readings: readings.map((reading) => ({ ...reading, label })),
     isComplete:
       readings.every(({ isComplete }) => isComplete) &&
       (isExplained || !hasFailed) &&
