@@ -20,10 +20,12 @@ const KILL_WAIT_MS = 400;
 
 /** SIGTERM, then SIGKILL for whatever is left after the grace. Returns as soon as all are gone. */
 export async function killTree(tree: ProcessTree, graceMs = GRACE_MS): Promise<void> {
-  const start = performance.now();
+  let start: number | undefined;
   const signalled = new Map<number, string>();
   for (let pause = 2; ; pause = Math.min(pause * 2, 40)) {
     const members = findMembers(tree, signalled);
+    // On a busy machine the first search can outlast the grace, and SIGKILL would then come with no warning.
+    start ??= performance.now();
     const waited = performance.now() - start;
     for (const { pid, started } of members) {
       if (waited >= graceMs) signal(pid, 'SIGKILL');

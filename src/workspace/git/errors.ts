@@ -18,6 +18,10 @@ export class GitStoppedError extends GitError {
   override name = 'GitStoppedError';
 }
 
+/** Such a command may have done any part of its work, and may have been killed before it could remove its locks. */
+export const isCutShort = (error: unknown): boolean =>
+  error instanceof GitStoppedError || error instanceof GitTimeoutError;
+
 /** The repository signs its commits, and the signer failed or kept us waiting. No agent can mend that. */
 export class SigningError extends Error {
   override name = 'SigningError';

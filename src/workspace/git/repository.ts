@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { oneLine } from '../../lib/text.js';
 import type { PlanFiles } from '../../plan/types.js';
-import { GitError, GitStoppedError, GitTimeoutError, SigningError } from './errors.js';
+import { GitError, GitStoppedError, isCutShort, SigningError } from './errors.js';
 import { Git, listRefs, STAND_IN_IDENTITY } from './git.js';
 import { BatchProcess } from './batch-process.js';
 
@@ -183,9 +183,6 @@ export class Repository {
     return id && type ? { id, type, content: answer.subarray(answer.indexOf('\n') + 1, -1) } : undefined;
   }
 }
-
-/** Such a command may have done its work, so nothing follows from its failure. */
-const isCutShort = (error: GitError): boolean => error instanceof GitStoppedError || error instanceof GitTimeoutError;
 
 /** Switches off what a repository may have set up for the user's own index. */
 export const PLAIN_INDEX = {

@@ -6,7 +6,7 @@ import { withLock } from '../../lib/lock.js';
 import { bootId } from '../../lib/process/boot-id.js';
 import { killOwned, ownerEnv } from '../../lib/process/kill-owned.js';
 import { digest } from '../../lib/text.js';
-import { GitStoppedError } from './errors.js';
+import { GitError, GitStoppedError, isCutShort } from './errors.js';
 import type { Git, GitResult } from './git.js';
 import type { Repository } from './repository.js';
 import { WorkingFiles } from './working-files.js';
@@ -93,15 +93,20 @@ export class Checkout {
     let unstage: (() => Promise<void>) | undefined;
     try {
       return await this.withIntent({ branch, to: tip }, async () => {
-        if (taken.length) unstage = await this.stageEdits(taken, tip);
+        try {
+          if (taken.length) unstage = await this.stageEdits(taken, tip);
+        } catch (error) {
+          // The user's own git is at work. If the intent stayed on record, that lock would later be taken for ours.
+          if (error instanceof GitError && error.detail.includes('index.lock')) return describeRefusal(error.detail);
+          throw error;
+        }
         const refused = refusal(await this.git.try(merge));
         if (refused) await unstage?.();
         return refused;
       });
     } catch (error) {
       if (!(error instanceof GitStoppedError)) throw error;
-      await this.recover();
-      await unstage?.();
+      if (unstage) await this.withIntent({ branch }, unstage);
       return error.message;
     }
   }
@@ -131,20 +136,31 @@ export class Checkout {
     // A damaged record still tells that the locks are ours, though not which files are.
     const intent = readRecordIfWhole<Intent>(record);
     await killOwned(this.owner);
-    const { gitDir, commonDir } = this.repository;
     const branch = intent?.branch ?? (await this.git.try(['branch', '--show-current'])).stdout;
-    const locks = [
+    this.removeLocks(branch);
+    try {
+      if (intent) await this.mendFiles(intent);
+    } catch (error) {
+      if (isCutShort(error)) this.removeLocks(branch);
+      throw error;
+    }
+    rmSync(record);
+  }
+
+  private async mendFiles({ from, to, boot }: Intent): Promise<void> {
+    const head = await this.repository.resolve('HEAD');
+    if (!head || !to) return;
+    if (head !== to) await this.files.undoUpdate(head, to);
+    else if (from && boot !== bootId()) await this.files.finishUpdate(from, head);
+  }
+
+  private removeLocks(branch: string): void {
+    const { gitDir, commonDir } = this.repository;
+    const locked = [
       ...['index', 'HEAD', 'ORIG_HEAD', 'AUTO_MERGE'].map((name) => join(gitDir, name)),
       join(commonDir, 'refs/heads', branch),
     ];
-    for (const path of locks) rmSync(`${path}.lock`, { force: true });
-
-    const head = await this.repository.resolve('HEAD');
-    if (head && intent?.to) {
-      if (head !== intent.to) await this.files.undoUpdate(head, intent.to);
-      else if (intent.from && intent.boot !== bootId()) await this.files.finishUpdate(intent.from, head);
-    }
-    rmSync(record);
+    for (const path of locked) rmSync(`${path}.lock`, { force: true });
   }
 
   /** Gives what puts the files back as they were. */
@@ -170,7 +186,11 @@ export class Checkout {
       await this.undoIntent();
       const from = await repository.resolve('HEAD');
       writeRecord(record, { branch, from, to, boot: bootId() } satisfies Intent, { flush: true });
-      const result = await action();
+      const result = await action().catch(async (error: unknown) => {
+        // The run may end here, and the user's own git must not have to wait for the next.
+        if (isCutShort(error)) await this.undoIntent();
+        throw error;
+      });
       // Git never flushes working files. One that a power cut emptied would later pass for the user's edit.
       if (from && to && from !== to) await flushFiles(repository.root, await repository.changedPaths(from, to));
       rmSync(record);
@@ -183,5 +203,7 @@ export class Checkout {
 
 function refusal({ ok, stderr }: GitResult): string | undefined {
   if (/No space left on device/.test(stderr)) throw new Error(stderr);
-  return ok ? undefined : stderr.replace(/^(error|fatal): |^Aborting$|^hint:.*/gm, '').trim();
+  return ok ? undefined : describeRefusal(stderr);
 }
+
+const describeRefusal = (stderr: string): string => stderr.replace(/^(error|fatal): |^Aborting$|^hint:.*/gm, '').trim();

@@ -98,3 +98,24 @@ test('a stop during an update that hangs leaves the checkout as it was', async (
   expect(await withGitStopSignal(stop.signal, () => checkout.fastForward('main', to, []))).toMatch(/the run stopped/);
   expect([status(), ...filter.pids().map(isRunning)]).toEqual(['', false]);
 });
+
+test('a command that is killed before it can remove its lock leaves none in the checkout', async () => {
+  const attributes = { '.gitattributes': '*.bin filter=slow' };
+  const { root, to, checkout, status } = await behind(attributes, { ...attributes, 'a.txt': 'a', 'b.bin': 'b' });
+  const filter = hangingProgram();
+  git(root, 'branch', 'next', to);
+  // Git removes only the locks that it has taken so far, so this one stays as after SIGKILL.
+  git(root, 'config', 'filter.slow.smudge', `touch .git/HEAD.lock; ${filter.path}`);
+  const stop = new AbortController();
+  void filter.started().then(() => stop.abort());
+  await expect(withGitStopSignal(stop.signal, () => checkout.switchTo('next'))).rejects.toThrow(/the run stopped/);
+  expect([status(), existsSync(join(root, '.git/HEAD.lock'))]).toEqual(['', false]);
+});
+
+test("the lock of the user's own git is left alone, and so is their edit", async () => {
+  const { root, to, checkout, read } = await behind({ plan: 'old' }, { plan: 'edited' });
+  writeFiles(root, { plan: 'edited', '.git/index.lock': 'theirs' });
+  expect(await checkout.fastForward('main', to, ['plan'])).toContain('index.lock');
+  await checkout.recover();
+  expect([read('.git/index.lock'), read('plan')]).toEqual(['theirs', 'edited']);
+});
