@@ -1,6 +1,7 @@
 // Gives a lane what a fresh clone would have after its set-up, without installing again for every commit.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { subtract } from '../../lib/lists.js';
 import { digest } from '../../lib/text.js';
 import { isDependencyPath } from '../path-rules.js';
 import { isReachable, statIfThere } from './disk.js';
@@ -69,11 +70,13 @@ async function useSharedInstall<Failure>(
   let failure: Failure | undefined;
   const installIn = async (clean: Lane): Promise<void> => {
     await clean.useInstall(undefined);
+    // What an earlier commit's build left here is no part of the install.
+    const caches = await clean.listAdded();
     // Its commands name the lane that they are for.
     const own = findSetup(clean.paths, pool.setupOverride) ?? setup;
     failure = await runInstall(clean, own, run);
     if (failure) return;
-    const added = await clean.listAdded();
+    const added = subtract(await clean.listAdded(), caches);
     await pool.installs.add(key, clean, own.repeatsInstall ? added.filter(isDependencyPath) : added);
     // This lane too takes a copy from the store.
     await openLane(pool, clean, contents);

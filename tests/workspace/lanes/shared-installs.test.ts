@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { tempFolder } from '../../support/folders.js';
-import { repository } from '../support.js';
+import { commit, repository } from '../support.js';
 import { lanesOf, read, run } from './support.js';
 
 const BIG = 'x'.repeat(40_000);
@@ -41,4 +41,13 @@ test('an agent that starts beside a check builds no third lane for the install',
   const { pool, prepare, check, head, home } = await lanesOf(project(), installing('touch index.js'));
   await Promise.all([prepare(pool.take(head())), check('true')]);
   expect(readdirSync(home).filter((name) => /^\d/.test(name))).toEqual(['1-agents', '2-checks']);
+});
+
+test("an earlier commit's build cache does not become part of an install", async () => {
+  const checkout = repository({ 'Cargo.toml': '', 'package.json': { name: 'before' } });
+  const { pool, prepare, check, head } = await lanesOf(checkout, { setup: 'npm install --no-package-lock' });
+  await check('mkdir -p target/debug/deps; touch target/debug/deps/old.rlib');
+  commit(checkout, { 'package.json': { name: 'after', dependencies: { pad: 'file:pad' } }, 'pad/package.json': {} });
+  expect(await check('ls node_modules target/debug/deps')).toMatch(/pad[^]*old\.rlib/);
+  expect(readdirSync((await prepare(pool.take(head()))).root)).not.toContain('target');
 });
