@@ -63,10 +63,10 @@ export async function runChecks(
   await request.afterSetUp?.(lane);
 
   const runs: CheckRun[] = [];
-  /** The checks that have passed, and that speak for their parts. */
-  const wholes = new Map<string | undefined, CheckRun>();
+  /** The checks that have passed and that ran other checks as their steps, which need not run again. */
+  const passedWithParts = new Map<string | undefined, CheckRun>();
   for (const check of putWholesFirst(request.checks)) {
-    const whole = wholes.get(check.partOf);
+    const whole = passedWithParts.get(check.partOf);
     if (whole) {
       runs.push({ ...whole, check, job: { ...whole.job, elapsedMs: 0 } });
       continue;
@@ -77,13 +77,14 @@ export async function runChecks(
     // Only the project's own command can pass a check. The other tells which failures it has.
     if (done.report?.skipsPackages && check.inEveryPackage && !request.allowsNothing?.(check)) {
       await lane.restoreTrackedFiles(commit);
-      const whole = await runCheck(run, lane, request, check, check.inEveryPackage);
-      if (whole.report) done = whole;
+      const everywhere = await runCheck(run, lane, request, check, check.inEveryPackage);
+      if (everywhere.report) done = everywhere;
     }
     runs.push(done);
     // If it rewrote the commit's files, its later parts have judged other files than the commit's.
     const hasParts = !done.report && request.checks.some(({ partOf }) => partOf === check.name);
-    if (hasParts && (await lane.differences()).every(({ state }) => state === 'new')) wholes.set(check.name, done);
+    if (hasParts && (await lane.differences()).every(({ state }) => state === 'new'))
+      passedWithParts.set(check.name, done);
     if (request.isLast?.(done)) break;
   }
   return { runs };

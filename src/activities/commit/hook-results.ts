@@ -23,9 +23,10 @@ export async function findViolation(
   for (const path of await repository.changedPaths(files, commit)) {
     const isNew = !(await repository.resolve(`${files}:${path}`));
     const content = (await repository.files(commit).read(path)) ?? Buffer.of();
-    const isForeign = isNew && (holdsCredentials(path, content) || lane.isNeverCommitted(path));
-    if (isForeign || isProtected(path) || (await secretsIn(commit, path)) > (await secretsIn(files, path)))
-      return `${path}, which may not be committed so`;
+    if (isProtected(path)) return `${path}, which is protected`;
+    if (isNew && lane.isNeverCommitted(path)) return `${path}, which only serves the lane and is never committed`;
+    if ((isNew && holdsCredentials(path, content)) || (await secretsIn(commit, path)) > (await secretsIn(files, path)))
+      return `${path}, which now holds a secret`;
   }
   return undefined;
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { readIfThere } from '../../lib/files.js';
 import type { Plan } from '../../plan/types.js';
@@ -16,14 +17,16 @@ export type TrialNeeds = HookNeeds & Needs<'lanes'>;
 export interface TrialFailure {
   /** No agent can mend a `message` or `signing`. `hook`: the set-up or the pre-commit hook fails on the base. */
   cause: 'message' | 'signing' | 'hook';
-  /** For `message` and `signing`, it names the cure. */
+  /** For `message` and `signing`, it says how to mend it. */
   message: string;
   log?: string;
 }
 
 const EXAMPLE_TASK: NamedTask = { key: 'US-001', id: 'US-001', title: 'Add a feature' };
 
-const TRIAL_LOG = join('logs', 'trial-commit.log');
+/** Logs are only appended to, and what another command printed must not be taken for the hook's words. */
+const nameLog = (what: string): string => join('logs', 'rehearsal', `${what}-${randomUUID().slice(0, 6)}.log`);
+
 /** As shells, lint-staged and pre-commit say it. */
 const PROGRAM_IS_MISSING = /: (command )?not found$|spawn \S+ ENOENT|[([]ENOENT[)\]]|Executable \S+ not found/m;
 
@@ -53,15 +56,15 @@ async function tryHooks(run: TrialNeeds, base: string, signal: AbortSignal): Pro
     run.lanes.borrow(base, async (lane) => {
       await openLane(run.lanes, lane, { files: base, head });
       const files = await lane.writeTreeWith(await listLoopFiles(run, plan, base));
-      const input = { files, head, log: TRIAL_LOG, messages };
-      const setupFailure = await prepareLane(run, lane, input, signal);
+      const input = { files, head, log: nameLog('trial-commit'), messages };
+      const setupFailure = await prepareLane(run, lane, { ...input, log: nameLog('setup') }, signal);
       const made =
         setupFailure ?? ((await hasCommitHooks(lane.root)) ? await commitWithHooks(run, lane, input, signal) : base);
       return typeof made === 'string' ? undefined : { cause: 'hook', message: made.message, log: made.log };
     });
 
   const failure = await commitOn(await commitWithoutSamples(run.repository, base));
-  if (!failure || PROGRAM_IS_MISSING.test(String(readIfThere(run.stored.path(TRIAL_LOG))))) return failure;
+  if (!failure?.log || PROGRAM_IS_MISSING.test(String(readIfThere(run.stored.path(failure.log))))) return failure;
   // A hook may have refused an old fault in one of the samples, which would stop no task that leaves that file alone.
   return commitOn(base);
 }
