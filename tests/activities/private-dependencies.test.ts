@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -27,7 +27,10 @@ async function tryEverywhere(project: Project, commands: Record<string, string>)
   return Object.fromEntries(['setup', 'agent', 'check'].map((note) => [note, project.note(note).trim()]));
 }
 
-testInSandbox('the set-up alone fetches with a stored git password, and nothing reads its file', async () => {
+testInSandbox.each([
+  ['.git-credentials', 'http://dev:open-sesame@HOST\n'],
+  ['.netrc', 'machine 127.0.0.1 login dev password open-sesame\n'],
+])('the set-up alone fetches with a git password from %s, and nothing reads that file', async (file, text) => {
   const server = createServer(({ headers }, response) => {
     const isSignedIn = headers.authorization === `Basic ${btoa('dev:open-sesame')}`;
     response.writeHead(isSignedIn ? 200 : 401, { 'WWW-Authenticate': 'Basic' }).end();
@@ -35,16 +38,16 @@ testInSandbox('the set-up alone fetches with a stored git password, and nothing 
   await once(server, 'listening');
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
   const project = new Project({ 'prd.json': planOf(1) });
-  const stored = `http://dev:open-sesame@${host}\n`;
-  writeFiles(project.userHome, { '.git-credentials': stored });
+  const stored = text.replace('HOST', host);
+  writeFiles(project.userHome, { [file]: stored });
   project.git('config', '--global', 'credential.helper', 'store');
 
   const works = await tryEverywhere(project, {
     fetch: `GIT_TERMINAL_PROMPT=0 git ls-remote http://${host}/private.git`,
-    read: 'grep sesame ~/.git-credentials',
+    read: `grep sesame ~/${file}`,
   }).finally(() => server.close());
   expect(works).toEqual({ setup: 'fetch', agent: '', check: '' });
-  expect(readFileSync(join(project.userHome, '.git-credentials'), 'utf8')).toBe(stored);
+  expect(readFileSync(join(project.userHome, file), 'utf8')).toBe(stored);
 });
 
 testWithSsh('the set-up alone signs with an SSH key that no agent holds, and nothing reads the key', async () => {
@@ -52,7 +55,9 @@ testWithSsh('the set-up alone signs with an SSH key that no agent holds, and not
   mkdirSync(join(project.userHome, '.ssh'));
   for (const [name, passphrase] of Object.entries({ id_locked: 'a passphrase', work: '' }))
     execFileSync('ssh-keygen', ['-qt', 'ed25519', '-a1', '-N', passphrase, '-f', join(project.userHome, '.ssh', name)]);
+  // A deploy key comes with no public half beside it.
+  renameSync(join(project.userHome, '.ssh/work.pub'), join(project.userHome, 'work.pub'));
 
-  const works = await tryEverywhere(project, { sign: 'ssh-add -T ~/.ssh/work.pub', read: 'grep KEY ~/.ssh/work' });
+  const works = await tryEverywhere(project, { sign: 'ssh-add -T ~/work.pub', read: 'grep KEY ~/.ssh/work' });
   expect(works).toEqual({ setup: 'sign', agent: '', check: '' });
 });

@@ -1,12 +1,14 @@
 // Lets git sign in from inside a sandbox, for a private dependency, while the files that it signs in with stay hidden.
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { quote } from 'shell-quote';
+import { readIfThere } from '../files.js';
+import { listPublicSshFiles } from './credentials.js';
 import { inHome, listMatching } from './known-paths.js';
+import { answerFromNetrc } from './netrc.js';
 
 /** Gives what `git credential fill` prints outside the sandbox for a request. */
 export type FillCredential = (request: string) => Promise<string>;
@@ -41,7 +43,7 @@ async function servePasswords(socket: string, fill: FillCredential): Promise<Ser
     connection.on('error', () => connection.destroy());
     connection.on('data', (piece) => (request += piece.toString()));
     connection.on('end', () => {
-      const answer = request.startsWith('action=get\n') ? fill(request) : Promise.resolve('');
+      const answer = request.startsWith('action=get\n') ? findPassword(request, fill) : Promise.resolve('');
       void answer.catch(() => '').then((text) => connection.end(text));
     });
   });
@@ -57,6 +59,9 @@ async function servePasswords(socket: string, fill: FillCredential): Promise<Ser
   return { env, close: () => server.close() };
 }
 
+const findPassword = (request: string, fill: FillCredential): Promise<string> =>
+  fill(request).catch(() => answerFromNetrc(readIfThere(inHome('.netrc'))?.toString() ?? '', request));
+
 /** The agent ends when its input does, so it cannot outlive a worker that is killed. */
 const RUN_AGENT = `ssh-add -l >/dev/null 2>&1 && exit
 export SSH_ASKPASS=false SSH_ASKPASS_REQUIRE=force
@@ -65,8 +70,9 @@ exec ssh-agent -a "$socket" sh -c 'ssh-add -q "$@" </dev/null; echo ready; cat; 
 
 /** Where the user's SSH agent holds no key, starts one with the keys that need no passphrase. */
 async function serveSshKeys(socket: string): Promise<Service | undefined> {
-  const names = listMatching(inHome('.ssh'), /^id_|\.(pub|pem)$/).map((path) => path.replace(/\.pub$/, ''));
-  const keys = [...new Set(names)].filter((path) => existsSync(path));
+  // A key may have any name, and `ssh-add` passes over a file that holds none.
+  const publicFiles = listPublicSshFiles();
+  const keys = listMatching(inHome('.ssh'), /^(?!authorized_keys)/).filter((path) => !publicFiles.includes(path));
   if (!keys.length) return undefined;
   const agent = execa('sh', ['-c', RUN_AGENT, 'sh', socket, ...keys], {
     env: process.env,
