@@ -32,6 +32,7 @@ export async function sandboxFor(
   if (!backend) return undefined;
   const policy = buildPolicy({
     workspace: lane.root,
+    owner: dirname(lane.home),
     write: isReadOnly ? write : [lane.root, ...write],
     // The rehearsal puts links beside the lane.
     read: [dirname(lane.root), ...read],

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { homePath, prepareHome } from '../lib/config/home.js';
 import type { Settings } from '../lib/config/schema.js';
 import { runJob } from '../lib/process/job.js';
@@ -12,8 +11,10 @@ import { buildAgentCommand } from './choose.js';
 import type { AgentChoice, AgentReport, Role } from './types.js';
 import { chooseBackend } from '../lib/sandbox/choose.js';
 import { buildPolicy } from '../lib/sandbox/policy.js';
+import { listTempFolders } from '../lib/sandbox/temp-folders.js';
 import type { Sandbox } from '../lib/sandbox/types.js';
 import { Git } from '../workspace/git/git.js';
+import { removePath } from '../workspace/lanes/disk.js';
 import { listStatePaths } from './state-paths.js';
 
 export interface AgentQuestion {
@@ -25,6 +26,7 @@ export interface AgentQuestion {
   readable?: string[];
 }
 
+const NOTES = 'notes';
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const CUT_SHORT: Record<Exclude<JobResult['end'], 'exited'>, string> = {
   timeout: 'The agent ran out of time. Raise `timeout` to give it longer.',
@@ -40,7 +42,7 @@ export function askAgent(choice: AgentChoice, question: AgentQuestion): Promise<
   prepareHome();
   const id = `ask-${randomUUID()}`;
   const folder = privateFolder(homePath('asks', id));
-  const resultFile = join(privateFolder(join(folder, 'notes')), 'answer.json');
+  const resultFile = join(privateFolder(join(folder, NOTES)), 'answer.json');
   const budgets = { budgetUsd: settings.budget, budgetTokens: settings.token_budget };
   const { argv, env } = buildAgentCommand(choice, { role, settings, cwd, attemptId: id, readable, ...budgets });
 
@@ -57,17 +59,17 @@ export function askAgent(choice: AgentChoice, question: AgentQuestion): Promise<
         idleTimeoutMs: settings.idle_timeout,
         log: join(folder, 'agent.log'),
         secrets: new Redactor(process.env, envFiles(cwd, '')).certainValues,
-        sandbox: await sandboxFor(choice, question, dirname(resultFile)),
+        sandbox: await sandboxFor(choice, question, folder),
         agent: { tool: choice.tool, resultFile },
       };
       return reportOf(await runJob<AgentReport>(spec, signal));
     } finally {
-      await rm(folder, { recursive: true, force: true });
+      await Promise.allSettled([folder, ...listTempFolders(folder)].map(removePath));
     }
   });
 }
 
-async function sandboxFor(choice: AgentChoice, question: AgentQuestion, notes: string): Promise<Sandbox | undefined> {
+async function sandboxFor(choice: AgentChoice, question: AgentQuestion, folder: string): Promise<Sandbox | undefined> {
   const { cwd, settings, readable } = question;
   // In these roles the built-in agent has no tool that writes or runs a command.
   const backend = choice.tool === 'builtin' ? undefined : await chooseBackend(settings.sandbox);
@@ -80,7 +82,8 @@ async function sandboxFor(choice: AgentChoice, question: AgentQuestion, notes: s
   ]);
   const policy = buildPolicy({
     workspace: cwd,
-    write: [notes],
+    owner: folder,
+    write: [join(folder, NOTES)],
     read: readable,
     protect: stdout.split('\n').filter(Boolean),
     agents: listStatePaths(choice),

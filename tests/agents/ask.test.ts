@@ -35,6 +35,12 @@ test('the agent gets the prompt, its role and a result file, and nothing is left
   expect([finalText, readdirSync(cwd)]).toEqual(['Done.', []]);
 });
 
+(hasSandbox() ? test : test.skip)("the agent's temporary folder is removed", async () => {
+  const { finalText } = await ask('touch "$TMPDIR/scratch" && echo "$TMPDIR"');
+
+  expect([finalText, existsSync(finalText)]).toEqual([expect.stringContaining('/ralph-'), false]);
+});
+
 test('an answer that was cut short is trouble', async () => {
   const { trouble } = await ask('echo half; sleep 60', tempFolder(), { timeout: '300ms' });
 

@@ -11,6 +11,7 @@ import { findProgram } from '../find-program.js';
 import { oneLine } from '../text.js';
 import { confine } from './confine.js';
 import { buildPolicy } from './policy.js';
+import { listTempFolders } from './temp-folders.js';
 import type { Backend, BackendName } from './types.js';
 
 /** Names the one back end to try, or is `optional` where work may go on without any, as in a disposable container. */
@@ -29,12 +30,12 @@ const FINDERS: Record<BackendName, (cache: string) => Promise<string | undefined
 
 export class NoSandboxError extends UsageError {
   constructor(readonly failures: string[]) {
-    const cure =
+    const advice =
       process.platform === 'linux'
         ? 'Install bubblewrap and allow it user namespaces, or install Perl on Linux 5.19 or later for Landlock.'
         : 'One sandbox cannot start inside another.';
     const reasons = failures.map((failure) => `  ${failure}\n`).join('');
-    super(`No sandbox works here.\n${reasons}${cure} Or give --no-sandbox, and agents can change all that you can.`);
+    super(`No sandbox works here.\n${reasons}${advice} Or give --no-sandbox, and agents can change all that you can.`);
   }
 }
 
@@ -88,6 +89,6 @@ async function probe(backend: Backend): Promise<string | undefined> {
     if (!existsSync(join(lane, 'allowed'))) return oneLine(stderr, 200) || `it ended with exit code ${exitCode}`;
     return existsSync(join(checkout, 'refused')) ? 'it let a forbidden write through' : undefined;
   } finally {
-    for (const path of [folder, policy.env.TMPDIR]) rmSync(path, { recursive: true, force: true });
+    for (const path of [folder, ...listTempFolders(lane)]) rmSync(path, { recursive: true, force: true });
   }
 }

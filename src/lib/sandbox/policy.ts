@@ -1,15 +1,15 @@
 // The one policy for all that runs an agent or an agent's code. It makes the paths that its rules need.
-import { existsSync, lstatSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { homePath } from '../config/home.js';
 import { packageFile, privateFolder } from '../files.js';
-import { digest } from '../text.js';
 import { CACHE_VARIABLES, listCaches } from './caches.js';
 import { listCredentials, listPublicSshFiles } from './credentials.js';
 import { inHome, listMatching, pathsIn } from './known-paths.js';
 import { findRealPath, resolveLinks } from './real-path.js';
 import { isAtOrBelow, ruleAround } from './rules.js';
+import { makeTempFolder } from './temp-folders.js';
 import { toolEnv } from './tool-env.js';
 import type { Access, Policy, Rule, ToolPaths } from './types.js';
 
@@ -19,6 +19,8 @@ const ACCELERATORS = /^(dri|kfd|kvm|dxg|nvidia.*)$/;
 export interface PolicyRequest {
   /** The folder that the process works in. Two processes that work in different ones share no temporary files. */
   workspace: string;
+  /** The folder whose removal also ends the need for those temporary files. The default is the workspace. */
+  owner?: string;
   /** The workspace, unless it is only to be read, and the process's other folders. */
   write: string[];
   /** What it must be able to read, even among the run's records. */
@@ -34,7 +36,7 @@ export interface PolicyRequest {
 }
 
 export function buildPolicy(request: PolicyRequest): Policy {
-  const { workspace, write, read = [], protect = [], hide = [], agents = [], widened } = request;
+  const { workspace, owner = workspace, write, read = [], protect = [], hide = [], agents = [], widened } = request;
   const records = [...rulesFor(protect, 'read', 'records'), ...rulesFor([homePath(), ...hide], 'none', 'records')];
   const home = resolveLinks(inHome());
   // Where the home folder lies in the checkout, so must its caches.
@@ -47,7 +49,7 @@ export function buildPolicy(request: PolicyRequest): Policy {
 
   const tools = [...listCaches(workspace), ...agents];
   for (const tool of [...tools, { state: widened?.write ?? [], isUsed: () => true }]) makeMissing(tool, canShare);
-  const temp = makeTempFolder(canShare(tmpdir()) ? tmpdir() : '/tmp', workspace);
+  const temp = makeTempFolder(canShare(tmpdir()) ? tmpdir() : '/tmp', owner, workspace);
   // CI jobs and direnv point caches into the checkout, where they cannot be written.
   const displaced = CACHE_VARIABLES.filter((name) => !pathsIn(name).every(canShare));
   const standIns = Object.fromEntries(displaced.map((name) => [name, join(temp, name)]));
@@ -106,19 +108,4 @@ function makeMissing(
       // What we cannot make, a confined process cannot make either.
     }
   }
-}
-
-/**
- * Processes in different sandboxes have the same ids, and many programs name temporary files by theirs.
- * The folder stays, so that what compilers and test runners cache there is still warm at the next check.
- */
-function makeTempFolder(systemTemp: string, workspace: string): string {
-  const parent = join(systemTemp, `ralph-${process.getuid?.()}`);
-  const folder = join(parent, digest(workspace, 6));
-  for (const path of [parent, folder]) {
-    const stats = lstatSync(privateFolder(path));
-    if (!stats.isDirectory() || stats.uid !== process.getuid?.())
-      throw new Error(`${path} is not a folder of yours. Remove it, or set TMPDIR to another folder.`);
-  }
-  return folder;
 }

@@ -1,6 +1,7 @@
 import { existsSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { privateFolder } from '../../lib/files.js';
+import { listTempFolders } from '../../lib/sandbox/temp-folders.js';
 import { listCheckedFolders } from '../checks/resolve.js';
 import { isBuildOutput, listEntries } from '../path-rules.js';
 import { findPaths, removePath } from './disk.js';
@@ -163,9 +164,9 @@ export class LanePool {
   }
 }
 
-/** Removes a run's lanes unseen, and the folder above them if no other run has any. */
+/** Removes a run's lanes unseen, with their temporary folders, and the folder above them if no other run has any. */
 export async function removeLanesFolder(home: string): Promise<void> {
-  await removePath(home).catch(() => undefined);
+  await Promise.allSettled([home, ...listTempFolders(home)].map(removePath));
   try {
     rmdirSync(dirname(home));
   } catch {
