@@ -13,11 +13,11 @@ import { canAsk } from './prompts/questions.js';
 import { safe } from './render/output.js';
 
 /** The agent is looked for at the first question, so that a bad input is named first. */
-export function createAuthorLazily(flags: RawSettings): Ask {
+export function createAuthorLazily(flags: RawSettings, tell: (line: string) => void = console.error): Ask {
   const cwd = process.cwd();
   const settings = loadSettingsAt(cwd, flags);
   let ask: Ask | undefined;
-  return (...question) => (ask ??= createAuthor(settings, cwd, console.error))(...question);
+  return (...question) => (ask ??= createAuthor(settings, cwd, tell))(...question);
 }
 
 export function describeNextCommand(path: string, command: string): string {
@@ -26,7 +26,7 @@ export function describeNextCommand(path: string, command: string): string {
 }
 
 /** The plan to run for a goal, or undefined if the user turns it down. Stdout is left to the run. */
-export async function planForGoal(goal: string, flags: RawSettings): Promise<string | undefined> {
+export async function planForGoal(goal: string, flags: RawSettings, tell: (line: string) => void): Promise<string | undefined> {
   const cwd = process.cwd();
   requireRepositoryRoot(cwd);
   const earlier = findGoalPlan(cwd, goal);
@@ -34,7 +34,7 @@ export async function planForGoal(goal: string, flags: RawSettings): Promise<str
     console.error(`${relative(cwd, earlier)} was written for this goal, so it is run. For a new plan, delete it.`);
     return earlier;
   }
-  const path = await writeGoalPlan(cwd, goal, createAuthorLazily(flags));
+  const path = await writeGoalPlan(cwd, goal, createAuthorLazily(flags, tell));
   console.error(`${safe(describeCheck(await checkPlan(cwd, path)))}\n`);
 
   if (!canAsk()) console.error(`Wrote ${relative(cwd, path)}.`);

@@ -1,15 +1,14 @@
 // Stays with a run until it ends, and turns its ending into the exit code.
 import { catchUpWithFleet, type Launched } from '../client.js';
 import { oneLine } from '../lib/text.js';
-import { followRun } from './render/follow.js';
+import { followRun, type FollowOptions } from './render/follow.js';
 import { print } from './render/output.js';
 import { printSummary } from './render/summary.js';
 
 export const COMPLETE = '<promise>COMPLETE</promise>';
 const EXIT_CODES = { complete: 0, incomplete: 1, halted: 1, stopped: 130 };
 
-export interface FollowRunOptions {
-  json?: boolean;
+export interface FollowRunOptions extends Pick<FollowOptions, 'json' | 'shown'> {
   detach?: boolean;
   /** Why the command has failed although its run is complete. */
   findShortfall?: () => string | undefined;
@@ -18,7 +17,7 @@ export interface FollowRunOptions {
 /** Ctrl-C and a closed terminal stop a run that this process hosts. Any other run goes on unwatched. */
 export async function followToEnd(
   launch: () => Promise<Launched | undefined>,
-  { json, detach, findShortfall }: FollowRunOptions,
+  { json, shown, detach, findShortfall }: FollowRunOptions,
 ): Promise<number> {
   const launched = await launch();
   if (!launched) {
@@ -48,7 +47,7 @@ export async function followToEnd(
   const over = new AbortController();
   const interrupt = stop ?? ((): void => over.abort());
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
-  await Promise.all([followRun(run, { json, from, signal: over.signal }), ended?.finally(() => over.abort())]);
+  await Promise.all([followRun(run, { json, shown, from, signal: over.signal }), ended?.finally(() => over.abort())]);
 
   const { ending } = run.journal.state;
   const refusal = ending && (await catchUpWithFleet(run));

@@ -40,12 +40,18 @@ export function registerStart(program: Command): void {
           settings: readSettingFlags({ iterations, ...flags }),
           confirmDirty,
         };
+        const shown = new Set<string>();
         if (goal !== undefined) {
           if (plan !== undefined || dryRun)
             throw new UsageError(
               '--goal writes a plan and runs it, so it takes no other plan and no --dry-run. Put the whole goal in quotes.',
             );
-          options.plan = await (await import('../authoring.js')).planForGoal(goal, options.settings ?? {});
+          const { planForGoal } = await import('../authoring.js');
+          const tellOnce = (line: string): void => {
+            if (!shown.has(line)) console.error(line);
+            shown.add(line);
+          };
+          options.plan = await orWithoutSandbox(options, ({ settings = {} }) => planForGoal(goal, settings, tellOnce));
           if (!options.plan) return void (process.exitCode = 1);
         }
         if (dryRun) return showPreview(options, json);
@@ -53,7 +59,7 @@ export function registerStart(program: Command): void {
           import('../../client.js'),
           import('../follow-run.js'),
         ]);
-        exitWhenFlushed(await followToEnd(() => orWithoutSandbox(options, startRun), { json, detach }));
+        exitWhenFlushed(await followToEnd(() => orWithoutSandbox(options, startRun), { json, detach, shown }));
       },
     );
 
@@ -79,7 +85,7 @@ function addRunFlags(command: Command): Command {
     .option('--json', 'print one event per line');
 }
 
-/** Where no sandbox works, a person may say to start without one. */
+/** Where no sandbox works, a person may say to start without one. The answer is kept in `options`. */
 async function orWithoutSandbox<T>(options: StartOptions, start: (options: StartOptions) => Promise<T>): Promise<T> {
   try {
     return await start(options);
@@ -90,7 +96,8 @@ async function orWithoutSandbox<T>(options: StartOptions, start: (options: Start
     ]);
     if (!(error instanceof NoSandboxError) || !(await confirm(`${error.message}\nStart without a sandbox?`)))
       throw error;
-    return start({ ...options, settings: { ...options.settings, sandbox: { enabled: false } } });
+    options.settings = { ...options.settings, sandbox: { enabled: false } };
+    return start(options);
   }
 }
 

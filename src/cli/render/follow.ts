@@ -6,13 +6,16 @@ import { isTerminal, print, safeJson } from './output.js';
 
 export interface FollowOptions extends WatchOptions {
   json?: boolean;
+  /** Notices that this command has printed already. */
+  shown?: ReadonlySet<string>;
 }
 
 /** Shows a run's events until they end: live on a terminal, as plain lines in a pipe, or as JSON. */
-export async function followRun(run: StoredRun, { json, ...options }: FollowOptions = {}): Promise<void> {
+export async function followRun(run: StoredRun, { json, shown, ...options }: FollowOptions = {}): Promise<void> {
   const live = isTerminal && !json ? new (await import('./live.js')).LiveView(run) : undefined;
   try {
     for await (const event of watchRun(run, options)) {
+      if (!json && event.type === 'notice' && shown?.has(event.message)) continue;
       const lines = json ? [safeJson(event)] : await narrate(run, event);
       if (live) live.show(event, lines);
       else print(lines);
