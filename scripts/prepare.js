@@ -1,7 +1,7 @@
 // npm runs this after `npm ci`, before `npm pack`, and in its own clone when it installs from a git URL.
 // It is JavaScript because a global install has not installed the tools that would run TypeScript.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 
 const { env } = process;
@@ -13,7 +13,7 @@ const npm = (...args) => execFileSync('npm', [...args, '--global=false', '--loca
 if (env._PACOTE_NO_PREPARE_) {
   const target = join(env.npm_config_global_prefix, 'lib/node_modules', env.npm_package_name);
   if (existsSync(target) && realpathSync(target) === process.cwd()) {
-    rmSync(target);
+    unlinkSync(target);
     mkdirSync(target);
   }
 }
