@@ -41,7 +41,7 @@ export function assertUsable(choice: AgentChoice, settings: Settings): void {
         `Install it ${adapter.program.howToInstall}, or choose another agent with --tool.`,
     );
   }
-  if (settings.budget && !adapter.reportsCost) throw budgetRefusal(`${choice.tool} reports no cost`, 'token_budget');
+  if (settings.budget && !adapter.reportsCost) throw budgetRefusal(`${choice.tool} reports no cost`, '--token-budget');
   const reason = adapter.whyUnusable?.(settings, choice.model);
   if (reason) throw new UsageError(reason);
 }

@@ -1,9 +1,10 @@
 // What each agent CLI must write, what it must not, and what it signs in with.
 import { join } from 'node:path';
 import { cloudCredentials, githubCredentials } from '../lib/sandbox/credentials.js';
-import { folderOf, inHome, isInstalled, listMatching, within, xdg } from '../lib/sandbox/known-paths.js';
+import { inHome, isInstalled, listMatching, within, xdg } from '../lib/sandbox/known-paths.js';
 import type { ToolPaths } from '../lib/sandbox/types.js';
 import { readIfThere } from '../lib/files.js';
+import { settingsFolder } from './adapters/checkout.js';
 import type { AgentChoice } from './types.js';
 
 type Cloud = keyof ReturnType<typeof cloudCredentials>;
@@ -12,7 +13,7 @@ interface AgentPaths extends Omit<ToolPaths, 'isUsed'> {
   /** Where it differs from the tool's name. */
   program?: string;
   /** Where the user may have added to its settings. */
-  settingsFolder?: string;
+  userFolder?: string;
   /** Files that name its provider. */
   providerFiles?: string[];
 }
@@ -32,23 +33,23 @@ const ADDED_SETTINGS =
 /** An agent that keeps its state and its settings in one folder. The first of the settings names its provider. */
 function inOneFolder(folder: string, ...names: string[]): AgentPaths {
   const settings = within(folder, ...names);
-  return { state: [folder], settingsFolder: folder, settings, providerFiles: settings.slice(0, 1) };
+  return { state: [folder], userFolder: folder, settings, providerFiles: settings.slice(0, 1) };
 }
 
 const inXdgFolders = (name: string): string[] => [xdg('DATA', name), xdg('STATE', name)];
 
 const listAgentPaths = (): Record<string, AgentPaths> => ({
   claude: inOneFolder(
-    folderOf('CLAUDE_CONFIG_DIR', '.claude'),
+    settingsFolder('CLAUDE_CONFIG_DIR', '.claude'),
     ...['settings.json', 'CLAUDE.md', 'hooks/', 'plugins/', 'agents/', 'commands/', 'skills/'],
   ),
-  codex: inOneFolder(folderOf('CODEX_HOME', '.codex'), 'config.toml', 'hooks.json', 'AGENTS.md', 'rules/'),
-  pi: inOneFolder(folderOf('PI_CODING_AGENT_DIR', '.pi/agent'), 'settings.json', 'extensions/', 'skills/'),
+  codex: inOneFolder(settingsFolder('CODEX_HOME', '.codex'), 'config.toml', 'hooks.json', 'AGENTS.md', 'rules/'),
+  pi: inOneFolder(settingsFolder('PI_CODING_AGENT_DIR', '.pi/agent'), 'settings.json', 'extensions/', 'skills/'),
   gemini: inOneFolder(
-    join(folderOf('GEMINI_CLI_HOME', ''), '.gemini'),
+    join(settingsFolder('GEMINI_CLI_HOME', ''), '.gemini'),
     ...['settings.json', 'extensions/', 'commands/', 'policies/'],
   ),
-  qwen: inOneFolder(inHome('.qwen'), 'settings.json', 'extensions/', 'commands/'),
+  qwen: inOneFolder(settingsFolder('QWEN_HOME', '.qwen'), 'settings.json', 'extensions/', 'commands/'),
   opencode: {
     ...inOneFolder(xdg('CONFIG', 'opencode'), 'opencode.json', 'plugin/', 'plugins/', 'tools/'),
     state: [xdg('CONFIG', 'opencode'), ...inXdgFolders('opencode')],
@@ -56,7 +57,7 @@ const listAgentPaths = (): Record<string, AgentPaths> => ({
   amp: { state: inXdgFolders('amp') },
   goose: { state: inXdgFolders('goose'), providerFiles: [xdg('CONFIG', 'goose', 'config.yaml')] },
   copilot: {
-    ...inOneFolder(folderOf('COPILOT_HOME', '.copilot'), 'settings.json', 'hooks/', 'extensions/'),
+    ...inOneFolder(settingsFolder('COPILOT_HOME', '.copilot'), 'settings.json', 'hooks/', 'extensions/'),
     credentials: [githubCredentials()],
   },
   cursor: {
@@ -80,14 +81,14 @@ export function listStatePaths(choice: AgentChoice): ToolPaths[] {
   const command = 'command' in choice ? choice.command : choice.tool === 'acp' ? 'acp' : undefined;
   const agents = Object.entries(listAgentPaths()).filter(([tool]) => command ?? tool === choice.tool);
   const providerVariables = listProviderVariables();
-  return agents.map(([tool, { program = tool, providerFiles = [], credentials = [], settingsFolder, ...paths }]) => {
+  return agents.map(([tool, { program = tool, providerFiles = [], credentials = [], userFolder, ...paths }]) => {
     const isNamed = command === undefined || new RegExp(`\\b${program}\\b`).test(command);
     const isUsed = (): boolean => isNamed || isInstalled(program);
     const model = 'command' in choice ? choice.command : choice.model;
     return {
       ...paths,
       isUsed,
-      settings: [...(paths.settings ?? []), ...(settingsFolder ? listMatching(settingsFolder, ADDED_SETTINGS) : [])],
+      settings: [...(paths.settings ?? []), ...(userFolder ? listMatching(userFolder, ADDED_SETTINGS) : [])],
       credentials: [...(isNamed ? credentials : []), ...cloudSignIns([model, ...providerVariables], providerFiles)],
     };
   });

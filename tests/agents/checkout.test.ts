@@ -1,9 +1,10 @@
 // What the adapters carry from the user's checkout to a lane. tests/real-agents shows that the agents take it.
 import { readFileSync, statSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { afterEach, describe, expect, jest, test } from '@jest/globals';
 import { describeBilling } from '../../src/agents/billing.js';
 import { buildAgentCommand } from '../../src/agents/choose.js';
+import { listStatePaths } from '../../src/agents/state-paths.js';
 import type { Role } from '../../src/agents/types.js';
 import { settingsSchema, type Tool } from '../../src/lib/config/schema.js';
 import { tempFolder, writeFiles, type Files } from '../support/folders.js';
@@ -98,6 +99,8 @@ describe('an exported key', () => {
     ['is used when the user told Claude Code so', approved, {}, {}, false, '--billing subscription'],
     ['is withheld when the user says so', approved, { billing: 'subscription' }, {}, true, 'uses your subscription'],
     ['is used where there is no subscription', {}, {}, {}, false, 'billed per token to ANTHROPIC_API_KEY.'],
+    ['is used in bare mode', signedIn, {}, { CLAUDE_CODE_SIMPLE: '1' }, false, 'billed per token'],
+    ['is withheld with bare mode off', signedIn, {}, { CLAUDE_CODE_SIMPLE: '0' }, true, 'uses your subscription'],
     [
       'is used for another server',
       signedIn,
@@ -120,4 +123,12 @@ describe('an exported key', () => {
   test('is not spoken of when there is none', () => {
     expect(commandOf('claude', signedIn).notice).toBeUndefined();
   });
+});
+
+test.each([
+  ['qwen', 'QWEN_HOME', '/data/qwen'],
+  ['codex', 'CODEX_HOME', '../codex'],
+] as const)('the sandbox opens the folder of %s that %s names', (tool, variable, folder) => {
+  jest.replaceProperty(process, 'env', { HOME: tempFolder(), [variable]: folder });
+  expect(listStatePaths({ tool }).flatMap(({ state }) => state)).toEqual([resolve(folder)]);
 });

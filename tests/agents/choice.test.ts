@@ -52,7 +52,7 @@ describe('refused before anything is spent:', () => {
     install(['codex', 'pi']);
     const budget = settings({ budget: 5 });
 
-    expect(() => assertUsable({ tool: 'codex' }, budget)).toThrow('codex reports no cost');
+    expect(() => assertUsable({ tool: 'codex' }, budget)).toThrow(/codex reports no cost.* --token-budget /);
     expect(() => assertUsable({ tool: 'command', command: 'true' }, budget)).toThrow('--budget cannot be kept');
     expect(() => assertUsable({ tool: 'pi' }, budget)).not.toThrow();
   });

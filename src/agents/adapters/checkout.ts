@@ -1,11 +1,12 @@
 // Agents keep trust, MCP servers and memory under a project's path. A lane has another path, so the adapters look up what
 // the user has under the checkout's, and hand that over.
 import { rmSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { readIfThere } from '../../lib/files.js';
 import { isPlainObject, type PlainObject } from '../../lib/is-object.js';
+import { inHome } from '../../lib/sandbox/known-paths.js';
+import { isAtOrBelow } from '../../lib/sandbox/rules.js';
 import type { Invocation, LaneFolders } from '../types.js';
 
 /** The folder of the user's checkout that stands where the agent starts. */
@@ -18,11 +19,13 @@ export function findMainCheckout(checkout: string): string {
   return link?.[1] ? dirname(resolve(checkout, link[1])) : checkout;
 }
 
+/** For a folder from an agent's settings, which may be relative or end in a slash. */
 export const isInside = (folder: string, path: string): boolean =>
-  isAbsolute(folder) && join(path, '/').startsWith(join(folder, '/'));
+  isAbsolute(folder) && isAtOrBelow(resolve(folder), resolve(path));
 
-export const settingsFolder = (variable: string, inHome: string): string =>
-  process.env[variable] || join(process.env.HOME ?? homedir(), inHome);
+/** Agents take a relative path in such a variable too. */
+export const settingsFolder = (variable: string, fallback: string): string =>
+  resolve(process.env[variable] || inHome(fallback));
 
 export const asObject = (value: unknown): PlainObject => (isPlainObject(value) ? value : {});
 

@@ -14,10 +14,12 @@ interface Start {
   memory_paths?: unknown;
 }
 
+export const isBareOnPurpose = (): boolean => /^(1|true|yes|on)$/i.test(process.env.CLAUDE_CODE_SIMPLE ?? '');
+
 /** The first line does not name the mode. It shows in the few tools that are left, and in the lack of a memory. */
 export const refuseBareMode: Parser = toParser(
   ({ subtype, claude_code_version: version, tools, memory_paths }: Start) => {
-    if (subtype !== 'init' || !version || memory_paths || process.env.CLAUDE_CODE_SIMPLE) return [];
+    if (subtype !== 'init' || !version || memory_paths || isBareOnPurpose()) return [];
     const ownTools = tools?.filter((name) => !name.startsWith('mcp__')).sort();
     if (ownTools?.join() !== BARE_TOOLS || version.localeCompare(TESTED_VERSION, 'en', { numeric: true }) < 0)
       return [];

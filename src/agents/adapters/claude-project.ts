@@ -13,6 +13,7 @@ import {
   settingsFolder,
   writeNote,
 } from './checkout.js';
+import { isBareOnPurpose } from './claude-bare.js';
 
 /** Claude Code remembers a key by this many of its last characters. */
 const KEY_ENDING = 20;
@@ -27,6 +28,8 @@ export const claudeBilling: Billing = {
   // A key for another server is that server's own, and the subscription's token must not be sent there in its place.
   hasSubscription: () =>
     !process.env.ANTHROPIC_BASE_URL &&
+    // Bare mode can sign in with nothing but a key.
+    !isBareOnPurpose() &&
     (Boolean(process.env.CLAUDE_CODE_OAUTH_TOKEN ?? readUserState().oauthAccount) ||
       'claudeAiOauth' in readJsonSettings(join(claudeFolder(), '.credentials.json'))),
   isKeyApproved: (key) =>
