@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { listStatePaths } from '../src/agents/state-paths.js';
 import { homePath } from '../src/lib/config/home.js';
 import { runJob } from '../src/lib/process/job.js';
-import { findBackend, NoSandboxError } from '../src/lib/sandbox/choose.js';
+import { findSandboxBackend, NoSandboxError } from '../src/lib/sandbox/choose.js';
 import { buildPolicy } from '../src/lib/sandbox/policy.js';
-import type { Backend } from '../src/lib/sandbox/types.js';
+import type { SandboxBackend } from '../src/lib/sandbox/types.js';
 import { tempFolder, writeFiles } from '../tests/support/folders.js';
 import { BACKEND_NAMES } from '../tests/support/sandbox.js';
 import { atMost, median } from './measure.js';
@@ -13,7 +13,7 @@ import type { Row } from './row.js';
 
 const PAIRS = 101;
 
-async function timeJob(lane: string, checkout: string, backend?: Backend): Promise<number> {
+async function timeJob(lane: string, checkout: string, backend?: SandboxBackend): Promise<number> {
   const begun = performance.now();
   const sandbox = backend && {
     backend,
@@ -37,7 +37,7 @@ export async function benchSandbox(): Promise<Row[]> {
   const [lane, checkout] = [writeFiles(homePath('bench-lane'), {}), writeFiles(join(home, 'app'), {})];
   const rows: Row[] = [];
   for (const name of BACKEND_NAMES) {
-    const backend = await findBackend([name]);
+    const backend = await findSandboxBackend([name]);
     const title = `Added to each process by ${name}`;
     if (backend instanceof NoSandboxError) {
       rows.push({ name: title, value: 'it does not work here' });

@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { readIfThere } from '../lib/files.js';
 import type { JobSpec } from '../lib/process/types.js';
-import { chooseBackend, describeBackend } from '../lib/sandbox/choose.js';
+import { chooseSandboxBackend, describeSandboxBackend } from '../lib/sandbox/choose.js';
 import { withGitSignIn } from '../lib/sandbox/git-sign-in.js';
 import { buildPolicy, type PolicyRequest } from '../lib/sandbox/policy.js';
 import { explainRefusal } from '../lib/sandbox/refusals.js';
@@ -27,8 +27,8 @@ export async function sandboxFor(
   { isReadOnly, write = [], read = [], agents }: Additions = {},
 ): Promise<Sandbox | undefined> {
   const { sandbox: settings } = readSettings();
-  const backend = await chooseBackend(settings);
-  recorder.noticeOnce(describeBackend(backend));
+  const backend = await chooseSandboxBackend(settings);
+  recorder.noticeOnce(describeSandboxBackend(backend));
   if (!backend) return undefined;
   const policy = buildPolicy({
     workspace: lane.root,
@@ -50,7 +50,7 @@ export async function withPrivateDependencies<T>(
   { readSettings, repository }: ConfinementNeeds,
   setUp: (env: JobSpec['env']) => Promise<T>,
 ): Promise<T> {
-  if (!(await chooseBackend(readSettings().sandbox))) return setUp({});
+  if (!(await chooseSandboxBackend(readSettings().sandbox))) return setUp({});
   const git = repository.git.with({ timeoutMs: PASSWORD_TIMEOUT_MS });
   return withGitSignIn((request) => git.run(['credential', 'fill'], request), setUp);
 }

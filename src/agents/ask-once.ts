@@ -9,7 +9,7 @@ import { envFiles } from '../workspace/path-rules.js';
 import { privateFolder } from '../lib/files.js';
 import { buildAgentCommand } from './choose.js';
 import type { AgentChoice, AgentReport, Role } from './types.js';
-import { chooseBackend } from '../lib/sandbox/choose.js';
+import { chooseSandboxBackend } from '../lib/sandbox/choose.js';
 import { buildPolicy } from '../lib/sandbox/policy.js';
 import { listTempFolders } from '../lib/sandbox/temp-folders.js';
 import type { Sandbox } from '../lib/sandbox/types.js';
@@ -72,7 +72,7 @@ export function askAgent(choice: AgentChoice, question: AgentQuestion): Promise<
 async function sandboxFor(choice: AgentChoice, question: AgentQuestion, folder: string): Promise<Sandbox | undefined> {
   const { cwd, settings, readable } = question;
   // In these roles the built-in agent has no tool that writes or runs a command.
-  const backend = choice.tool === 'builtin' ? undefined : await chooseBackend(settings.sandbox);
+  const backend = choice.tool === 'builtin' ? undefined : await chooseSandboxBackend(settings.sandbox);
   if (!backend) return undefined;
   const { stdout } = await new Git(cwd).try([
     'rev-parse',

@@ -11,7 +11,7 @@ import { settingsSchema, type RawSettings, type Settings } from '../lib/config/s
 import { loadSettings, readSettingsFiles } from '../lib/config/settings.js';
 import { messageOf } from '../lib/errors.js';
 import { findRepositoryRoot } from '../lib/repository-root.js';
-import { chooseBackend } from '../lib/sandbox/choose.js';
+import { chooseSandboxBackend } from '../lib/sandbox/choose.js';
 import { findPlan } from '../plan/find.js';
 import { describeRedBaseline } from '../reporting/event-text.js';
 import { firstChoice } from '../run/pick-agent.js';
@@ -109,7 +109,7 @@ async function examineTemporal(settings: Settings): Promise<ProbeResult> {
 }
 
 async function examineSandbox({ sandbox }: Settings): Promise<ProbeResult> {
-  const backend = await chooseBackend(sandbox);
+  const backend = await chooseSandboxBackend(sandbox);
   return backend ? ok(backend.name) : note('None, so agents and checks can change all that you can.');
 }
 

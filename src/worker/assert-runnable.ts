@@ -3,7 +3,7 @@ import { describeBilling } from '../agents/billing.js';
 import { assertUsable } from '../agents/choose.js';
 import type { Settings } from '../lib/config/schema.js';
 import { UsageError } from '../lib/errors.js';
-import { chooseBackend } from '../lib/sandbox/choose.js';
+import { chooseSandboxBackend } from '../lib/sandbox/choose.js';
 import { assertCanOpenPullRequest } from '../reporting/pull-request.js';
 import { firstChoice } from '../run/pick-agent.js';
 
@@ -13,7 +13,7 @@ export async function assertRunnable(root: string, settings: Settings, branch?: 
   for (const command of [settings.agent_cmd, settings.reviewer_cmd, settings.acp_cmd]) await assertFound(command);
   for (const model of settings.models ?? []) assertUsable({ ...firstChoice(settings, 'implement'), model }, settings);
   if (settings.fallback) assertUsable({ tool: settings.fallback }, settings);
-  await chooseBackend(settings.sandbox);
+  await chooseSandboxBackend(settings.sandbox);
   if (settings.pr) await assertCanOpenPullRequest(root, branch);
 }
 

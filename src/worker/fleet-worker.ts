@@ -8,7 +8,7 @@ import { loadSettings } from '../lib/config/settings.js';
 import { messageOf, UsageError } from '../lib/errors.js';
 import { tryLock } from '../lib/lock.js';
 import { startSupervisorEarly } from '../lib/process/job.js';
-import { chooseBackend } from '../lib/sandbox/choose.js';
+import { chooseSandboxBackend } from '../lib/sandbox/choose.js';
 import { digest } from '../lib/text.js';
 import { findFleetTaskQueue } from '../run/fleet/remote.js';
 import { connectClient } from '../temporal/client.js';
@@ -50,7 +50,7 @@ export async function startFleetWorker({
   const url = existsSync(repo) ? resolve(repo) : repo;
   const settings = loadSettings(flags);
   if (settings.tool ?? settings.agent_cmd) await assertRunnable('.', { ...settings, pr: false });
-  await chooseBackend(settings.sandbox);
+  await chooseSandboxBackend(settings.sandbox);
   prepareHome();
   const home = homePath('fleet', digest(url, 16));
   const unlock = tryLock(join(home, 'worker.lock'));

@@ -1,17 +1,17 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { findProgram } from '../../src/lib/find-program.js';
-import { findBackend, NoSandboxError } from '../../src/lib/sandbox/choose.js';
-import type { Backend, BackendName } from '../../src/lib/sandbox/types.js';
+import { findSandboxBackend, NoSandboxError } from '../../src/lib/sandbox/choose.js';
+import type { SandboxBackend, SandboxBackendName } from '../../src/lib/sandbox/types.js';
 
-export const BACKEND_NAMES: BackendName[] =
+export const BACKEND_NAMES: SandboxBackendName[] =
   process.platform === 'darwin' ? ['sandbox-exec'] : ['bubblewrap', 'landlock'];
 
 /** Tries each back end once for the whole test run. The tests of one that fails are skipped, and the others need none. */
 export async function findSandboxes(cache: string): Promise<void> {
-  const backends: Backend[] = [];
+  const backends: SandboxBackend[] = [];
   for (const name of BACKEND_NAMES) {
-    const found = await findBackend([name], cache);
+    const found = await findSandboxBackend([name], cache);
     if (found instanceof NoSandboxError) console.warn(`\nSkipping the tests of ${found.failures.join()}`);
     backends.push(found instanceof NoSandboxError ? { name, program: '' } : found);
   }
@@ -20,7 +20,7 @@ export async function findSandboxes(cache: string): Promise<void> {
 }
 
 /** One that does not work on this machine has an empty `program`. */
-export const listBackends = (): Backend[] => JSON.parse(process.env.RALPH_TEST_SANDBOXES ?? '[]');
+export const listBackends = (): SandboxBackend[] => JSON.parse(process.env.RALPH_TEST_SANDBOXES ?? '[]');
 
 export const hasSandbox = (): boolean => process.env.RALPH_SANDBOX !== 'optional';
 

@@ -5,7 +5,7 @@ import type { AgentChoice, Role } from '../../agents/types.js';
 import type { AgentStep } from '../../contract.js';
 import { privateFolder } from '../../lib/files.js';
 import type { JobSpec } from '../../lib/process/types.js';
-import { chooseBackend } from '../../lib/sandbox/choose.js';
+import { chooseSandboxBackend } from '../../lib/sandbox/choose.js';
 import { digest } from '../../lib/text.js';
 import type { BudgetSlice } from '../../run/event-parts.js';
 import type { Lane } from '../../workspace/lanes/lane.js';
@@ -77,7 +77,7 @@ export async function describeJob(run: JobNeeds, agent: AgentChoice, call: Agent
     readable: [notes, privateFolder(stored.path(call.logs))],
   };
   const ownHome =
-    agent.tool === 'builtin' && (await chooseBackend(settings.sandbox))
+    agent.tool === 'builtin' && (await chooseSandboxBackend(settings.sandbox))
       ? prepareBuiltinHome(invocation.attemptId)
       : undefined;
   const sandbox = await sandboxFor(run, lane, {

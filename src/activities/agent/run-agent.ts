@@ -7,7 +7,7 @@ import type { Settings } from '../../lib/config/schema.js';
 import { privateFolder } from '../../lib/files.js';
 import { awaitJob, runJob } from '../../lib/process/job.js';
 import type { JobResult, JobSpec } from '../../lib/process/types.js';
-import { chooseBackend } from '../../lib/sandbox/choose.js';
+import { chooseSandboxBackend } from '../../lib/sandbox/choose.js';
 import { computeLimits, nextBudgetSlice } from '../../run/budget.js';
 import type { AgentStart } from '../../run/event-parts.js';
 import { computeProgress, findDue } from '../../run/next-step.js';
@@ -101,7 +101,7 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
     const notes = privateFolder(join(folder, 'notes'));
     const assignment = { ...from, step, plan, task, record, lane, notes };
     const makeJob = await prepareJob(run, agent, assignment, attempt);
-    if (!(await chooseBackend(settings.sandbox))) await rememberCheckout(run, key, job);
+    if (!(await chooseSandboxBackend(settings.sandbox))) await rememberCheckout(run, key, job);
     // The slice is worked out and recorded in one go, so that two agents are never promised the same money.
     const share = nextBudgetSlice(recorder.state, settings);
     recorder.record({

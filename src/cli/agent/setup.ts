@@ -8,7 +8,7 @@ import { DEFAULT_TURNS, type SessionSetup } from '../../agents/builtin/setup.js'
 import type { Settings } from '../../lib/config/schema.js';
 import { loadSettingsAt } from '../../lib/config/settings.js';
 import { UsageError } from '../../lib/errors.js';
-import { chooseBackend } from '../../lib/sandbox/choose.js';
+import { chooseSandboxBackend } from '../../lib/sandbox/choose.js';
 import { buildPolicy } from '../../lib/sandbox/policy.js';
 import { Git } from '../../workspace/git/git.js';
 import { readSettingFlags } from '../flags.js';
@@ -32,7 +32,7 @@ export function resolveWorkspace(path = '.'): string {
 }
 
 async function sandboxAround(workspace: string, { sandbox }: Settings): Promise<SessionSetup['createSandbox']> {
-  const backend = await chooseBackend(sandbox);
+  const backend = await chooseSandboxBackend(sandbox);
   if (!backend) return undefined;
   // The agent may commit, also from a subfolder or a linked worktree.
   const { stdout: gitDir } = await new Git(workspace).try(['rev-parse', '--path-format=absolute', '--git-common-dir']);

@@ -12,13 +12,13 @@ import { oneLine } from '../text.js';
 import { confine } from './confine.js';
 import { buildPolicy } from './policy.js';
 import { listTempFolders } from './temp-folders.js';
-import type { Backend, BackendName } from './types.js';
+import type { SandboxBackend, SandboxBackendName } from './types.js';
 
 /** Names the one back end to try, or is `optional` where work may go on without any, as in a disposable container. */
 const VARIABLE = 'RALPH_SANDBOX';
 const PROBE_TIMEOUT_MS = 30_000;
 
-const FINDERS: Record<BackendName, (cache: string) => Promise<string | undefined>> = {
+const FINDERS: Record<SandboxBackendName, (cache: string) => Promise<string | undefined>> = {
   async bubblewrap(cache) {
     const fetched = join(cache, 'bwrap');
     const found = findProgram('bwrap') ?? findProgram(fetched);
@@ -39,22 +39,22 @@ export class NoSandboxError extends UsageError {
   }
 }
 
-let search: Promise<Backend | NoSandboxError> | undefined;
+let search: Promise<SandboxBackend | NoSandboxError> | undefined;
 
 /** The back end for this process's jobs. Undefined if the user does without; throws if they have not said so. */
-export async function chooseBackend({ enabled }: Settings['sandbox']): Promise<Backend | undefined> {
+export async function chooseSandboxBackend({ enabled }: Settings['sandbox']): Promise<SandboxBackend | undefined> {
   if (!enabled) return undefined;
-  const found = await (search ??= findBackend());
+  const found = await (search ??= findSandboxBackend());
   if (!(found instanceof NoSandboxError)) return found;
   if (process.env[VARIABLE] === 'optional') return undefined;
   throw found;
 }
 
-export const describeBackend = (backend: Backend | undefined): string =>
+export const describeSandboxBackend = (backend: SandboxBackend | undefined): string =>
   backend ? `Sandbox: ${backend.name}` : 'Sandbox: none, so agents and checks can change all that you can.';
 
 /** `cache` holds a bubblewrap that had to be fetched. */
-export async function findBackend(names = namesToTry(), cache = homePath('bin')): Promise<Backend | NoSandboxError> {
+export async function findSandboxBackend(names = namesToTry(), cache = homePath('bin')): Promise<SandboxBackend | NoSandboxError> {
   const failures: string[] = [];
   for (const name of names) {
     const program = await FINDERS[name](cache);
@@ -68,16 +68,16 @@ export async function findBackend(names = namesToTry(), cache = homePath('bin'))
   return new NoSandboxError(failures);
 }
 
-function namesToTry(): BackendName[] {
+function namesToTry(): SandboxBackendName[] {
   const named = process.env[VARIABLE];
   if (!named || named === 'optional')
     return process.platform === 'darwin' ? ['sandbox-exec'] : ['bubblewrap', 'landlock'];
-  if (Object.hasOwn(FINDERS, named)) return [named as BackendName];
+  if (Object.hasOwn(FINDERS, named)) return [named as SandboxBackendName];
   throw new UsageError(`${VARIABLE} must be ${Object.keys(FINDERS).join(', ')} or optional, not "${oneLine(named)}".`);
 }
 
 /** One write must succeed and one must fail. Gives what went wrong. */
-async function probe(backend: Backend): Promise<string | undefined> {
+async function probe(backend: SandboxBackend): Promise<string | undefined> {
   const folder = mkdtempSync(join(tmpdir(), 'ralph-probe-'));
   const [lane, checkout] = [privateFolder(join(folder, 'lane')), privateFolder(join(folder, 'checkout'))];
   const policy = buildPolicy({ workspace: lane, write: [lane], protect: [checkout] });

@@ -1,7 +1,7 @@
 import { bubblewrapArgs } from './bubblewrap.js';
 import { landlockArgs } from './landlock.js';
 import { sandboxExecArgs } from './sandbox-exec.js';
-import type { Argv, BackendName, Rule, Sandbox } from './types.js';
+import type { Argv, SandboxBackendName, Rule, Sandbox } from './types.js';
 
 export interface ProcessCommand {
   argv: Argv;
@@ -9,7 +9,7 @@ export interface ProcessCommand {
   env: NodeJS.ProcessEnv;
 }
 
-const ARGS: Record<BackendName, (rules: Rule[], cwd: string) => string[]> = {
+const ARGS: Record<SandboxBackendName, (rules: Rule[], cwd: string) => string[]> = {
   bubblewrap: bubblewrapArgs,
   landlock: landlockArgs,
   'sandbox-exec': sandboxExecArgs,

@@ -19,16 +19,16 @@ export interface Policy {
 }
 
 export type Argv = [string, ...string[]];
-export type BackendName = 'bubblewrap' | 'landlock' | 'sandbox-exec';
+export type SandboxBackendName = 'bubblewrap' | 'landlock' | 'sandbox-exec';
 
 /** A way to enforce a policy on this machine. */
-export interface Backend {
-  name: BackendName;
+export interface SandboxBackend {
+  name: SandboxBackendName;
   program: string;
 }
 
 export interface Sandbox {
-  backend: Backend;
+  backend: SandboxBackend;
   policy: Policy;
 }
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { runJob } from '../../../src/lib/process/job.js';
 import type { JobSpec } from '../../../src/lib/process/types.js';
 import { buildPolicy, type PolicyRequest } from '../../../src/lib/sandbox/policy.js';
-import type { Backend, Sandbox } from '../../../src/lib/sandbox/types.js';
+import type { SandboxBackend, Sandbox } from '../../../src/lib/sandbox/types.js';
 import { tempFolder, writeFiles } from '../../support/folders.js';
 
 /** An environment that asks for a back end of the other system. */
@@ -35,7 +35,7 @@ export class Machine {
   readonly lane = writeFiles(join(this.run, 'lanes/1'), { file: 'own' });
   readonly notes = writeFiles(join(this.run, 'notes'), {});
 
-  constructor(private readonly backend: Backend) {
+  constructor(private readonly backend: SandboxBackend) {
     process.env = {
       PATH: environment.PATH,
       HOME: this.home,
