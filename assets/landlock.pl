@@ -63,9 +63,10 @@ sub children {
   return split(' ', <$list> // '');
 }
 
-# What is left gets a second to end by itself.
+# What is left gets a second to end by itself. On a busy machine a killed process can take seconds to go, and only then
+# do its own children become ours.
 my ($WNOHANG, %asked) = (1);
-for (my $round = 0; $round < 150 && (my @left = children()); $round++) {
+for (my $round = 0; $round < 3000 && (my @left = children()); $round++) {
   if ($round < 100) { kill('TERM', grep { !$asked{$_}++ } @left) } else { kill('KILL', @left) }
   select(undef, undef, undef, 0.01);
   1 while waitpid(-1, $WNOHANG) > 0;

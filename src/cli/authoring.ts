@@ -26,7 +26,11 @@ export function describeNextCommand(path: string, command: string): string {
 }
 
 /** The plan to run for a goal, or undefined if the user turns it down. Stdout is left to the run. */
-export async function planForGoal(goal: string, flags: RawSettings, tell: (line: string) => void): Promise<string | undefined> {
+export async function planForGoal(
+  goal: string,
+  flags: RawSettings,
+  tell: (line: string) => void,
+): Promise<string | undefined> {
   const cwd = process.cwd();
   requireRepositoryRoot(cwd);
   const earlier = findGoalPlan(cwd, goal);

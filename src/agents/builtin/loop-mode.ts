@@ -20,7 +20,9 @@ export function setUpAttempt(json: string, emit: Emit): { record: SessionRecord;
   ) as Invocation;
   const choice = chooseModel(settings, model, process.env);
   if (budgetUsd && !hasPrice(choice))
-    throw new UsageError(`--budget cannot be kept: the price of ${choice.model} is unknown. Give --token-budget instead.`);
+    throw new UsageError(
+      `--budget cannot be kept: the price of ${choice.model} is unknown. Give --token-budget instead.`,
+    );
 
   const cwd = realPath(given.cwd);
   const root = findRepositoryRoot(cwd) ?? cwd;

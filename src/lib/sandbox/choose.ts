@@ -54,7 +54,10 @@ export const describeSandboxBackend = (backend: SandboxBackend | undefined): str
   backend ? `Sandbox: ${backend.name}` : 'Sandbox: none, so agents and checks can change all that you can.';
 
 /** `cache` holds a bubblewrap that had to be fetched. */
-export async function findSandboxBackend(names = namesToTry(), cache = homePath('bin')): Promise<SandboxBackend | NoSandboxError> {
+export async function findSandboxBackend(
+  names = namesToTry(),
+  cache = homePath('bin'),
+): Promise<SandboxBackend | NoSandboxError> {
   const failures: string[] = [];
   for (const name of names) {
     const program = await FINDERS[name](cache);

@@ -21,7 +21,7 @@ function parseEntries(netrc: string): Partial<Record<string, string>>[] {
     ([word, quoted]) => quoted?.replace(/\\(.)/g, '$1') ?? word,
   );
   const entries: Partial<Record<string, string>>[] = [];
-  for (let word; (word = words.shift()) !== undefined; ) {
+  for (let word; (word = words.shift()) !== undefined;) {
     if (word === 'machine' || word === 'default') entries.push({});
     const entry = entries.at(-1);
     if (entry && ['machine', 'login', 'password', 'account'].includes(word)) entry[word] = words.shift();
