@@ -31,22 +31,27 @@ export function rehearse(run: RehearsalNeeds, signal: AbortSignal): Promise<void
   // Several tasks may wait for it, so only the run's own stop ends it.
   return run.singleFlight.run('/rehearsal', async () => {
     const commit = recorder.state.tip ?? run.stored.manifest.base;
+    const landedBefore = recorder.state.landings.length;
     const rehearsing = rehearseCommit(run, commit, stop.signal, await findStandardsReached(run, commit));
     const rehearsal = await orIfInterrupted<Rehearsal | undefined>(undefined, rehearsing);
     if (!rehearsal) return;
     const { baselines, problem } = rehearsal;
     if (problem) return stop.halt(problem, listFailedOnce(recorder.state));
-    recorder.record(
-      { type: 'rehearsed', commit, conditions },
-      ...baselines.map((baseline): EventBody => {
-        const { oldFailures, allows } = toStandard(baseline);
-        const red = oldFailures !== undefined && !baseline.missedStandard;
-        return { type: 'baseline', command: baseline.check.name, red, oldFailures, allows };
-      }),
-    );
+    const landedSince = recorder.state.landings.slice(landedBefore);
+    recorder.record({ type: 'rehearsed', commit, conditions }, ...listBaselineEvents(baselines, landedSince));
     for (const { check, isFlaky } of baselines) if (isFlaky) recorder.noticeOnce(describeFlake(check.name));
     for (const regression of describeRegressions(run, baselines, commit))
       recorder.noticeOnce(`${regression} No task lands until that is mended.`);
+  });
+}
+
+/** A task that had passed its checks may land during a rehearsal, and what it mended has to stay mended. */
+function listBaselineEvents(baselines: Baseline[], landedSince: RunState['landings']): EventBody[] {
+  const measured = new Map(baselines.map((baseline) => [baseline.check.name, toStandard(baseline)]));
+  const results = landedSince.flatMap((landing) => landing.results);
+  return [...raiseStandards(measured, results)].map(([command, { oldFailures, allows }]) => {
+    const isBroken = baselines.some(({ check, missedStandard }) => check.name === command && missedStandard);
+    return { type: 'baseline', command, red: oldFailures !== undefined && !isBroken, oldFailures, allows };
   });
 }
 
