@@ -49,7 +49,7 @@ export async function listNextPlan(run: ArchiveNeeds, plan: Plan, head: string):
   const written = (await listPlanFiles(run, head, plan)).filter(({ path }) => changed.has(path));
   if (!written.length) return [];
   const [first, theirs] = await Promise.all(
-    [fork, head].map((commit) => loadPlan(plan.path, repository.files(commit)).catch(() => undefined)),
+    [fork, head].map((commit) => loadPlan(plan.path, repository.files(commit), plan.reading).catch(() => undefined)),
   );
   if (!theirs) return written;
   const known = new Set([...plan.tasks, ...(first?.tasks ?? [])].map(({ title }) => title));

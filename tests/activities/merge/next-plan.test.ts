@@ -59,3 +59,27 @@ test("new tasks in another tool's plan wait for a person if git cannot merge the
   expect(status.needsPerson).toMatchObject([{ kind: 'person', message: expect.stringContaining(path) }]);
   expect(project.git('rev-parse', 'main')).toBe(main);
 });
+
+test("new tasks under the run's own tag wait for a person too", async () => {
+  const path = '.taskmaster/tasks/tasks.json';
+  const tagWith = (...titles: string[]) => ({
+    tasks: titles.map((title, at) => ({ id: at + 1, title, status: 'pending' })),
+  });
+  const planWith = (...titles: string[]) => JSON.stringify({ master: tagWith('Other'), search: tagWith(...titles) });
+  const project = new Project({ [path]: planWith('A'), '.gitignore': '.taskmaster/state.json\n' });
+  project.write({ '.taskmaster/state.json': { currentTag: 'search' } });
+  const { run } = await runLoop(project, HONEST, {}, `${project.root}/${path}`);
+  const main = commitOnMain(project, { [path]: planWith('A', 'B') });
+  const { status } = await ask(project, run, 'merge');
+  expect(status.needsPerson).toMatchObject([{ kind: 'person', message: expect.stringContaining(path) }]);
+  expect(project.git('rev-parse', 'main')).toBe(main);
+});
+
+test('the archive is not taken for lost work when an agent mends a later merge', async () => {
+  const [project, run] = await finishRun('echo both > shared');
+  await mergeWhileMainIsBusy(project, run);
+  commitOnMain(project, { shared: 'main\n', 'prd.json': LOOKALIKE });
+  expect((await ask(project, run, 'merge')).ending.kind).toBe('complete');
+  expect([project.read('shared'), project.read('prd.json')]).toEqual(['both\n', LOOKALIKE]);
+  expect(project.calls().filter((call) => call.startsWith('review'))).toEqual([]);
+});
