@@ -29,6 +29,8 @@ export const SEARCH_ATTRIBUTES = { repository: 'RalphRepository', branch: 'Ralph
 /** In a fleet these have queues of their own, so that a machine takes only as many as it has lanes. */
 export const agentQueue = (taskQueue: string): string => `${taskQueue}/agents`;
 export const checkQueue = (taskQueue: string): string => `${taskQueue}/checks`;
+/** Only that machine polls it, so work can be sent to where its agent or its commits are. */
+export const machineQueue = (taskQueue: string, machine: string): string => `${taskQueue}/machines/${machine}`;
 
 export interface RunInput {
   run: string;
@@ -37,6 +39,8 @@ export interface RunInput {
   searchable: boolean;
   /** Continues as new at this many events, if Temporal has not suggested it sooner. */
   maxHistoryEvents?: number;
+  /** A machine that leaves an activity in its queue for this long is taken to be lost. */
+  machineTimeoutMs?: number;
 }
 
 export type AgentStep = 'approach' | 'approach-review' | 'implement' | 'second-opinion';
@@ -63,6 +67,8 @@ export interface ReadyTask extends TaskProgress, TaskLabel {
   needs: string[];
   /** Its agent was started before this execution, and has to be picked up whatever the limits say. */
   underWay: boolean;
+  /** Where that agent is. */
+  machine?: string;
   /** Its agent is at a usage limit until then. */
   notBefore?: number;
 }
@@ -79,12 +85,15 @@ export interface RunLimits {
 }
 
 export interface Schedule {
+  /** The machine that made it. */
+  machine?: string;
   tip: string;
   /** The best few, best first. */
   ready: ReadyTask[];
   limits: RunLimits;
   /** An agent is to be asked which tasks need which, or has been and is still at it. */
   orderQuestion?: 'due' | 'under-way';
+  orderMachine?: string;
   paused: boolean;
   /** Nothing more may start until a person has acted. */
   halted: boolean;
@@ -184,4 +193,6 @@ export type CheckVerdict = 'passed' | 'failed' | 'failed-concurrently' | 'stale'
 export interface LandResult {
   outcome: 'landed' | 'stale' | 'unapproved' | 'withdrawn';
   tip: string;
+  /** In a fleet, the tasks behind it that were ready too, and landed in the same push. */
+  alsoLanded?: string[];
 }

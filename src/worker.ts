@@ -45,7 +45,7 @@ export async function hostWorker({ temporal, taskQueue, activities, options }: W
     // Cancellation reaches an activity only in the answer to a heartbeat.
     maxHeartbeatThrottleInterval: '1s',
     stickyQueueScheduleToStartTimeout: '1s',
-    maxConcurrentActivityTaskExecutions: 1000,
+    ...(!options?.tuner && { maxConcurrentActivityTaskExecutions: 1000 }),
     ...options,
   });
   const running = worker.run().finally(() => connection.close());

@@ -17,8 +17,8 @@ import type {
   ScheduleRequest,
   TaskRef,
 } from '../contract.js';
-import { askOrder } from './agent/ask-order.js';
-import { runAgent } from './agent/run-agent.js';
+import { askOrder, giveUpOrderQuestion, ORDER_SUBJECT } from './agent/ask-order.js';
+import { giveUpAgent, runAgent } from './agent/run-agent.js';
 import { checkCandidate } from './checks/check-candidate.js';
 import { rehearse } from './checks/rehearsal.js';
 import { commitCandidate } from './commit/build-candidate.js';
@@ -41,6 +41,8 @@ export interface RunActivities {
   reviewApproach(input: AgentInput): Promise<AgentResult>;
   implement(input: AgentInput): Promise<AgentResult>;
   askSecondOpinion(input: AgentInput): Promise<AgentResult>;
+  /** With no task, it is the agent that was asked about the order. */
+  giveUpAgent(input: { run: string; machine: string; task?: string }): Promise<void>;
   commit(input: TaskRef & { onto: string } & ScheduleRequest): Promise<CommitResult & Explained & ScheduleReply>;
   check(input: CandidateRef & { alone: boolean }): Promise<CheckReport>;
   land(input: CandidateRef & ScheduleRequest): Promise<LandResult & ScheduleReply>;
@@ -64,10 +66,11 @@ export function createRunActivities(open: RunSource): RunActivities {
 
   const agent = (step: AgentStep): RunActivities['implement'] =>
     defineActivity(open, async (run, input: AgentInput, waiter) => {
-      run.backend.saveTaskToken(input.task, Context.current().info.base64TaskToken);
-      const progress = await join(run, input.task, `agent ${input.turn}`, waiter, (signal) =>
+      const progress = await join(run, input.task, `agent ${input.turn}`, sentBack(waiter), (signal) =>
         runAgent(run, step, input, signal),
       );
+      // The report is read from the journal's entries, so they must have their place there.
+      await run.backend.push();
       return reportAgent(run, input, progress);
     });
 
@@ -80,13 +83,17 @@ export function createRunActivities(open: RunSource): RunActivities {
     }),
     askOrder: defineActivity(open, async (run, _input, waiter) => {
       const before = run.recorder.state;
-      await join(run, '/order', 'question', waiter, (signal) => askOrder(run, signal));
+      await join(run, ORDER_SUBJECT, 'question', sentBack(waiter), (signal) => askOrder(run, signal));
+      await run.backend.push();
       return reportOrder(run, before);
     }),
     writeApproach: agent('approach'),
     reviewApproach: agent('approach-review'),
     implement: agent('implement'),
     askSecondOpinion: agent('second-opinion'),
+    giveUpAgent: defineActivity(open, async (run, { task, machine }) =>
+      task === undefined ? giveUpOrderQuestion(run, machine) : giveUpAgent(run, task, machine),
+    ),
 
     commit: defineActivity(open, async (run, { task, onto, thenInFlight }, waiter) => {
       const before = run.recorder.state;
@@ -128,6 +135,9 @@ export function createRunActivities(open: RunSource): RunActivities {
     }),
   };
 }
+
+/** The workflow sends for an agent on the machine that has it, in a fleet too. */
+const sentBack = (waiter: Waiter): Waiter => ({ ...waiter, comesBackHere: true });
 
 const pickNext = async (run: RunServices, inFlight: InFlight | undefined): Promise<ScheduleReply> => ({
   schedule: inFlight && (await syncAndPick(run, inFlight)),

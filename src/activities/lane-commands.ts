@@ -70,8 +70,10 @@ export async function runInLane(
     const result = await runJob(spec, signal);
     await rm(folder, { recursive: true, force: true });
     if (!hasPassed(result)) reportRefusal(run, spec);
-    if (!hasPassed(result) && isLowOnSpace(lane.root)) run.stop.halt(DISK_FULL);
-    if (result.end === 'stopped' || run.recorder.state.halt?.message === DISK_FULL) throw new Interrupted();
+    const isDiskFull = !hasPassed(result) && isLowOnSpace(lane.root);
+    if (isDiskFull) run.stop.failWorker(DISK_FULL);
+    if (result.end === 'stopped' || isDiskFull || run.recorder.state.halt?.message === DISK_FULL)
+      throw new Interrupted();
     if (!['killed', 'lost'].includes(result.end) || tries === TRIES_WHEN_KILLED) return result;
   }
 }
@@ -126,7 +128,7 @@ export async function prepareLane(
     const waitMs = networkWaitsMs[tries];
     if (waitMs === undefined) {
       const hint = `Its output is in ${run.stored.path(log)}. When the network is back, run \`ralph-temporal resume\`.`;
-      run.stop.halt(`${failed.what} cannot reach the network: ${oneLine(cause, 300)}\n${hint}`);
+      run.stop.failWorker(`${failed.what} cannot reach the network: ${oneLine(cause, 300)}\n${hint}`);
       throw new Interrupted();
     }
     run.recorder.noticeOnce(`${failed.what} cannot reach the network. It is tried again for five minutes.`);

@@ -54,7 +54,7 @@ export async function openServices(
       settings: () => readSettingsInForce(stored),
     }),
     notifier: new Notifier(stored, redactor),
-    stop: new StopSwitch(journal, redactor, backend.isOnlyWorker),
+    stop: new StopSwitch(journal, redactor, backend.machine),
     checkLock: new ExclusiveLock(),
     checkSlots: new CheckSlots(() => countCheckSlots(readSettingsInForce(stored))),
     tipLock: new Mutex(),

@@ -89,6 +89,7 @@ function readVerdict(
         return { outcome: 'asked' };
       case 'held':
       case 'halted':
+      case 'worker-left':
         return { outcome: 'interrupted', message: event.message };
       default:
     }

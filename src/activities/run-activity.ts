@@ -8,7 +8,7 @@ import { describeFault, needsPerson } from './faults.js';
 import { whileBeating } from './heartbeat.js';
 import { readProgress, watchForHang } from './progress.js';
 import { withoutStack } from './results.js';
-import type { RunServices } from './services.js';
+import type { Needs, RunServices } from './services.js';
 import type { Waiter } from './shared-work.js';
 import { shortenCause } from './state/ui-labels.js';
 
@@ -52,6 +52,11 @@ export function defineActivity<Input extends { run: string; task?: string }, Res
   };
 }
 
+/** Once the run is ending, any worker helps to end it. */
+export function isTakenOut({ recorder: { state }, backend }: Needs<'recorder' | 'backend'>): boolean {
+  return state.workersOut.has(backend.machine) && !state.halt && !state.stopRequested && !state.ending;
+}
+
 /** Reads what other machines have recorded before the work, and hands on what this one has after it. */
 async function withRecords<Result>(
   run: RunServices,
@@ -59,6 +64,8 @@ async function withRecords<Result>(
   work: () => Promise<Result>,
 ): Promise<Result> {
   await run.backend.pull();
+  // A poll that was under way when the worker was taken out may still bring it one activity.
+  if (isTakenOut(run)) throw withoutStack(ApplicationFailure.retryable('This worker takes no more work.'));
   const { tasks, records } = run.recorder.state;
   if ('task' in input && !tasks.has(input.task ?? '') && !records.has(input.task ?? '')) throw refusal('task');
   try {
@@ -93,7 +100,7 @@ class ActivityTry {
     const relay = (): void => (this.context.cancellationDetails?.cancelRequested ? this.cancelled : forgotten).abort();
     if (cancellationSignal.aborted) relay();
     else cancellationSignal.addEventListener('abort', relay);
-    return { cancelled: this.cancelled.signal, forgotten: forgotten.signal, isOnlyWorker: run.backend.isOnlyWorker };
+    return { cancelled: this.cancelled.signal, forgotten: forgotten.signal, comesBackHere: run.backend.isOnlyWorker };
   }
 
   /** A hung activity falls silent, so that Temporal times it out and tries it again. */
@@ -114,22 +121,25 @@ class ActivityTry {
     this.context.heartbeat({ ...progress, ...this.counts });
   }
 
-  /** Leaves a fault to Temporal's retry policy, or halts the run for one that has not passed or will not. */
+  /** Leaves a fault to Temporal's retry policy, or gives up on one that has not passed or will not. */
   async reportFault(run: RunServices, error: unknown): Promise<ApplicationFailure> {
     const message = run.redactor.redact(describeFault(error));
     const isEnding = this.context.cancellationSignal.aborted || run.stop.signal.aborted;
     // Like a lost machine, a remote that is out of reach is waited for.
     const isCounted = !isEnding && !(error instanceof Unreachable);
     const faults = (this.counts.faults = (this.counts.faults ?? 0) + Number(isCounted));
-    const halts = isCounted && (needsPerson(error) || error instanceof Hang || faults > FAULTS_ALLOWED);
+    const givesUp = isCounted && (needsPerson(error) || error instanceof Hang || faults > FAULTS_ALLOWED);
     this.context.heartbeat(this.counts);
-    if (halts) {
-      run.stop.halt(message);
+    if (givesUp) {
+      if (error instanceof Hang) run.stop.halt(message);
+      else run.stop.failWorker(message);
       await run.backend.push().catch(() => undefined);
     } else if (isCounted && faults === FAULTS_BEFORE_NOTICE) {
       const notice = `${oneLine(message, 400)} This is tried again for a few minutes.`;
       run.stored.journal.appendOrRemember({ type: 'notice', message: notice });
     }
+    // In a fleet, another worker tries it.
+    const halts = givesUp && (run.backend.isOnlyWorker || error instanceof Hang || !isTakenOut(run));
     const nonRetryable = halts || (isEnding && run.stop.isRunStopping);
     return withoutStack(ApplicationFailure.create({ type: 'Fault', message: shortenCause(message), nonRetryable }));
   }

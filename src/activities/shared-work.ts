@@ -15,7 +15,7 @@ export interface Waiter {
   /** Aborts when Temporal has forgotten the activity, though the work may still be wanted. */
   forgotten: AbortSignal;
   /** Whether the activity that takes its place is sure to come to this worker. */
-  isOnlyWorker: boolean;
+  comesBackHere: boolean;
 }
 
 /**
@@ -42,7 +42,7 @@ export class SharedWork {
         (work.result as Promise<Result>).then(resolve, reject);
         onAbort(waiter.cancelled, left.signal, () => endUnless(1));
         onAbort(waiter.forgotten, left.signal, () => {
-          if (!waiter.isOnlyWorker) setTimeout(() => endUnless(0), RETRY_WAIT_MS).unref();
+          if (!waiter.comesBackHere) setTimeout(() => endUnless(0), RETRY_WAIT_MS).unref();
           reject(waiter.forgotten.reason);
         });
       });

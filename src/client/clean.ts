@@ -6,14 +6,15 @@ import { removeLanes } from '../activities/state/finish.js';
 import { tryLock } from '../lib/lock.js';
 import type { StoredRun } from '../run/store.js';
 import { removeLanesFolder } from '../workspace/lanes/pool.js';
+import { loadBackend } from './backend/load.js';
 import { refreshRun } from './find.js';
 import { keepReport } from './kept-reports.js';
 
 export type Cleaning = 'removed' | 'kept' | 'unfinished';
 
 /**
- * Removes an ended run's lanes, logs and refs from this machine, and keeps its report. If it holds work that never landed, `confirm` is
- * asked, and without a yes only the lanes go.
+ * Removes an ended run's lanes, logs and refs, a fleet's from the remote too, and keeps its report. If it holds work that
+ * never landed, `confirm` is asked, and without a yes only the lanes go.
  */
 export async function cleanRun(run: StoredRun, confirm: (unlanded: string[]) => Promise<boolean>): Promise<Cleaning> {
   const hasRepository = existsSync(run.manifest.root);
@@ -28,6 +29,7 @@ export async function cleanRun(run: StoredRun, confirm: (unlanded: string[]) => 
     if (unlanded.length && !(await confirm(unlanded))) return 'kept';
     // A full disk must not stop the command that frees it. The caller tells whether a report is there.
     await keepReport(run).catch(() => undefined);
+    if (open) await (await loadBackend(run.manifest)).removeShared(run);
     await open?.repository.deleteRefs(refs);
     await removeLanesFolder(run.lanesPath);
     await rm(run.path(), { recursive: true, force: true });
@@ -47,11 +49,15 @@ function unlandedWork(run: StoredRun, refs: string[]): string[] {
   const folders = [run.path('kept'), run.path('lanes'), run.lanesPath].filter(
     (folder) => existsSync(folder) && readdirSync(folder).length,
   );
+  const hasFilesElsewhere = run.journal.entries.some(
+    ({ from, events }) => from && events.some((event) => event.type === 'notice' && event.droppedFrom),
+  );
   const isResumable = ending?.kind === 'stopped' || ending?.kind === 'halted';
   return [
     ...attempts,
     ...sideCommits,
     ...folders,
+    ...(hasFilesElsewhere ? ['the files that workers left out of commits, which `report` names'] : []),
     ...(isResumable ? ['the run itself, which `resume` would carry on'] : []),
   ];
 }

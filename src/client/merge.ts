@@ -6,6 +6,7 @@ import { findMerge } from '../run/merges.js';
 import type { StoredRun } from '../run/store.js';
 import { Git } from '../workspace/git/git.js';
 import type { Launched } from './backend/backend.js';
+import { loadBackend } from './backend/load.js';
 import { refreshRun } from './find.js';
 import { resumeRun, type ResumeOptions } from './start/resume.js';
 import { sendCommand } from './steer.js';
@@ -33,10 +34,6 @@ export async function requestMerge(
 ): Promise<void> {
   await refreshRun(run);
   const { state } = run.journal;
-  if (run.manifest.fleet)
-    throw new UsageError(
-      "A fleet's workers cannot see your branches. Merge its branch with git, or by a pull request.",
-    );
   const branch = base ?? findBaseBranch(run);
   if (branch === undefined || branch === run.manifest.branch)
     throw new UsageError(`The run works on ${run.manifest.branch}, and knows no other branch. Name one with --base.`);
@@ -53,10 +50,11 @@ export async function requestMerge(
   await sendCommand(run, { type: 'merge-requested', branch, finishes });
 }
 
-async function assertRelated({ manifest }: StoredRun, base: string): Promise<void> {
+async function assertRelated(run: StoredRun, base: string): Promise<void> {
+  const { manifest } = run;
   const git = new Git(manifest.root);
-  const refs = [base, manifest.branch].map((branch) => `refs/heads/${branch}`);
-  if (!(await git.try(['show-ref', '--verify', refs[0] as string])).ok)
+  const refs = await (await loadBackend(manifest)).locateBranches(run, base);
+  if (!(await git.try(['show-ref', '--verify', refs[0]])).ok)
     throw new UsageError(`There is no branch "${oneLine(base)}" here. Name one with --base.`);
   if (!(await git.try(['merge-base', ...refs])).ok)
     throw new UsageError(`${manifest.branch} is deleted, or has no history in common with ${base}.`);

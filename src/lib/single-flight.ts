@@ -9,6 +9,10 @@ export class SingleFlight {
     return call;
   }
 
+  has(name: string): boolean {
+    return this.inFlight.has(name);
+  }
+
   /** Waits for the calls that are under way now. */
   async drain(): Promise<void> {
     await Promise.allSettled(this.inFlight.values());

@@ -111,7 +111,10 @@ export function describeEvent(event: WatchEvent): Sentence | undefined {
     case 'synced':
       return say('good', `The run's branch has the commits of ${event.branch}.`);
     case 'merged':
-      return say('good', `Merged: ${event.branch} has ${shortCommit(event.commit)}. Nothing was pushed.`);
+      return say(
+        'good',
+        `Merged: ${event.branch} has ${shortCommit(event.commit)}${event.isPushed ? ' on origin' : '. Nothing was pushed'}.`,
+      );
     case 'asked':
       return say('warning', `asks: ${event.question}`);
     case 'approach-judged':
@@ -132,7 +135,14 @@ export function describeEvent(event: WatchEvent): Sentence | undefined {
     case 'baseline':
       return event.red ? say('warning', describeRedBaseline(event)) : undefined;
     case 'held':
-      return say('warning', `Waiting for ${event.tool} until ${dateTime(event.until)}: ${event.message}`);
+      return say(
+        'warning',
+        `${event.machine ? `${event.machine} waits` : 'Waiting'} for ${event.tool} until ${dateTime(event.until)}: ${event.message}`,
+      );
+    case 'worker-left':
+      return say('bad', `The worker ${event.machine} takes no more work: ${event.message}`);
+    case 'worker-returned':
+      return say('plain', `The worker ${event.machine} is back.`);
     case 'tip-moved':
       return event.cause === 'others' ? say('warning', event.message) : undefined;
     case 'lagging':

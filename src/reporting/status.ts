@@ -131,8 +131,11 @@ function openState(live: boolean, isPaused: boolean, isWaiting: boolean): RunPha
 function listWaits(runState: RunState, needs: ActionItem[], workers: number | undefined, now: number): Wait[] {
   const waits: Wait[] = [];
   if (workers === 0) waits.push({ cause: 'worker', message: `No worker is polling. Start one: ${command('worker')}` });
-  for (const { tool, cause, until } of runState.cooldowns.values()) {
-    const what = cause === 'limit' ? `${tool} is at its usage limit` : `${tool} is unavailable`;
+  for (const [machine, why] of runState.workersOut)
+    waits.push({ cause: 'worker', message: `The worker ${machine} takes no more work: ${why}` });
+  for (const { tool, machine, cause, until } of runState.cooldowns.values()) {
+    const who = machine ? `${tool} on ${machine}` : tool;
+    const what = cause === 'limit' ? `${who} is at its usage limit` : `${who} is unavailable`;
     if (until > now)
       waits.push({ cause, until, message: `${what} until ${dateTime(until)} (${duration(until - now)})` });
   }

@@ -117,7 +117,8 @@ const runEventSchema = z.discriminatedUnion('type', [
   event('merge-dropped', {}),
   /** What `sync` or `merge` asked for is done. */
   event('synced', { branch: text }),
-  event('merged', { branch: text, commit: text }),
+  /** A fleet moves the branch on the remote. */
+  event('merged', { branch: text, commit: text, isPushed: z.boolean().optional() }),
   event('published', { commit: text }),
   /** The user's branch could not follow the tip. The message says why, and how to catch up. */
   event('lagging', { message: text }),
@@ -129,8 +130,17 @@ const runEventSchema = z.discriminatedUnion('type', [
     oldFailures: z.array(text).optional(),
     allows: z.union([z.enum(['nothing', 'no-tests', 'anything']), z.array(text)]).optional(),
   }),
-  /** An agent's service cannot be used until then. */
-  event('held', { tool: text, cause: z.enum(['limit', 'transient']), until: z.number(), message: text }),
+  /** An agent's service cannot be used until then. In a fleet, that holds for one machine. */
+  event('held', {
+    tool: text,
+    machine: text.optional(),
+    cause: z.enum(['limit', 'transient']),
+    until: z.number(),
+    message: text,
+  }),
+  /** A fault of its own has taken a fleet's worker out, until it is restarted or the run is resumed. */
+  event('worker-left', { machine: text, message: text }),
+  event('worker-returned', { machine: text }),
   /** `atBudget`: an agent stopped at what was left of the budget, whatever it reports to have spent. */
   event('halted', { message: text, reopen: z.array(text).optional(), atBudget: z.boolean().optional() }),
   /** `droppedFrom` is the task from whose commit an agent's edit was left out. */

@@ -24,7 +24,7 @@ import {
   requeue,
   waitForPerson,
 } from './reduce-task.js';
-import { getRecord, type RunFields, type RunState } from './run-state.js';
+import { cooldownKey, getRecord, type RunFields, type RunState } from './run-state.js';
 import { addSpending, getRunningAgent, listCheckResults, type TaskRecord } from './task-state.js';
 
 export function reduceRun(before: RunState, events: readonly RunEvent[]): RunState {
@@ -76,8 +76,9 @@ function countAgent(run: RunFields, record: TaskRecord, { interrupted }: EventOf
   // A crash spends none of the task's attempts, but its process may have cost as much as any other.
   if (agent?.step === 'implement' && (!interrupted || interrupted === 'crash')) run.iterations++;
   if (!agent || interrupted) return;
-  const cooldown = run.cooldowns.get(agent.tool);
-  if (cooldown) run.cooldowns.set(agent.tool, { ...cooldown, streak: 0 });
+  const key = cooldownKey(agent.tool, agent.machine);
+  const cooldown = run.cooldowns.get(key);
+  if (cooldown) run.cooldowns.set(key, { ...cooldown, streak: 0 });
 }
 
 function countLanding(run: RunFields, record: TaskRecord, commit: string): void {
@@ -139,6 +140,12 @@ function applyRunEvent(run: RunFields, event: Exclude<RunEvent, TaskEvent>): voi
       return setStandard(run, event);
     case 'held':
       return startCooldown(run, event);
+    case 'worker-left':
+      run.workersOut = new Map([[event.machine, event.message], ...run.workersOut]);
+      return;
+    case 'worker-returned':
+      run.workersOut = new Map([...run.workersOut].filter(([machine]) => machine !== event.machine));
+      return;
     case 'halted':
       run.halt ??= event;
       return;
@@ -155,6 +162,7 @@ function start(run: RunFields, event: EventOfType<'run-started'>): void {
   );
   update(run, run.records.keys(), forgetVerdict);
   if (run.halt) run.cooldowns.clear();
+  run.workersOut = new Map();
   run.started = event;
   run.runSettings = event.rules;
   run.ending = run.halt = undefined;
@@ -199,11 +207,12 @@ function setStandard(run: RunFields, { command, oldFailures, allows = 'nothing' 
 }
 
 function startCooldown(run: RunFields, event: EventOfType<'held'>): void {
-  const last = run.cooldowns.get(event.tool);
+  const key = cooldownKey(event.tool, event.machine);
+  const last = run.cooldowns.get(key);
   // Agents that run side by side meet the same limit, which is one cooldown and not several.
   const isSame = last && last.until > event.at;
   const streak = (last?.streak ?? 0) + (isSame ? 0 : 1);
-  run.cooldowns.set(event.tool, { ...(isSame && last.until > event.until ? last : event), streak });
+  run.cooldowns.set(key, { ...(isSame && last.until > event.until ? last : event), streak });
 }
 
 function applyCommand(run: RunFields, event: UserCommand & { at: number }): void {

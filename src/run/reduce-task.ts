@@ -18,10 +18,10 @@ const USER_REPORT: SelfReport = { outcome: 'finished', summary: 'Approved by the
 /** A job's name begins with the turn that it ends. */
 export const parseTurn = (job: string): number => parseInt(job);
 
-/** A machine that was cut off reports late, about a process that another has replaced. */
+/** A machine that was cut off reports late, about a process that another has replaced. Of two starts, the first holds. */
 export function isStale(record: TaskRecord, event: TaskEvent): boolean {
   if (event.type === 'agent-started')
-    return parseTurn(event.job) <= record.turn || event.at < (getRunningAgent(record)?.at ?? 0);
+    return parseTurn(event.job) <= record.turn || getRunningAgent(record) !== undefined;
   return event.job !== (record.job ?? '') || (event.type === 'stacked' && !getFinishedWork(record));
 }
 

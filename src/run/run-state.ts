@@ -39,8 +39,10 @@ export interface RunFields {
   commandCount: number;
   runSettings?: Partial<Settings>;
   steering: readonly EventOfType<'steered'>[];
-  /** By tool. `streak` counts its cooldowns since it last worked. */
+  /** By `cooldownKey`. `streak` counts a tool's cooldowns since it last worked. */
   cooldowns: Map<string, EventOfType<'held'> & { streak: number }>;
+  /** By machine, why it takes no more work. */
+  workersOut: ReadonlyMap<string, string>;
 
   iterations: number;
   spent: Spending;
@@ -94,6 +96,7 @@ export const EMPTY_RUN: RunState = {
   commandCount: 0,
   steering: [],
   cooldowns: new Map(),
+  workersOut: new Map(),
   iterations: 0,
   spent: {},
   failedInARow: [],
@@ -106,6 +109,13 @@ export const EMPTY_RUN: RunState = {
   merges: [],
   staleEvents: [],
 };
+
+/** The machine of a run that has only one. */
+export const LOCAL_MACHINE = 'local';
+
+/** In a fleet, a limit belongs to the worker that met it. */
+export const cooldownKey = (tool: string, machine = LOCAL_MACHINE): string =>
+  machine === LOCAL_MACHINE ? tool : `${tool} ${machine}`;
 
 export const getRecord = ({ records }: RunState, key: string): TaskRecord => records.get(key) ?? blankRecord(key);
 

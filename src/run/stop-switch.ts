@@ -1,5 +1,11 @@
 import type { Redactor } from '../lib/secrets/redactor.js';
+import type { EventBody } from './events.js';
 import type { Journal } from './journal.js';
+import { LOCAL_MACHINE } from './run-state.js';
+
+/** What to record for a fault that is one machine's own, such as a full disk or a bad key. */
+export const describeWorkerFault = (machine: string, message: string): EventBody =>
+  machine === LOCAL_MACHINE ? { type: 'halted', message } : { type: 'worker-left', machine, message };
 
 /** Tells a worker that every process of a run has to end. */
 export class StopSwitch {
@@ -10,8 +16,12 @@ export class StopSwitch {
   constructor(
     private readonly journal: Journal,
     private readonly redactor: Redactor,
-    private readonly isOnlyWorker: boolean,
+    private readonly machine: string,
   ) {}
+
+  private get isOnlyWorker(): boolean {
+    return this.machine === LOCAL_MACHINE;
+  }
 
   get isRunStopping(): boolean {
     const { stopRequested, ending } = this.journal.state;
@@ -20,6 +30,13 @@ export class StopSwitch {
 
   stopWorker(): void {
     this.controller.abort();
+  }
+
+  /** For a fault of this machine's own. It halts a run that has no other, and takes a fleet's worker out. */
+  failWorker(message: string): void {
+    if (this.isOnlyWorker) return this.halt(message);
+    if (this.journal.state.workersOut.has(this.machine)) return;
+    this.journal.appendOrRemember(describeWorkerFault(this.machine, this.redactor.redact(message)));
   }
 
   /** Ends the run for a fault. The tasks to `reopen` get their attempts anew when it goes on. */

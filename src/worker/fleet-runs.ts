@@ -1,171 +1,153 @@
-import { rmSync, writeFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
-import type { Client } from '@temporalio/client';
-import { rejoinOrderQuestion } from '../activities/agent/ask-order.js';
-import { rejoinAgent } from '../activities/agent/run-agent.js';
-import { FleetBackend } from '../activities/backend/fleet.js';
-import { openServices } from '../activities/open-services.js';
+import { rm } from 'node:fs/promises';
+import { needsPerson } from '../activities/faults.js';
 import type { RunServices } from '../activities/services.js';
 import { removeLanes } from '../activities/state/finish.js';
-import type { RawSettings } from '../lib/config/schema.js';
-import { PROJECT_SETTINGS, readSettingsFiles } from '../lib/config/settings.js';
-import { UsageError } from '../lib/errors.js';
-import { privateFolder, readRecord } from '../lib/files.js';
 import { killOwned } from '../lib/process/kill-owned.js';
-import { Remote } from '../run/fleet/remote.js';
-import { listRunningAgents } from '../run/run-state.js';
+import { manifestRef, Remote } from '../run/fleet/remote.js';
+import { listAgentProcesses } from '../run/run-state.js';
 import { isRunId, StoredRun } from '../run/store.js';
-import { replaceOutdatedWorkflow, wakeWorkflow } from '../temporal/run-workflow.js';
-import { withGitStopSignal } from '../workspace/git/deadline.js';
-import { assertRunnable, listBillingNotices } from './assert-runnable.js';
+import { listRefs } from '../workspace/git/git.js';
+import { removeLanesFolder } from '../workspace/lanes/pool.js';
+import { FleetRun, type WorkerConfig } from './fleet-run.js';
 
-const TIDY_EVERY_MS = 10_000;
-const HEARTBEAT_MS = 1000;
-
-interface WorkerConfig {
-  clone: string;
-  runsDir: string;
-  flags: RawSettings;
-  client: Client;
-  onNotice?: (notice: string) => void;
-}
+const ASK_TEMPORAL_MS = 2000;
+/** Only the remote knows of a push by the user, a command from a clone without Temporal, and `clean`. */
+const ASK_REMOTE_MS = 10_000;
 
 /** The runs that a fleet worker has open. It opens only those that its own remote has a manifest for. */
 export class FleetRuns {
-  private readonly runs = new Map<string, Promise<RunServices | undefined>>();
-  private readonly settingsRead = new WeakMap<RunServices, string>();
-  private readonly relayed = new WeakMap<RunServices, number>();
-  private readonly timer = setInterval(() => void this.tidy(), TIDY_EVERY_MS).unref();
+  private readonly opening = new Map<string, Promise<FleetRun | undefined>>();
+  private readonly runs = new Set<FleetRun>();
+  private readonly busy = new Set<FleetRun | 'sweep'>();
+  private readonly remote: Remote;
+  private ticks = 0;
+  private readonly timer = setInterval(() => this.tick(), ASK_TEMPORAL_MS).unref();
 
-  constructor(private readonly config: WorkerConfig) {}
-
-  open(id: string): Promise<RunServices | undefined> {
-    const run = this.runs.get(id) ?? this.load(id);
-    this.runs.set(id, run);
-    run.then(
-      (found) => found ?? this.runs.delete(id),
-      () => this.runs.delete(id),
-    );
-    return run;
+  constructor(private readonly config: WorkerConfig) {
+    this.remote = new Remote(config.clone);
   }
 
-  /** Picks up the agents that outlived this machine's last worker, so that their attempts stay here. */
+  async open(id: string): Promise<RunServices | undefined> {
+    return (await this.openRun(id))?.services;
+  }
+
+  get isOut(): boolean {
+    return [...this.runs].some((run) => run.isOut);
+  }
+
+  get isAtLimit(): boolean {
+    return [...this.runs].some((run) => run.isAtLimit);
+  }
+
+  /** Waits for the agents that are under way now. */
+  async drain(): Promise<void> {
+    await Promise.all([...this.runs].map((run) => run.services.singleFlight.drain()));
+  }
+
+  /**
+   * Each is the run's id and the task's key. An agent whose result could not be recorded is left out, since the retry
+   * of its activity needs the lane.
+   */
+  listAgents(): string[] {
+    return [...this.runs].flatMap((run) =>
+      run
+        .listAgentsHere()
+        .filter((task) => run.services.singleFlight.has(task))
+        .map((task) => `${run.services.stored.id} ${task}`),
+    );
+  }
+
+  /** Opens the runs that this machine's last worker left, so that their agents' attempts stay here. */
   async takeOver(): Promise<void> {
-    for (const stored of StoredRun.all(this.config.runsDir)) {
-      const run = stored.journal.state.ending ? undefined : await this.open(stored.id);
-      for (const { task, machine } of run ? listRunningAgents(run.recorder.state) : [])
-        if (run?.backend.machine === machine) void this.rejoin(run, task);
-      // Temporal's retry of the question joins it here, or asks again elsewhere.
-      if (run) void rejoinOrderQuestion(run, run.stop.signal).catch(() => undefined);
-    }
+    for (const stored of StoredRun.all(this.config.runsDir))
+      if (!stored.journal.state.ending) (await this.openRun(stored.id))?.rejoinAgents();
   }
 
   interrupt(): void {
-    void this.each(async (run) => run.stop.stopWorker());
+    for (const opening of this.opening.values())
+      opening.then((run) => run?.services.stop.stopWorker()).catch(() => undefined);
   }
 
   async close(): Promise<void> {
     clearInterval(this.timer);
-    await this.each(async (run) => {
-      await run.singleFlight.drain();
-      await run.notifier.sendNews();
-      await run.backend.push();
-    });
-    await this.tidy();
-    await this.each(async (run) => run.repository.close());
+    const closeRun = async (run: FleetRun): Promise<void> => {
+      const { singleFlight, backend, notifier, repository } = run.services;
+      try {
+        await singleFlight.drain();
+        await backend.pull();
+        await notifier.sendNews();
+        await this.dropIfEnded(run);
+      } finally {
+        repository.close();
+      }
+    };
+    await Promise.allSettled([...this.runs].map(closeRun));
   }
 
-  private async load(id: string): Promise<RunServices | undefined> {
-    const { clone, runsDir } = this.config;
-    const [manifest] = isRunId(id) ? await new Remote(clone).manifests(id) : [];
-    if (!manifest) return undefined;
-    const stored = new StoredRun(manifest, runsDir);
-    const { flags } = this.config;
-    stored.saveSettings({ files: {}, flags });
-    stored.save();
-    await killOwned(stored.owners.commands);
-    const run: RunServices = await openServices(
-      stored,
-      undefined,
-      (needs) => new FleetBackend(needs, () => this.reloadSettings(run)),
+  private openRun(id: string): Promise<FleetRun | undefined> {
+    const known = this.opening.get(id);
+    if (known) return known;
+    const opening = this.load(id);
+    this.opening.set(id, opening);
+    opening.then(
+      (run) => (run ? this.runs.add(run) : this.opening.delete(id)),
+      () => this.opening.delete(id),
     );
-    await run.backend.pull();
-    return run;
+    return opening;
   }
 
-  /** Settings that cannot work stop the run with their cause, as they would stop `start`. */
-  private async reloadSettings(run: RunServices): Promise<void> {
-    const { started, rebasedOn, runSettings } = run.recorder.state;
-    const version = JSON.stringify([started?.at, rebasedOn, runSettings]);
-    if (this.settingsRead.get(run) === version) return;
-    try {
-      await this.readSettings(run);
-      await assertRunnable(this.config.clone, run.readSettings(), run.stored.manifest.branch);
-      for (const notice of listBillingNotices(run.readSettings())) this.config.onNotice?.(notice);
-    } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
-      run.stop.halt(`On ${run.backend.machine}: ${error.message}`);
-    }
-    this.settingsRead.set(run, version);
+  private async load(id: string): Promise<FleetRun | undefined> {
+    const [manifest] = isRunId(id) ? await this.remote.manifests(id) : [];
+    return manifest && FleetRun.open(new StoredRun(manifest, this.config.runsDir), this.config);
   }
 
-  /** This worker's flags, then the repository's .ralph.toml, then this machine's own settings. */
-  private async readSettings(run: RunServices): Promise<void> {
-    const { stored, repository } = run;
-    const { manifest } = stored;
-    const folders = [];
-    for (const folder of [manifest.folder, '']) {
-      const copy = privateFolder(stored.path('settings', String(folders.length)));
-      writeFileSync(
-        join(copy, PROJECT_SETTINGS),
-        (await repository.files(stored.ref('tip')).read(posix.join(folder, PROJECT_SETTINGS))) ?? '',
-      );
-      folders.push(copy);
-    }
-    const { flags } = this.config;
-    const files = readSettingsFiles(folders);
-    stored.saveSettings({ files, flags });
+  private tick(): void {
+    const asksRemote = ++this.ticks % (ASK_REMOTE_MS / ASK_TEMPORAL_MS) === 0;
+    for (const run of this.runs)
+      this.unlessBusy(run, () => run.keepUp({ asksRemote }).then(() => this.dropIfEnded(run)));
+    if (asksRemote) this.unlessBusy('sweep', () => this.removeCleanedRuns());
   }
 
-  /** Heartbeats for the dead worker's activity meanwhile, or Temporal would hand the task to another machine. */
-  private async rejoin(run: RunServices, task: string): Promise<void> {
-    const token = Buffer.from(readRecord<string>(run.stored.path('tokens', task)) ?? '', 'base64');
-    const movedOn = new AbortController();
-    const { activity } = this.config.client;
-    const beat = (): void =>
-      void activity.heartbeat(token).catch((error: Error) => /NotFound|Cancelled/.test(error.name) && movedOn.abort());
-    const timer = setInterval(beat, HEARTBEAT_MS);
-    beat();
-    try {
-      const signal = AbortSignal.any([movedOn.signal, run.stop.signal]);
-      await withGitStopSignal(run.stop.signal, () => rejoinAgent(run, task, signal));
-      await run.backend.push();
-      await activity.fail(token, new Error('The worker was restarted.'));
-    } catch {
-      // Temporal's own retry follows once the heartbeats stop.
-    } finally {
-      clearInterval(timer);
-    }
+  /** What fails is tried again at a later tick. */
+  private unlessBusy(subject: FleetRun | 'sweep', action: () => Promise<void>): void {
+    if (this.busy.has(subject)) return;
+    this.busy.add(subject);
+    void action()
+      .catch(() => undefined)
+      .finally(() => this.busy.delete(subject));
   }
 
-  /** Only the worker that ends a run hears of it, and a clone that sends a command may have no way to Temporal. */
-  private tidy(): Promise<void> {
-    return this.each(async (run) => {
-      await run.backend.pull();
-      const { commandCount, ending } = run.recorder.state;
-      if (commandCount !== (this.relayed.get(run) ?? 0)) await wakeWorkflow(this.config.client, run.stored.manifest);
-      this.relayed.set(run, commandCount);
-      if (!ending) return replaceOutdatedWorkflow(this.config.client, run.stored.manifest);
-      await run.singleFlight.drain();
-      if (!run.recorder.state.ending) return;
-      await removeLanes(run);
-      this.runs.delete(run.stored.id);
-      rmSync(run.stored.path('tokens'), { recursive: true, force: true });
-      run.repository.close();
+  private async dropIfEnded(run: FleetRun): Promise<void> {
+    const { recorder, singleFlight, stored, repository, backend, notifier } = run.services;
+    const isOver = (): boolean => Boolean(recorder.state.ending) || run.isRemoved;
+    if (!isOver()) return;
+    if (run.isRemoved) run.services.stop.stopWorker();
+    await singleFlight.drain();
+    if (!isOver()) return;
+    // An agent whose files could not be pushed keeps its lane, for `resume`.
+    const hasUnsavedWork = listAgentProcesses(recorder.state).some(({ machine }) => machine === backend.machine);
+    if (!hasUnsavedWork) await removeLanes(run.services);
+    await backend.push().catch((error: unknown) => {
+      if (!needsPerson(error)) throw error;
     });
+    void notifier.sendNews();
+    // A `resume` meanwhile may have brought it new work.
+    if (!isOver()) return;
+    this.runs.delete(run);
+    this.opening.delete(stored.id);
+    repository.close();
   }
 
-  private async each(action: (run: RunServices) => Promise<void>): Promise<void> {
-    await Promise.allSettled([...this.runs.values()].map((opening) => opening.then((run) => run && action(run))));
+  /** `clean` removes a run from the remote, and each worker follows. */
+  private async removeCleanedRuns(): Promise<void> {
+    const closed = StoredRun.all(this.config.runsDir).filter(({ id }) => !this.opening.has(id));
+    const manifests = closed.length ? await this.remote.listRefs(manifestRef('*')) : undefined;
+    for (const run of closed.filter(({ id }) => !manifests?.has(manifestRef(id)) && !this.opening.has(id))) {
+      for (const owner of Object.values(run.owners)) await killOwned(owner);
+      const refs = await listRefs(this.remote.git, run.ref(), `refs/ralph-origin/${run.id}`);
+      await this.remote.git.run(['update-ref', '--stdin'], [...refs.keys()].map((ref) => `delete ${ref}\n`).join(''));
+      await removeLanesFolder(run.lanesPath);
+      await rm(run.path(), { recursive: true, force: true });
+    }
   }
 }

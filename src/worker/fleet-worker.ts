@@ -1,7 +1,6 @@
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { createRunActivities } from '../activities/index.js';
-import { agentQueue, checkQueue } from '../contract.js';
 import { homePath, prepareHome } from '../lib/config/home.js';
 import type { RawSettings } from '../lib/config/schema.js';
 import { loadSettings } from '../lib/config/settings.js';
@@ -10,12 +9,15 @@ import { tryLock } from '../lib/lock.js';
 import { startSupervisorEarly } from '../lib/process/job.js';
 import { chooseSandboxBackend } from '../lib/sandbox/choose.js';
 import { digest } from '../lib/text.js';
-import { findFleetTaskQueue } from '../run/fleet/remote.js';
+import { readMachineName } from '../run/fleet/machine-name.js';
+import { CredentialsRefused, findFleetTaskQueue } from '../run/fleet/remote.js';
+import { StoredRun } from '../run/store.js';
 import { connectClient } from '../temporal/client.js';
 import { findTemporal, keepServerAlive } from '../temporal/connect.js';
-import { hostWorker, installRuntime } from '../worker.js';
+import { installRuntime } from '../worker.js';
 import { Git } from '../workspace/git/git.js';
 import { assertRunnable } from './assert-runnable.js';
+import { serveQueues } from './fleet-queues.js';
 import { FleetRuns } from './fleet-runs.js';
 
 export interface FleetWorkerOptions {
@@ -26,7 +28,7 @@ export interface FleetWorkerOptions {
   settings?: RawSettings;
   /** Where Prometheus metrics are served, such as `127.0.0.1:9464`. */
   metrics?: string;
-  /** Is told who pays for a run's agents here, where an exported key puts that in doubt. */
+  /** Is told why this worker takes no more work, and who pays for its agents where an exported key puts that in doubt. */
   onNotice?: (notice: string) => void;
 }
 
@@ -67,32 +69,29 @@ export async function startFleetWorker({
   startSupervisorEarly();
   installRuntime(metrics);
 
-  const runs = new FleetRuns({ clone, runsDir: join(home, 'runs'), flags, client, onNotice });
+  const runsDir = join(home, 'runs');
+  const machine = readMachineName(home, ...StoredRun.all(runsDir).map((run) => run.path()));
+  const runs = new FleetRuns({ machine, clone, runsDir, flags, client, onNotice });
   await runs.takeOver();
-  const activities = createRunActivities((id) => runs.open(id));
-  const draining = { shutdownGraceTime: '8 days' } as const;
-  const laneBound = {
-    ...draining,
-    workflowBundle: undefined,
-    maxConcurrentActivityTaskExecutions: lanes,
-    maxConcurrentActivityTaskPolls: 1,
-  };
-  const workers = await Promise.all([
-    hostWorker({ temporal, taskQueue, activities, options: draining }),
-    ...[agentQueue, checkQueue].map((queueOf) =>
-      hostWorker({ temporal, taskQueue: queueOf(taskQueue), activities, options: laneBound }),
-    ),
-  ]);
+  let refusal: CredentialsRefused | undefined;
+  const activities = createRunActivities((id) =>
+    runs.open(id).catch((error: unknown) => {
+      // A worker that cannot read the remote cannot even say so in a run's journal, so it exits with the cause.
+      if (error instanceof CredentialsRefused && (refusal ??= error)) drain();
+      throw error;
+    }),
+  );
+  const queues = await serveQueues({ temporal, taskQueue, machine, lanes, runs, activities });
 
-  const drain = (): void => workers.forEach((worker) => void worker.stop().catch(() => undefined));
-  const running = Promise.all(workers.map((worker) => worker.running))
-    .then(() => undefined)
+  const drain = (): void => queues.drain();
+  const running = queues.running
     .finally(async () => {
       await runs.close();
       stopKeepingAlive();
       await client.connection.close();
       unlock();
-    });
+    })
+    .then(() => refusal && Promise.reject(refusal));
   return {
     taskQueue,
     running,
@@ -106,13 +105,16 @@ export async function startFleetWorker({
 
 async function cloneOnce(url: string, home: string): Promise<string> {
   const clone = join(home, 'repository.git');
-  if (existsSync(clone)) return clone;
-  rmSync(`${clone}.part`, { recursive: true, force: true });
-  await new Git(home)
-    .run(['clone', '-q', '--bare', '--origin', 'origin', '--', url, `${clone}.part`])
-    .catch((error: unknown) => {
-      throw new UsageError(`The repository cannot be cloned. ${messageOf(error)}`);
-    });
-  renameSync(`${clone}.part`, clone);
+  if (!existsSync(clone)) {
+    rmSync(`${clone}.part`, { recursive: true, force: true });
+    await new Git(home)
+      .run(['clone', '-q', '--bare', '--origin', 'origin', '--', url, `${clone}.part`])
+      .catch((error: unknown) => {
+        throw new UsageError(`The repository cannot be cloned. ${messageOf(error)}`);
+      });
+    renameSync(`${clone}.part`, clone);
+  }
+  // Under `safe.bareRepository=explicit`, git uses a bare repository only where something names it.
+  writeFileSync(join(clone, '.git'), 'gitdir: .\n');
   return clone;
 }

@@ -20,6 +20,7 @@ import {
   type RunSummary,
   type Schedule,
 } from '../contract.js';
+import { MachineRouter } from './machine-router.js';
 import type { UiStatus } from './ui-status.js';
 
 type AgentActivity = 'writeApproach' | 'reviewApproach' | 'implement' | 'askSecondOpinion';
@@ -39,32 +40,41 @@ export class ActivityProxies {
   private readonly run: string;
   private readonly agents: ActivityOptions;
   private readonly checks: ActivityOptions;
+  private readonly router: MachineRouter;
   /** A bar's label is fixed before its outcome is known, so a failure is named in the label of the next schedule. */
   private readonly failures: string[] = [];
 
   constructor(
-    { run, fleet }: RunInput,
+    input: RunInput,
     private readonly ui: UiStatus,
   ) {
+    const { run, fleet } = input;
     const { taskQueue } = workflowInfo();
     const cancellationType = ActivityCancellationType.WAIT_CANCELLATION_COMPLETED;
     this.run = run;
+    this.router = new MachineRouter(input);
     this.agents = { ...LONG, cancellationType, taskQueue: fleet ? agentQueue(taskQueue) : taskQueue };
     this.checks = { ...LONG, taskQueue: fleet ? checkQueue(taskQueue) : taskQueue };
   }
 
-  syncAndPick(inFlight: InFlight): Promise<Schedule> {
+  async syncAndPick(inFlight: InFlight): Promise<Schedule> {
     const summary = this.failures.splice(0).join(' ') || 'Pick the next tasks';
-    return label(SHORT, summary).syncAndPick({ run: this.run, ...inFlight });
+    const schedule = await this.router.atQueue(SHORT, (options) =>
+      label(options, summary).syncAndPick({ run: this.run, ...inFlight }),
+    );
+    this.router.queueMachine = schedule.machine;
+    return schedule;
   }
 
   async rehearse(): Promise<void> {
     await orWorkFailure(label(this.checks, 'Try the set-up, the checks and a commit').rehearse({ run: this.run }));
   }
 
-  async askOrder(): Promise<void> {
-    const { answer } = await label(this.agents, 'Ask which tasks need which').askOrder({ run: this.run });
-    if (!answer.length) await sleep('500ms', { summary: 'The question was not due' });
+  async askOrder(machine?: string): Promise<void> {
+    const asked = await this.onMachine({ machine }, (options) =>
+      label(options, 'Ask which tasks need which').askOrder({ run: this.run }),
+    );
+    if (asked && !asked.answer.length) await sleep('500ms', { summary: 'The question was not due' });
   }
 
   writeApproach = this.agent('writeApproach', 'Write the approach');
@@ -74,7 +84,9 @@ export class ActivityProxies {
 
   async commit(task: ReadyTask, onto: string, thenInFlight?: InFlight): ResultOf<'commit'> {
     const input = { run: this.run, task: task.key, onto, thenInFlight };
-    const result = await orWorkFailure(this.about(task, LONG, 'Commit').commit(input));
+    const result = await orWorkFailure(
+      this.router.atQueue(LONG, (options) => this.about(task, options, 'Commit').commit(input)),
+    );
     if (result.outcome === 'withdrawn' && result.cause) this.failures.push(describeFailure(task, result.cause));
     return result;
   }
@@ -85,7 +97,8 @@ export class ActivityProxies {
   }
 
   land(task: ReadyTask, commit: string, thenInFlight: InFlight): ResultOf<'land'> {
-    return this.about(task, SHORT, 'Land').land({ run: this.run, task: task.key, commit, thenInFlight });
+    const input = { run: this.run, task: task.key, commit, thenInFlight };
+    return this.router.atQueue(SHORT, (options) => this.about(task, options, 'Land').land(input));
   }
 
   rejectCandidate(task: ReadyTask, cause = '', thenInFlight: InFlight): ResultOf<'rejectCandidate'> {
@@ -106,12 +119,27 @@ export class ActivityProxies {
     return async (task, base) => {
       const { key, turn } = task;
       const input = { run: this.run, task: key, turn, base };
-      const { outcome, cause, progress } = await orWorkFailure(this.about(task, this.agents, doing)[name](input));
+      const result = await this.onMachine({ machine: task.machine, task: key }, (options) =>
+        orWorkFailure(this.about(task, options, doing)[name](input)),
+      );
+      if (!result) return { ...task, next: undefined };
+      const { outcome, cause, progress } = result;
       if (cause) this.failures.push(describeFailure(task, cause));
       // Should the scheduler and the activity go on disagreeing, this keeps them from spinning.
       else if (outcome === 'not-started') await sleep('500ms', { summary: `${task.id} was not due` });
-      return { ...task, next: undefined, ...progress };
+      return { ...task, machine: undefined, next: undefined, ...progress };
     };
+  }
+
+  /** An agent that is under way is joined on its `machine`. If that does not answer, the agent is given up. */
+  private onMachine<Result>(
+    { machine, task }: { machine?: string; task?: string },
+    call: (options: ActivityOptions) => Promise<Result>,
+  ): Promise<Result | undefined> {
+    return this.router.atAgent<Result | undefined>(machine, this.agents, call, async (lost) => {
+      await label(SHORT, 'The machine does not answer').giveUpAgent({ run: this.run, machine: lost, task });
+      return undefined;
+    });
   }
 
   private about(

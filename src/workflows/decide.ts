@@ -11,8 +11,6 @@ export interface Situation {
   /** An agent was being asked about the order then. */
   wasAsking: boolean;
   isHistoryLong: boolean;
-  /** Whether the next execution can join this one's agents. In a fleet it might ask another machine. */
-  canRejoinAgents: boolean;
   now: number;
 }
 
@@ -27,10 +25,7 @@ export interface Decision {
 export function decide(schedule: Schedule, situation: Situation): Decision {
   const { wasIdle, wasAsking, now } = situation;
   if (schedule.stopping) return { start: [], then: wasIdle ? 'finish' : 'wait' };
-  if (situation.isHistoryLong) {
-    const canContinue = situation.canRejoinAgents || (!situation.working && !wasAsking);
-    return { start: [], then: canContinue ? 'continue-as-new' : 'wait' };
-  }
+  if (situation.isHistoryLong) return { start: [], then: 'continue-as-new' };
 
   const allowed = withinLimits(schedule, situation);
   const due = allowed.filter((task) => !needsNewAgent(task) || (!schedule.paused && (task.notBefore ?? now) <= now));

@@ -47,6 +47,8 @@ export function findSoundStack(queue: Queue): Stacked[] {
 /** Only the head lands or is rejected: behind it, a failure may be the fault of a candidate ahead. */
 export function nextMove(queue: Queue, entry: QueueEntry): Move {
   const place = queue.entries.indexOf(entry);
+  // It has landed together with one ahead of it.
+  if (place < 0) return { kind: 'leave' };
   const isAhead = (task: string): boolean => queue.entries.some((other, at) => other.task === task && at < place);
   if (!entry.needs.every((need) => queue.landed.has(need) || isAhead(need))) return { kind: 'leave' };
 

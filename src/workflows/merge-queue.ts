@@ -130,6 +130,10 @@ export class MergeQueue {
         this.queue.landed.add(entry.task);
         // At once, before those behind it see a head that no longer sits on the tip.
         this.remove(entry);
+        for (const other of this.queue.entries.filter(({ task }) => landing.alsoLanded?.includes(task))) {
+          this.queue.landed.add(other.task);
+          this.remove(other);
+        }
       }
       return landing.outcome;
     });

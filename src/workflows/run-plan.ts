@@ -11,7 +11,14 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import { ENDED_SIGNAL, WAKE_SIGNAL, type ReadyTask, type RunInput, type RunSummary } from '../contract.js';
+import {
+  ENDED_SIGNAL,
+  WAKE_SIGNAL,
+  type ReadyTask,
+  type RunInput,
+  type RunSummary,
+  type Schedule,
+} from '../contract.js';
 import { ActivityProxies } from './activity-proxies.js';
 import { decide, type Decision } from './decide.js';
 import { MergeQueue } from './merge-queue.js';
@@ -32,9 +39,9 @@ export async function runPlan(input: RunInput): Promise<RunSummary> {
   async function workThroughPlan(): Promise<void> {
     void tasks.runInBackground(() => activities.rehearse());
     for (;;) {
-      const { start, asksOrder, then, wakeAt } = await decideNext(input, tasks, queue, ui);
+      const { start, asksOrder, orderMachine, then, wakeAt } = await decideNext(input, tasks, queue, ui);
       for (const task of start) tasks.launch(task, () => attempt(task));
-      if (asksOrder) tasks.askBeside(() => activities.askOrder());
+      if (asksOrder) tasks.askBeside(() => activities.askOrder(orderMachine));
       if (then === 'finish' && !tasks.isWoken) return;
       if (then === 'continue-as-new') {
         // Agents and checks work on meanwhile, and the next execution joins them.
@@ -62,7 +69,12 @@ export async function runPlan(input: RunInput): Promise<RunSummary> {
   }
 }
 
-async function decideNext(input: RunInput, tasks: RunningTasks, queue: MergeQueue, ui: UiStatus): Promise<Decision> {
+async function decideNext(
+  input: RunInput,
+  tasks: RunningTasks,
+  queue: MergeQueue,
+  ui: UiStatus,
+): Promise<Decision & Pick<Schedule, 'orderMachine'>> {
   const wasIdle = tasks.resetWake();
   const wasAsking = tasks.isAsking;
   const schedule = await queue.syncAndPick();
@@ -74,11 +86,10 @@ async function decideNext(input: RunInput, tasks: RunningTasks, queue: MergeQueu
     wasIdle,
     wasAsking,
     isHistoryLong: continueAsNewSuggested || historyLength > (input.maxHistoryEvents ?? Infinity),
-    canRejoinAgents: !input.fleet,
     now: Date.now(),
   });
   ui.setProgress(schedule, decision);
-  return decision;
+  return { ...decision, orderMachine: schedule.orderMachine };
 }
 
 /** The Web UI lets anyone send the signal with other data or none, on which the workflow would fail for ever. */

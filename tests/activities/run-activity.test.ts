@@ -20,10 +20,10 @@ function setUp(work: (run, input, waiter) => Promise<unknown>) {
   const run = {
     stored: { manifest: { workflowId: 'w' }, journal: { entries: [], appendOrRemember() {} }, path: () => '/none' },
     recorder: { state: EMPTY_RUN },
-    backend: { pull: async () => {}, push: async () => {} },
+    backend: { isOnlyWorker: true, pull: async () => {}, push: async () => {} },
     notifier: { sendNews() {} },
     redactor: { redact: (text) => text },
-    stop: { signal, halt: (message) => halts.push(message) },
+    stop: { signal, halt: (message) => halts.push(message), failWorker: (message) => halts.push(message) },
     readSettings: () => ({ timeout: 5 * MINUTE, check_timeout: MINUTE, setup_timeout: MINUTE }),
   };
   const activity = defineActivity(async () => run, work);

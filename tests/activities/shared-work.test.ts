@@ -10,7 +10,7 @@ function setUp(isOnlyWorker = true) {
   const done = new AbortController();
   const join = (name = 'check') => {
     const [cancel, forget] = [new AbortController(), new AbortController()];
-    const waiter = { cancelled: cancel.signal, forgotten: forget.signal, isOnlyWorker };
+    const waiter = { cancelled: cancel.signal, forgotten: forget.signal, comesBackHere: isOnlyWorker };
     const result = shared.join('T1', name, waiter, async (signal) => {
       begun.push(signal);
       await once(AbortSignal.any([signal, done.signal]), 'abort');

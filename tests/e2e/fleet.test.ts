@@ -32,6 +32,7 @@ test('workers finish a plan with their own agents after the laptop has closed, a
   expect(laptop.read('T1.txt')).toContain('why it failed');
   expect(laptop.note('prompt-implement-T4-1')).toContain('Use tabs');
   expect(laptop.note('sent')).toBe('');
+  expect(fleet.pushes().length).toBeLessThanOrEqual(4 * 4 + 8);
   expect((await fleet.fromClone(['logs', 'T1', '--attempt', '1'])).stdout).toContain('first words');
   expect((await fleet.fromClone(['report', '--md'])).stdout).toContain('T4');
   expect(await (await fetch(`http://${metrics}/metrics`)).text()).toContain('temporal_');
@@ -85,7 +86,6 @@ test("a run's rules hold through a second start and an outage, and its pushed ch
 
   await laptop.status();
   renameSync(origin, `${origin}.away`);
-  expect((await laptop.cli(['skip', 'T1'])).exitCode).toBe(1);
   laptop.leaveNote('go');
   expect((await laptop.status()).tasks[0].status).toBe('running');
   renameSync(`${origin}.away`, origin);

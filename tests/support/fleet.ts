@@ -1,5 +1,6 @@
+import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Files } from './folders.js';
+import { writeFiles, type Files } from './folders.js';
 import { logged, Project, type Cli } from './project.js';
 
 /** A bare remote, the laptop that starts runs, a second clone, and workers with homes of their own. */
@@ -12,21 +13,38 @@ export class Fleet {
     const laptop = (this.laptop = new Project(files));
     this.origin = join(laptop.notes, 'origin.git');
     laptop.git('clone', '-q', '--bare', '.', this.origin);
+    // Every push runs this hook.
+    writeFiles(this.origin, { 'hooks/pre-receive': `#!/bin/sh\necho $(cut -d' ' -f3) >> '${laptop.notes}/pushes'\n` });
+    chmodSync(join(this.origin, 'hooks/pre-receive'), 0o755);
     laptop.git('remote', 'add', 'origin', this.origin);
     laptop.git('clone', '-q', this.origin, join(laptop.notes, 'clone'));
   }
 
-  worker(name: string, agent: string, flags: string[] = []): Cli {
+  /** With no script for an agent, it uses the one on the project's PATH. */
+  worker(name: string, agent: string | undefined, flags: string[] = [], env: Record<string, string> = {}): Cli {
     const { notes, home } = this.laptop;
-    const args = ['worker', '--repo', this.origin, '--agent-cmd', logged(agent), ...flags];
-    const worker = this.laptop.cli(args, { cwd: notes, env: { RALPH_HOME: `${home}-${name}` } });
+    const args = ['worker', '--repo', this.origin, ...(agent ? ['--agent-cmd', logged(agent)] : []), ...flags];
+    const worker = this.laptop.cli(args, { cwd: notes, env: { ...env, RALPH_HOME: `${home}-${name}` } });
     this.workers.push(worker);
     return worker;
+  }
+
+  /** Waits until the worker polls. */
+  serving(worker: Cli): Promise<void> {
+    return new Promise((resolve, reject) => {
+      worker.stdout.on('data', (chunk) => String(chunk).includes('Serving') && resolve());
+      void worker.then(({ all }) => reject(new Error(`The worker ended: ${all}`)));
+    });
   }
 
   fromClone(args: string[]): Cli {
     const { notes } = this.laptop;
     return this.laptop.cli(args, { cwd: join(notes, 'clone'), env: { RALPH_HOME: join(notes, 'home-clone') } });
+  }
+
+  /** For each push that the remote has received, its refs. */
+  pushes(): string[] {
+    return this.laptop.note('pushes').split('\n').filter(Boolean);
   }
 
   landed(): string[] {

@@ -31,13 +31,6 @@ test.each([
     ['a'],
     'wait',
   ],
-  [
-    'does not leave a question about the order on another machine',
-    {},
-    { ...LONG, wasAsking: true, canRejoinAgents: false },
-    [],
-    'wait',
-  ],
   ['never speculates with one lane', { ready: [a] }, { ...BUSY, queued: 1 }, [], 'wait'],
   ['finishes when nothing is left', {}, {}, [], 'finish'],
   ['does not finish on a schedule that may have missed an outcome', {}, BUSY, [], 'wait'],
@@ -78,14 +71,7 @@ test.each([
     [],
     'wait',
   ],
-  [
-    'continues as new while agents work',
-    { ready: [a] },
-    { ...LONG, working: 2, canRejoinAgents: true },
-    [],
-    'continue-as-new',
-  ],
-  ['first waits for agents that it could not rejoin', { ready: [a] }, { ...LONG, working: 1 }, [], 'wait'],
+  ['continues as new while agents work', { ready: [a] }, { ...LONG, working: 2 }, [], 'continue-as-new'],
   ['never waits for the queue to continue as new', { ready: [a] }, { ...LONG, queued: 1 }, [], 'continue-as-new'],
 ])('%s', (_, schedule, situation, started, then) => {
   const decision = decide(

@@ -165,10 +165,12 @@ test('the task table says what it leaves out', async () => {
 async function startLongRun(fleet: boolean) {
   const run = new StubRun(['a', 'b']);
   const askedBy: string[] = [];
+  const queues: string[] = [];
   const agent = { isDone: false };
   run.before.implement = async ({ task }) => {
     if (task !== 'a') return;
     askedBy.push(Context.current().info.workflowExecution!.runId);
+    queues.push(Context.current().info.taskQueue.replace(/^.*?\//, ''));
     await until(() => agent.isDone);
   };
   const handle = await run.start({ fleet, maxHistoryEvents: 40 });
@@ -179,7 +181,7 @@ async function startLongRun(fleet: boolean) {
     const { runId, historyLength } = await handle.describe();
     return runId !== first || historyLength > 80;
   });
-  return { run, askedBy, agent, first };
+  return { run, askedBy, queues, agent, first };
 }
 
 test('a long run continues as new while an agent works, and the next execution asks for that agent', async () => {
@@ -191,10 +193,27 @@ test('a long run continues as new while an agent works, and the next execution a
   expect(run.tip).toBe('base+a+b');
 });
 
-test('in a fleet it continues as new once its agents have ended', async () => {
-  const { run, askedBy, agent, first } = await startLongRun(true);
-  expect(await run.describe(first)).toBe('RUNNING running');
+test("in a fleet too, and the next execution asks through the queue of the agent's machine", async () => {
+  const { run, queues, agent, first } = await startLongRun(true);
+  expect(await run.describe(first)).toBe('CONTINUED_AS_NEW continued');
+  await until(() => queues.length > 1);
   agent.isDone = true;
   await run.handle.result();
-  expect([await run.describe(first), askedBy, run.tip]).toEqual(['CONTINUED_AS_NEW continued', [first], 'base+a+b']);
+  expect([...queues.slice(0, 2), run.tip]).toEqual(['agents', 'machines/here', 'base+a+b']);
+});
+
+test('a fleet commits and lands on the machine that made the last schedule', async () => {
+  const run = new StubRun(['a']);
+  const queues: string[] = [];
+  run.before.commit = run.before.land = () => queues.push(Context.current().info.taskQueue.replace(/^.*?\//, ''));
+  await (await run.start({ fleet: true })).result();
+  expect(queues).toEqual(['machines/here', 'machines/here']);
+});
+
+test('an agent whose machine does not answer is given up, and its task begins again elsewhere', async () => {
+  const run = new StubRun(['a']);
+  run.running.add('a');
+  run.machine = 'gone';
+  await (await run.start({ fleet: true, machineTimeoutMs: 200 })).result();
+  expect(run.calls.filter((call) => call.endsWith(' a')).slice(0, 2)).toEqual(['giveUpAgent a', 'implement a']);
 });

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll } from '@jest/globals';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { Client, Connection, type WorkflowHandle } from '@temporalio/client';
-import { agentQueue, checkQueue, RUN_WORKFLOW, WAKE_SIGNAL } from '../../src/contract.js';
+import { agentQueue, checkQueue, machineQueue, RUN_WORKFLOW, WAKE_SIGNAL } from '../../src/contract.js';
 import { hostWorker, type HostedWorker } from '../../src/worker.js';
 
 const NAMES = [
@@ -11,6 +11,7 @@ const NAMES = [
   'rehearse',
   'askOrder',
   'implement',
+  'giveUpAgent',
   'commit',
   'check',
   'land',
@@ -29,7 +30,7 @@ beforeAll(async () => {
   const temporal = { connectionOptions, namespace: 'default', local: true };
   const host = (queue: string, options = {}) =>
     hostWorker({ temporal, taskQueue: queue, activities, options: { maxHeartbeatThrottleInterval: 50, ...options } });
-  const fleetQueues = [agentQueue(taskQueue), checkQueue(taskQueue)];
+  const fleetQueues = [agentQueue(taskQueue), checkQueue(taskQueue), machineQueue(taskQueue, 'here')];
   workers = await Promise.all([
     host(taskQueue),
     ...fleetQueues.map((queue) => host(queue, { workflowBundle: undefined })),
@@ -60,6 +61,8 @@ export class StubRun {
   readonly failed = new Set<string>();
   /** Once the order is known, every task may start, and each enters the queue behind the one before it. */
   orderQuestion?: 'due' | 'under-way' | 'answered';
+  /** Where agents are said to be. Only `here` has a worker. */
+  machine = 'here';
   tip = 'base';
   handle!: WorkflowHandle;
 
@@ -112,10 +115,12 @@ export class StubRun {
       ...{ key, id: key, title: 'Title', turn: 0, attempt: 1, needs: [] },
       next: this.finished.has(key) ? 'queue' : 'implement',
       underWay: this.running.has(key),
+      machine: this.running.has(key) ? this.machine : undefined,
     }));
     const { tip, parallel } = this;
     const counts = { done: this.landed.length, total: this.keys.length };
     return {
+      machine: this.machine,
       tip,
       ready,
       limits: { parallel },
@@ -145,6 +150,11 @@ export class StubRun {
     this.finished.add(task);
     const next = this.isInTurn(task, base.split('+')) ? 'queue' : undefined;
     return { outcome: 'finished', progress: { next, turn: 1, attempt: 1 } };
+  }
+
+  private giveUpAgent({ task }) {
+    this.running.delete(task);
+    return {};
   }
 
   private commit({ task, onto }) {

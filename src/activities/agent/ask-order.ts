@@ -29,7 +29,7 @@ export type OrderNeeds = JobNeeds & Needs<'recorder' | 'backend' | 'plans' | 'la
 const INTERRUPTIONS_ALLOWED = 2;
 const TASKS_SHOWN = 60;
 /** No task's key begins with a slash or a dot. */
-const SUBJECT = '/order';
+export const ORDER_SUBJECT = '/order';
 const LOGS = join('logs', '.order');
 
 const jobFolder = ({ stored }: OrderNeeds, name: string): string => stored.path('jobs', `.order.${name}`);
@@ -43,15 +43,19 @@ export function isOrderQuestionDue(state: RunState, settings: Settings): boolean
 /** Does nothing unless the journal calls for the question, so that no message can make it be asked. */
 export function askOrder(run: OrderNeeds, signal: AbortSignal): Promise<void> {
   const question = run.recorder.state.orderQuestion;
-  if (!question) return run.singleFlight.run(SUBJECT, () => startQuestion(run, signal));
-  if (question.machine === run.backend.machine) return rejoinOrderQuestion(run, signal);
-  recordAnswer(run, question, { end: 'lost', elapsedMs: 0, tail: '' });
-  return Promise.resolve();
+  if (!question) return run.singleFlight.run(ORDER_SUBJECT, () => startQuestion(run, signal));
+  return rejoinOrderQuestion(run, signal);
+}
+
+/** For a question whose machine does not answer. */
+export function giveUpOrderQuestion(run: OrderNeeds, machine: string): void {
+  const question = run.recorder.state.orderQuestion;
+  if (question?.machine === machine) recordAnswer(run, question, { end: 'lost', elapsedMs: 0, tail: '' });
 }
 
 /** Waits for a question that was asked on this machine. */
 export function rejoinOrderQuestion(run: OrderNeeds, signal: AbortSignal): Promise<void> {
-  return run.singleFlight.run(SUBJECT, async () => {
+  return run.singleFlight.run(ORDER_SUBJECT, async () => {
     const question = run.recorder.state.orderQuestion;
     if (question?.machine === run.backend.machine)
       await closeQuestion(run, question, await awaitJob(jobFolder(run, question.name), signal));
@@ -69,7 +73,8 @@ async function startQuestion(run: OrderNeeds, signal: AbortSignal): Promise<void
   const asked = order.filter(({ key, wording }) => state.orderGuesses.get(key)?.wording !== wording);
   if (!asked.length) return;
 
-  const { agent } = pickAgent(state, settings, 'approach');
+  const { agent, notBefore } = pickAgent(state, settings, 'approach', { machine: backend.machine });
+  if (notBefore) return;
   const name = backend.nameJob(state.orderQuestions.asked + 1);
   const [folder, log] = [jobFolder(run, name), join(LOGS, `${name}.log`)];
   const lane = lanes.take(tip);
@@ -119,12 +124,12 @@ function recordAnswer(run: OrderNeeds, question: OrderQuestion, result: JobResul
 export function judgeAnswer(
   state: RunState,
   settings: Settings,
-  { name, tool, tasks }: OrderQuestion,
+  { name, tool, machine, tasks }: OrderQuestion,
   result: JobResult<AgentReport>,
 ): EventBody[] {
   const { report } = result;
   const answered = { type: 'order-answered', name, usage: report?.usage ?? {} } as const;
-  const interruption = classifyInterruption(state, settings, blankRecord(''), tool, result);
+  const interruption = classifyInterruption(state, settings, blankRecord(''), { tool, machine }, result);
   const wasStopped = interruption?.cause === 'stop';
   if (interruption && (wasStopped || state.orderQuestions.interrupted < INTERRUPTIONS_ALLOWED)) {
     const message = 'The question of which tasks need which was cut short.';

@@ -4,7 +4,8 @@ import type { Settings } from '../../lib/config/schema.js';
 import type { JobResult } from '../../lib/process/types.js';
 import { listFlagsToRaise } from '../../run/budget.js';
 import type { EventBody } from '../../run/events.js';
-import type { RunState } from '../../run/run-state.js';
+import { cooldownKey, LOCAL_MACHINE, type RunState } from '../../run/run-state.js';
+import { describeWorkerFault } from '../../run/stop-switch.js';
 import type { TaskRecord } from '../../run/task-state.js';
 
 /** An agent that dies this often in a row is taken to bring it on itself. */
@@ -23,24 +24,31 @@ export interface Interruption {
   events: EventBody[];
 }
 
+interface AgentOnMachine {
+  tool: string;
+  machine: string;
+}
+
 export function classifyInterruption(
   state: RunState,
   settings: Settings,
   record: TaskRecord,
-  tool: string,
+  agent: AgentOnMachine,
   { end, report }: JobResult<AgentReport>,
 ): Interruption | undefined {
   if (end === 'stopped') return { cause: 'stop', events: [] };
   if (end === 'killed' || end === 'lost')
-    return record.crashes < FREE_CRASHES ? { cause: 'crash', events: waitAfterCrash(tool, record.crashes) } : undefined;
+    return record.crashes < FREE_CRASHES
+      ? { cause: 'crash', events: waitAfterCrash(agent, record.crashes) }
+      : undefined;
   // Some agents wait out a limit by themselves until we end them. One that recovered from a passing error and then hung has failed.
   const error = end === 'exited' || report?.trouble?.kind !== 'transient' ? report?.trouble : undefined;
   switch (error?.kind) {
     case 'limit':
     case 'transient':
-      return { cause: 'service', events: [startCooldown(state, tool, error)] };
+      return { cause: 'service', events: [startCooldown(state, agent, error)] };
     case 'fatal':
-      return { cause: 'service', events: [{ type: 'halted', message: error.message }] };
+      return { cause: 'service', events: [describeWorkerFault(agent.machine, error.message)] };
     case 'budget':
       // With several lanes it had only a share, and goes on with another for as long as the budget lasts.
       if (settings.parallel > 1 && (report?.usage.costUsd || report?.usage.tokens))
@@ -56,26 +64,30 @@ function haltAtBudget(state: RunState, settings: Settings): EventBody {
   return { type: 'halted', message: `The budget is spent. Raise it with \`${resume}\`.`, atBudget: true };
 }
 
-function waitAfterCrash(tool: string, earlierCrashes: number): EventBody[] {
+const toHolder = ({ tool, machine }: AgentOnMachine): { tool: string; machine?: string } =>
+  machine === LOCAL_MACHINE ? { tool } : { tool, machine };
+
+function waitAfterCrash(agent: AgentOnMachine, earlierCrashes: number): EventBody[] {
   if (!earlierCrashes) return [];
   const until = Date.now() + Math.min(CRASH_BACK_OFF.longestMs, CRASH_BACK_OFF.firstMs * 2 ** (earlierCrashes - 1));
   const message = `It was killed ${earlierCrashes + 1} times in a row, perhaps for want of memory.`;
-  return [{ type: 'held', tool, cause: 'transient', message, until }];
+  return [{ type: 'held', ...toHolder(agent), cause: 'transient', message, until }];
 }
 
 function startCooldown(
   state: RunState,
-  tool: string,
+  agent: AgentOnMachine,
   error: Extract<AgentError, { kind: 'limit' | 'transient' }>,
 ): EventBody {
+  const { tool, machine } = agent;
   const { kind: cause, message } = error;
   const { firstMs, longestMs, most } = BACK_OFF[cause];
-  const streak = state.cooldowns.get(tool)?.streak ?? 0;
+  const streak = state.cooldowns.get(cooldownKey(tool, machine))?.streak ?? 0;
   if (streak >= most)
-    return { type: 'halted', message: `${tool} has been out of service ${most} times in a row: ${message}` };
+    return describeWorkerFault(machine, `${tool} has been out of service ${most} times in a row: ${message}`);
   const now = Date.now();
   const resetsAt = cause === 'limit' ? (error.resetsAt ?? 0) : 0;
   // A reset that has only just passed is worth a prompt second try.
   const backOffMs = Math.min(longestMs, (resetsAt ? BACK_OFF.transient.firstMs : firstMs) * 2 ** streak);
-  return { type: 'held', tool, cause, message, until: resetsAt > now ? resetsAt : now + backOffMs };
+  return { type: 'held', ...toHolder(agent), cause, message, until: resetsAt > now ? resetsAt : now + backOffMs };
 }

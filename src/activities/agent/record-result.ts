@@ -40,7 +40,7 @@ export async function recordAgentResult(run: ResultNeeds, ended: EndedAgent): Pr
   // After a power cut, the files that the agent's report speaks of may be gone.
   const interruption = isLaneDamaged
     ? { cause: 'crash' as const, events: [] }
-    : classifyInterruption(run.recorder.state, run.readSettings(), record, start.tool, result);
+    : classifyInterruption(run.recorder.state, run.readSettings(), record, start, result);
   const isCurrent = record.job === job;
   const verdict = !isCurrent
     ? []

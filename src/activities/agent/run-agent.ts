@@ -25,7 +25,7 @@ import { recordAgentResult, type ResultNeeds } from './record-result.js';
 import { uncommittedFolder } from './save-work.js';
 import { makeStartingPoint } from './starting-point.js';
 import { inspectCheckout, rememberCheckout } from './watch-checkout.js';
-import { stopForRestart } from './watch-restart.js';
+import { stopWhenUnwanted } from './stop-unwanted.js';
 
 export type AgentNeeds = RehearsalNeeds & ResultNeeds & Needs<'tipLock'>;
 
@@ -51,27 +51,32 @@ export async function runAgent(
   return due?.progress ?? { ...computeProgress(recorder.state, run.readSettings(), { key }, []), next: undefined };
 }
 
+/** Does nothing for an agent on another machine. The workflow sends for that one through its machine's queue. */
 export function rejoinAgent(run: AgentNeeds, key: string, signal: AbortSignal): Promise<void> {
   return run.singleFlight.run(key, async () => {
-    const { state } = run.recorder;
-    const record = getRecord(state, key);
+    const record = getRecord(run.recorder.state, key);
     const start = getRunningAgent(record);
     if (start?.machine === run.backend.machine)
       await awaitAndRecord(run, { key, job: record.job ?? '', start }, (folder) =>
         awaitJob<AgentReport>(folder, signal),
       );
-    else if (start)
-      run.recorder.record(
-        aboutTask(state, key)({ type: 'agent-ended', log: start.log, usage: {}, elapsedMs: 0, interrupted: 'lost' }),
-      );
   });
+}
+
+/** For an agent whose machine does not answer. No attempt is spent, and what it reports later is ignored. */
+export function giveUpAgent({ recorder }: Needs<'recorder'>, key: string, machine: string): void {
+  const start = getRunningAgent(getRecord(recorder.state, key));
+  if (start?.machine !== machine) return;
+  const about = aboutTask(recorder.state, key);
+  recorder.record(about({ type: 'agent-ended', log: start.log, usage: {}, elapsedMs: 0, interrupted: 'lost' }));
 }
 
 async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, signal: AbortSignal): Promise<void> {
   const { stored, recorder, backend, lanes } = run;
   const key = input.task;
+  const { machine } = backend;
   // Only a task's first agent runs beside the rehearsal. The built-in one has to know beforehand which checks bind.
-  if (input.turn > 0 || pickAgent(recorder.state, run.readSettings(), step).agent.tool === 'builtin')
+  if (input.turn > 0 || pickAgent(recorder.state, run.readSettings(), step, { machine }).agent.tool === 'builtin')
     await awaitRehearsal(run, signal);
   const plan = await run.plans.readAt(input.base);
   const { state } = recorder;
@@ -79,7 +84,7 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
   const due = findDue(state, settings, { plan, commit: input.base, key });
   if (due?.progress.next !== step) return;
   const { task } = due;
-  const { agent, notBefore } = pickAgent(state, settings, step, task);
+  const { agent, notBefore } = pickAgent(state, settings, step, { task, machine });
   if (notBefore || signal.aborted || run.stop.isRunStopping || !isWithinLimits(state, settings, step)) return;
 
   const record = getRecord(state, key);
@@ -113,7 +118,7 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
       attempt,
       tool: agent.tool,
       model: agent.model,
-      machine: backend.machine,
+      machine,
       lane: lane.number,
       log,
       wording: task.wording,
@@ -125,8 +130,11 @@ async function startAgent(run: AgentNeeds, step: AgentStep, input: AgentInput, s
   }
   await backend.push();
   const launched = spec;
-  const start = getRunningAgent(getRecord(recorder.state, key));
-  if (start)
+  const current = getRecord(recorder.state, key);
+  const start = current.job === job ? getRunningAgent(current) : undefined;
+  // In a fleet, another machine's start may have come first in the journal.
+  if (!start) lanes.release(lane);
+  else
     await awaitAndRecord(run, { key, job, start }, () =>
       runJob<AgentReport>(launched, signal).finally(() => reportRefusal(run, launched)),
     );
@@ -145,7 +153,7 @@ async function awaitAndRecord(
 ): Promise<void> {
   const lane = run.lanes.get(agent.start.lane);
   const folder = run.stored.jobPath(agent.key, agent.job);
-  const result = await stopForRestart(run, agent.key, folder, finish(folder));
+  const result = await stopWhenUnwanted(run, agent, folder, finish(folder));
   await run.tipLock.runExclusive(() => inspectCheckout(run));
   await recordAgentResult(run, { ...agent, lane, result });
   run.lanes.release(lane);

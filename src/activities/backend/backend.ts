@@ -13,10 +13,10 @@ export interface RunBackend {
   isOnlyWorker: boolean;
   /** The repository has the user's working copy, which a fleet's clone has not. */
   hasCheckout: boolean;
+  /** Each move of the tip is a push, so candidates that are ready together land in one. */
+  landsInBatches: boolean;
   /** A name for a task's next agent process that no other machine gives. */
   nameJob(turn: number): string;
-  /** Lets this machine's next worker keep an agent's activity alive. */
-  saveTaskToken(task: string, token: string): void;
   /** Reads what others have recorded. */
   pull(): Promise<void>;
   /** Hands on what this machine has recorded. */
@@ -30,6 +30,8 @@ export interface RunBackend {
   /** Whether the user has reworded or removed that task since `tip` took in their edits. */
   hasEditTo(task: string, tip: string): Promise<boolean>;
   commitUserEdits(tip: string): Promise<EditsCommit | undefined>;
+  /** For `merge`, where the base branch is the remote's. Gives git's reason if it refuses the fast-forward. */
+  pushBranch?(branch: string, commit: string): Promise<string | undefined>;
   /** Brings the user's branch up to a tip that holds `edits`. If git refuses, says why and how to catch up. */
   publish(tip: string, edits?: EditsCommit): Promise<{ reason: string; hint: string } | undefined>;
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { readIfThere } from '../../lib/files.js';
+import { LOCAL_MACHINE } from '../../run/run-state.js';
 import { Checkout } from '../../workspace/git/user-checkout.js';
 import type { Needs } from '../services.js';
 import { commitEdits } from '../state/plan-edits.js';
@@ -10,9 +11,10 @@ export type BackendNeeds = Needs<'stored' | 'repository' | 'recorder' | 'redacto
 
 /** A run on one machine, in the user's own repository. */
 export class LocalBackend implements RunBackend {
-  readonly machine = 'local';
+  readonly machine = LOCAL_MACHINE;
   readonly isOnlyWorker = true;
   readonly hasCheckout = true;
+  readonly landsInBatches = false;
   private readonly checkout: Checkout;
 
   constructor(private readonly run: BackendNeeds) {
@@ -22,9 +24,6 @@ export class LocalBackend implements RunBackend {
   nameJob(turn: number): string {
     return String(turn);
   }
-
-  /** The next worker fails the dead one's activities by their ids. */
-  saveTaskToken(): void {}
 
   async pull(): Promise<void> {
     this.run.stored.journal.refresh();

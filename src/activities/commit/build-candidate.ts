@@ -46,7 +46,7 @@ export async function commitCandidate(
   const made = await makeCommit(run, { plan, task, record, files, onto }, signal).catch((error: unknown) => {
     if (!(error instanceof MessageRefused || error instanceof SigningError)) throw error;
     // The work stays finished, so the run goes on from here with no further agent.
-    run.stop.halt(`${error.message} Then run \`ralph-temporal resume\`.`);
+    run.stop.failWorker(`${error.message} Then run \`ralph-temporal resume\`.`);
   });
   if (!made) return { outcome: 'withdrawn' };
   if (typeof made !== 'string') {

@@ -4,6 +4,7 @@ import { aboutTask, getRecord } from '../../run/run-state.js';
 import { fitsWording, getCandidate, getLandedCommit, isApproved } from '../../run/task-state.js';
 import type { Needs } from '../services.js';
 import { findTask } from '../state/plan-store.js';
+import { findReadyBehind, listLandedAfter } from './land-together.js';
 import { adoptBranch, currentTip, publishTip, recordLanding, type TipNeeds } from './tip.js';
 
 type LandNeeds = TipNeeds & Needs<'tipLock' | 'readSettings'>;
@@ -21,7 +22,7 @@ export function land(run: LandNeeds, key: string, commit: string): Promise<LandR
     const record = getRecord(state, key);
     const about = aboutTask(state, key);
 
-    if (getLandedCommit(record) === commit) return { outcome: 'landed', tip };
+    if (getLandedCommit(record) === commit) return { outcome: 'landed', tip, ...listLandedAfter(state, commit) };
     if (record.state.kind !== 'queued' || record.state.finished.flags.length || !fitsWording(record, wording))
       return { outcome: 'withdrawn', tip };
     const candidate = getCandidate(record, commit);
@@ -38,8 +39,10 @@ export function land(run: LandNeeds, key: string, commit: string): Promise<LandR
       return { outcome: 'unapproved', tip };
     }
 
-    if (!(await backend.moveTip(tip, commit))) return { outcome: 'stale', tip: await currentTip(run) };
-    await recordLanding(run, key, commit);
-    return { outcome: 'landed', tip: commit };
+    const behind = backend.landsInBatches ? await findReadyBehind(run, state, { key, commit }) : [];
+    const newTip = behind.at(-1)?.commit ?? commit;
+    if (!(await backend.moveTip(tip, newTip))) return { outcome: 'stale', tip: await currentTip(run) };
+    for (const landing of [{ key, commit }, ...behind]) await recordLanding(run, landing.key, landing.commit);
+    return { outcome: 'landed', tip: newTip, ...listLandedAfter(recorder.state, commit) };
   });
 }

@@ -8,6 +8,7 @@ import type { EditsCommit } from '../backend/backend.js';
 import type { Needs } from '../services.js';
 import { ifReadable } from '../state/plan-store.js';
 import { describeWork } from './describe-work.js';
+import { listStackUpTo } from './land-together.js';
 import { writeProgressInPlace } from './progress-file.js';
 
 export type TipNeeds = Needs<'stored' | 'repository' | 'recorder' | 'backend' | 'plans'>;
@@ -22,7 +23,8 @@ export async function currentTip(run: TipNeeds): Promise<string> {
   if (!tip || tip === known) return known;
 
   const task = state.commits.get(tip)?.task;
-  if (task && getCandidate(getRecord(state, task), tip)) await recordLanding(run, task, tip);
+  if (task && getCandidate(getRecord(state, task), tip))
+    for (const { key, commit } of listStackUpTo(state, tip)) await recordLanding(run, key, commit);
   else
     recorder.record({
       type: 'tip-moved',

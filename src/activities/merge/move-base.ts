@@ -9,7 +9,7 @@ import type { Needs } from '../services.js';
  * the next plan begins there. Gives the reason if the branch cannot move. Safe to repeat.
  */
 export async function moveBaseBranch(
-  { stored, repository, recorder }: Needs<'stored' | 'repository' | 'recorder'>,
+  { stored, repository, recorder, backend }: Needs<'stored' | 'repository' | 'recorder' | 'backend'>,
   tip: string,
   asked: MergeRequest | undefined,
 ): Promise<string | undefined> {
@@ -23,18 +23,19 @@ export async function moveBaseBranch(
   if (archive && !(await repository.isAncestor(archive, tip)))
     return `${stored.manifest.branch} no longer holds the finished plan, so ${branch} stays as it is. To bring it back, run: git merge ${archive}`;
   const checkout = new Checkout(repository);
-  const current = (await repository.git.try(['branch', '--show-current'])).stdout;
+  const current = backend.hasCheckout && (await repository.git.try(['branch', '--show-current'])).stdout;
 
   if (!(await repository.isAncestor(tip, `refs/heads/${branch}`))) {
     if (!(await repository.isAncestor(`refs/heads/${branch}`, tip)))
       return `${branch} has gained commits while the merge was checked. ${again}`;
     // Git itself refuses anything but a fast-forward from the commit that the branch holds at that instant.
-    const refusal = await (current === branch ? checkout.fastForward(branch, tip, []) : checkout.advance(branch, tip));
+    const refusal = await (backend.pushBranch?.(branch, tip) ??
+      (current === branch ? checkout.fastForward(branch, tip, []) : checkout.advance(branch, tip)));
     if (refusal !== undefined)
       return `The merge passed, but git cannot move ${branch}: ${oneLine(refusal, 400)} Clear that. ${again}`;
   }
   const refusal = current === stored.manifest.branch ? await checkout.switchTo(branch) : undefined;
   if (refusal !== undefined) recorder.noticeOnce(`Your checkout stays on ${current}: ${oneLine(refusal, 400)}`);
-  recorder.record({ type: 'merged', branch, commit: tip });
+  recorder.record({ type: 'merged', branch, commit: tip, ...(backend.pushBranch && { isPushed: true }) });
   return undefined;
 }

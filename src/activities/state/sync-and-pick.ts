@@ -34,14 +34,19 @@ export async function syncAndPick(run: SyncNeeds & Needs<'stop'>, { working, sta
       .slice(0, settings.parallel)
       .map((startable) => describe(startable, false));
   // An agent that is at work has its files already, and whether it may land is asked again when it ends.
-  const rejoined = orphans.map(({ task, needs }) => describe({ task: { key: task }, needs, borrows: [] }, true));
+  const rejoined = orphans.map(({ task, needs, machine }) => ({
+    ...describe({ task: { key: task }, needs, borrows: [] }, true),
+    machine,
+  }));
 
   return {
+    machine: run.backend.machine,
     tip,
     // Finished work goes first: it needs no agent, so no limit holds it back.
     ready: [...rejoined, ...best(true), ...best(false)],
     limits: computeLimits(state, settings),
     orderQuestion: state.orderQuestion ? 'under-way' : isOrderQuestionDue(state, settings) ? 'due' : undefined,
+    orderMachine: state.orderQuestion?.machine,
     paused: state.paused,
     halted: Boolean(state.halt),
     stopping: run.stop.isRunStopping,

@@ -52,6 +52,10 @@ export interface RunAccess {
   stop(run: StoredRun): Promise<void>;
   /** Brings this clone's branch up to what other machines landed. Gives git's reason if it refuses. */
   catchUp(run: StoredRun): Promise<string | undefined>;
+  /** The refs here that hold `base` and the run's branch as its workers see them. Refuses a base that they cannot see. */
+  locateBranches(run: StoredRun, base: string): Promise<[base: string, branch: string]>;
+  /** Removes what other machines hold of a run that has ended. */
+  removeShared(run: StoredRun): Promise<void>;
 }
 
 /** What `start` and `resume` ask and check, and how they set a run going. */

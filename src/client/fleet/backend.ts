@@ -2,9 +2,9 @@ import { UsageError } from '../../lib/errors.js';
 import { lazily } from '../../lib/lazily.js';
 import { FLEET_DEFAULTS } from '../../run/run-settings.js';
 import type { ClientBackend } from '../backend/backend.js';
-import { countWorkers, discoverRuns, pullNow, sendToFleet } from './remote-runs.js';
+import { countWorkers, discoverRuns, pullNow, removeFromRemote, sendToFleet } from './remote-runs.js';
 
-/** A run that any number of workers serve. Its journal and its commits are on `origin`. */
+/** A run that any number of workers serve. Its commits are on `origin`, and Temporal orders its journal. */
 export const fleetBackend: ClientBackend = {
   isShared: true,
   discoverRuns,
@@ -12,7 +12,9 @@ export const fleetBackend: ClientBackend = {
   send: sendToFleet,
   countWorkers,
   stop: lazily(async () => (await import('./stop.js')).stopFleet),
-  catchUp: lazily(async () => (await import('./start.js')).advanceOwnBranch),
+  catchUp: lazily(async () => (await import('./branches.js')).advanceOwnBranches),
+  locateBranches: lazily(async () => (await import('./branches.js')).locateBranches),
+  removeShared: removeFromRemote,
 
   defaultSettings: FLEET_DEFAULTS,
   findTool: async () => undefined,

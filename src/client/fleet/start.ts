@@ -9,8 +9,7 @@ import type { StoredRun } from '../../run/store.js';
 import { connectClient } from '../../temporal/client.js';
 import { findTemporal, workflowUrl } from '../../temporal/connect.js';
 import { startWorkflow } from '../../temporal/run-workflow.js';
-import { Repository } from '../../workspace/git/repository.js';
-import { Checkout } from '../../workspace/git/user-checkout.js';
+import type { Repository } from '../../workspace/git/repository.js';
 import { attachToRun, type Dispatch, type Launched, type NewRun } from '../backend/backend.js';
 import { closeIfReachable } from '../backend/stopping.js';
 import { getJournalSync, pullNow, sendToFleet } from './remote-runs.js';
@@ -51,11 +50,17 @@ export async function launchOnFleet(run: StoredRun, { temporal, notices }: Dispa
   const launched = attachToRun(run);
   const { manifest } = run;
   const uiUrl = workflowUrl(temporal, manifest.workflowId);
+  const sync = await getJournalSync(run);
+  await sync.exclusively(() => sync.mirror.fetchIfChanged());
+  if (sync.mirror.isMissing) await pushNewRun(run, uiUrl, notices);
+  await sync.shared.readStored();
+  // Temporal may have lost the log, or never have heard of it.
+  await sync.shared.openLog();
+  await sync.sync();
   const { ending, halt, stopRequested, started, runSettings } = run.journal.state;
   const hadEnded = Boolean(ending ?? halt) || stopRequested;
   if (hadEnded) await closeIfReachable(run);
-  if (!(await getJournalSync(run).remote.manifests(run.id)).length) await pushNewRun(run, uiUrl, notices);
-  else if (hadEnded && started)
+  if (hadEnded && started)
     await sendToFleet(run, { ...started, uiUrl, rules: runSettings, budgetUsd: runSettings?.budget });
 
   const client = connectClient(temporal);
@@ -66,37 +71,18 @@ export async function launchOnFleet(run: StoredRun, { temporal, notices }: Dispa
 }
 
 async function pushNewRun(run: StoredRun, uiUrl: string | undefined, notices: string[]): Promise<void> {
-  const { remote } = getJournalSync(run);
   const { branch } = run.manifest;
   const tip = run.ref('tip');
   // The plan is committed here, from the user's checkout, as for any run.
   const open = await openLocalServices(run);
   try {
     await recordStart(open, { agent: FLEET_AGENT, uiUrl, rules: pickRunSettings(open.readSettings()) }, notices);
-    await remote.pushLargeFiles(tip);
-    await remote.push('--atomic', `${tip}:${tip}`, `${tip}:refs/heads/${branch}`);
+    await (await getJournalSync(run)).publishRun();
   } catch (error) {
     await open.repository.deleteRefs([tip]);
     rmSync(run.path(), { recursive: true });
     throw new UsageError(`${branch} cannot be pushed, so no run was begun. ${messageOf(error)}`);
   } finally {
     open.repository.close();
-  }
-  await getJournalSync(run).push();
-  await remote.publishManifest(run.manifest);
-}
-
-/** Brings this clone's branch up to what the fleet landed, if git allows. Gives its reason otherwise. */
-export async function advanceOwnBranch(run: StoredRun): Promise<string | undefined> {
-  const { root, branch } = run.manifest;
-  const repository = await Repository.open(root);
-  try {
-    const checkout = new Checkout(repository);
-    const tip = await repository.resolve(run.ref('tip'));
-    if (!tip) return undefined;
-    const isCheckedOut = (await checkout.state(run.manifest.planPaths.autoCommitted)).branch === branch;
-    return await (isCheckedOut ? checkout.fastForward(branch, tip, []) : checkout.advance(branch, tip));
-  } finally {
-    repository.close();
   }
 }

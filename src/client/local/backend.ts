@@ -11,6 +11,8 @@ export const localBackend: ClientBackend = {
   stop: lazily(async () => (await import('./stop.js')).stopHere),
   // The worker moves the user's branch itself.
   catchUp: async () => undefined,
+  locateBranches: async ({ manifest }, base) => [`refs/heads/${base}`, `refs/heads/${manifest.branch}`],
+  removeShared: async () => undefined,
 
   defaultSettings: {},
   findTool: async (settings) => (await import('../../agents/choose.js')).chooseAgent(settings).tool,

@@ -46,12 +46,11 @@ function judgeUnfinishedRun({ run, state, done, total, needsPerson, resume }: Ru
 function judgeBranch({ id, manifest }: StoredRun, cautions: Caution[], standing?: Standing): Answer {
   if (!standing) return judgeWork('Ready', cautions);
   const { base, ahead, behind, conflicts } = standing;
-  const { branch, forkedFrom, fleet } = manifest;
+  const { forkedFrom } = manifest;
   const suggest = (verb: string): string => command(verb, id, ...(forkedFrom ? [] : ['--base', quote([base])]));
   if (!ahead) return { tone: 'good', headline: 'Merged', reason: `${base} holds all of the run's work.` };
   if (!behind) {
-    const merge = fleet ? mergeCommand(base, ['--ff-only', branch]) : suggest('merge');
-    const next = { command: merge, purpose: `move ${base} to the branch` };
+    const next = { command: suggest('merge'), purpose: `move ${base} to the branch` };
     return { ...judgeWork('Ready to merge', cautions), next };
   }
   return {
@@ -60,9 +59,7 @@ function judgeBranch({ id, manifest }: StoredRun, cautions: Caution[], standing?
     reason: conflicts.length
       ? `Every task is done, but the branch conflicts with ${base}.`
       : `Every task is done, but ${base} has moved, and no check has seen the two together.`,
-    next: fleet
-      ? { command: mergeCommand(branch, [base]), purpose: `bring ${base} in, and then run the checks` }
-      : { command: suggest('sync'), purpose: `bring ${base} in, through the checks` },
+    next: { command: suggest('sync'), purpose: `bring ${base} in, through the checks` },
   };
 }
 
@@ -71,7 +68,3 @@ function judgeWork(headline: string, cautions: Caution[]): Answer {
   const reason = `Every task is done, with ${plural(cautions.length, 'thing')} to read with care first.`;
   return { tone: 'warning', headline: `${headline}, with care`, reason };
 }
-
-/** A fleet has no `sync` and no `merge`. */
-const mergeCommand = (into: string, words: string[]): string =>
-  `${quote(['git', 'switch', into])} && ${quote(['git', 'merge', ...words])}`;

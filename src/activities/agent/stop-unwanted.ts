@@ -5,16 +5,21 @@ import type { Needs } from '../services.js';
 
 const POLL_MS = 250;
 
-/** Ends a task's agent when `steer --restart` asks. That spends no attempt, and the next one starts from its files. */
-export async function stopForRestart<T>(
+/**
+ * Ends a task's agent when `steer --restart` asks, which spends no attempt. In a fleet no activity may be waiting for the
+ * agent, so this also ends one that has been given up, or whose run has stopped.
+ */
+export async function stopWhenUnwanted<T>(
   { stored }: Needs<'stored'>,
-  key: string,
+  { key, job }: { key: string; job: string },
   folder: string,
   ended: Promise<T>,
 ): Promise<T> {
   const timer = setInterval(() => {
-    const { state } = getRecord(readState(stored), key);
-    if (state.kind !== 'running' || !state.mustRestart) return;
+    const run = readState(stored);
+    const { state, job: latest } = getRecord(run, key);
+    const mustRestart = state.kind === 'running' && state.mustRestart;
+    if (!mustRestart && latest === job && !run.stopRequested && !run.ending) return;
     clearInterval(timer);
     // If this fails, the agent runs to its end as it would have.
     stopJob(folder).catch(() => undefined);
