@@ -15,8 +15,8 @@ export async function commitWithoutSamples(repository: Repository, base: string)
     if (type && !samples.has(type) && (await repository.resolve(`${base}:${path}`))) samples.set(type, path);
     if (samples.size === MOST_SAMPLES) break;
   }
-  const tree = await repository.buildTree(base, (git) =>
-    git.run(['update-index', '--force-remove', '-z', '--stdin'], [...samples.values()].join('\0')),
-  );
+  // Mode 0 removes a path. Unlike `--force-remove`, it needs no working copy, which a fleet's worker lacks.
+  const removals = [...samples.values()].map((path) => `0 ${'0'.repeat(base.length)}\t${path}\0`).join('');
+  const tree = await repository.buildTree(base, (git) => git.run(['update-index', '-z', '--index-info'], removals));
   return repository.commitTree(tree, base, 'chore: prepare a trial commit');
 }
