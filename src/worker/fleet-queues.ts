@@ -32,7 +32,9 @@ export async function serveQueues(served: Served): Promise<{ running: Promise<vo
         identity: machine,
         shutdownGraceTime: '8 days',
         tuner: limitActivities((slotsOut) => !runs.isOut && mayPoll(slotsOut)),
+        // Each open poll of a machine that is cut off swallows a task until that times out, so there are as few as can be.
         maxConcurrentActivityTaskPolls: 1,
+        maxConcurrentWorkflowTaskPolls: 2,
         ...options,
       },
     });
