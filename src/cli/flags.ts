@@ -20,7 +20,7 @@ const AGENT_FLAGS = {
   '--reviewer-model <name>': 'another model for reviews',
   '--reviewer-cmd <command>': 'another command for reviews',
   '--setup <command>': "installs a lane's dependencies (default: from the lockfile)",
-  '--allow-red': 'go on although a check was red before the run and cannot show a new failure',
+  '--allow-red': 'accept a check that was red before the run: go on with it, and end with its old failures',
   '--max-checks <n>': 'the most commits to check at once (default: half the cores)',
   '--serial-checks': 'run one check at a time',
   '--plan-checks': 'also run the commands that the plan names',

@@ -29,6 +29,8 @@ import { closeWorkflow } from './close-workflow.js';
 const WATCH_MS = 100;
 /** How long a workflow gets to end by itself once the run has. */
 const CLOSING_MS = 1000;
+/** How long it gets once it is told to. This passes only on a busy machine, or with the server away. */
+const TOLD_TO_CLOSE_MS = 5000;
 
 /** The caller holds the run's lock. Resolves once the start is recorded; `ended` when no process of the run is left. */
 export async function hostRun(
@@ -69,15 +71,15 @@ async function host(run: RunServices, temporal: Temporal, hadEnded: boolean): Pr
   const ending = await shutDown(run);
 
   // The ending is on record, so nothing below is worth keeping the user waiting for.
-  const waitBriefly = (step: Promise<unknown>): Promise<unknown> =>
-    Promise.race([step.catch(() => undefined), sleep(CLOSING_MS, undefined, { ref: false })]);
+  const waitBriefly = (step: Promise<unknown>, ms = CLOSING_MS): Promise<unknown> =>
+    Promise.race([step.catch(() => undefined), sleep(ms, undefined, { ref: false })]);
   await waitBriefly(served);
   // An activity may be waiting for its next try, which the workflow need not wait for.
   const closeNow = async (): Promise<void> => {
     const summary = buildRunSummary(run.recorder.state, run.readSettings(), ending);
     if (await reportEnding(client, run.stored.manifest, summary)) await served;
   };
-  await waitBriefly(closeNow());
+  await waitBriefly(closeNow(), TOLD_TO_CLOSE_MS);
   for (const cleanUp of cleanUps) cleanUp();
   await waitBriefly(client.connection.close());
   run.repository.close();

@@ -11,7 +11,7 @@ const NEEDED = ['package.json', 'jest.config.js', 'tsconfig.json', 'dist', 'asse
 
 async function runJest(node: string, options: Options): Promise<void> {
   const args = [
-    ...['--experimental-vm-modules', '--disable-warning=ExperimentalWarning', 'node_modules/jest/bin/jest.js'],
+    'node_modules/jest/bin/jest.js',
     ...['--roots=tests/real-agents', '--testPathIgnorePatterns=node_modules', '--verbose', '--runInBand'],
     ...process.argv.slice(2),
   ];
