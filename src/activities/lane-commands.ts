@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runJob } from '../lib/process/job.js';
 import type { JobResult, JobSpec } from '../lib/process/types.js';
@@ -75,6 +76,8 @@ export async function runInLane(
     if (result.end === 'stopped' || isDiskFull || run.recorder.state.halt?.message === DISK_FULL)
       throw new Interrupted();
     if (!['killed', 'lost'].includes(result.end) || tries === TRIES_WHEN_KILLED) return result;
+    // Failures are counted from the log, so it must hold only the last try.
+    if (existsSync(spec.log)) await rename(spec.log, spec.log.replace(/(\.log)?$/, `-killed-${tries}$1`));
   }
 }
 

@@ -41,3 +41,15 @@ test.each([
 ])('`%s` blames the network or does not', (line, expected) => {
   expect(findNetworkFailure(`Installing\n${line}\nFailed`)).toBe(expected ? line : undefined);
 });
+
+test('an old failure that a killed check had printed already is not counted twice', async () => {
+  const kill = 'if [ -e T1.txt ] && mkdir "$NOTES/killed" 2>/dev/null; then kill -9 $$; fi';
+  const project = new Project({
+    'prd.json': planOf(1),
+    'package.json': { scripts: { lint: 'sh lint.sh' } },
+    'lint.sh': `echo "old.ts(1,1): error TS7005: It has an any type."; ${kill}; exit 2`,
+  });
+  const { ending, said } = await runLoop(project, HONEST, { setup: '', attempts: 1 });
+  expect([ending.kind, project.landed()]).toEqual(['complete', ['T1']]);
+  expect(said).not.toContain('flaky');
+});

@@ -6,6 +6,7 @@ import { oneLine } from '../../lib/text.js';
 import type { PlanFiles } from '../../plan/types.js';
 import { GitError, GitStoppedError, isCutShort, SigningError } from './errors.js';
 import { Git, listRefs, STAND_IN_IDENTITY } from './git.js';
+import { deleteWithoutStaleLock } from './packed-refs-lock.js';
 import { BatchProcess } from './batch-process.js';
 
 interface GitObject {
@@ -109,7 +110,7 @@ export class Repository {
   }
 
   async deleteRefs(refs: string[]): Promise<void> {
-    await this.changeRefs(refs.map((ref) => ['delete', ref]));
+    await deleteWithoutStaleLock(this.commonDir, () => this.changeRefs(refs.map((ref) => ['delete', ref])));
   }
 
   listRefs(...prefixes: string[]): Promise<Map<string, string>> {
