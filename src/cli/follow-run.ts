@@ -1,6 +1,5 @@
 // Stays with a run until it ends, and turns its ending into the exit code.
 import { catchUpWithFleet, type Launched } from '../client.js';
-import { oneLine } from '../lib/text.js';
 import { followRun, type FollowOptions } from './render/follow.js';
 import { print } from './render/output.js';
 import { printSummary } from './render/summary.js';
@@ -52,11 +51,7 @@ export async function followToEnd(
   const { ending } = run.journal.state;
   const refusal = ending && (await catchUpWithFleet(run));
   if (!json) await printSummary(run);
-  if (refusal) {
-    const { branch } = run.manifest;
-    const hint = `Clear that, then run \`git pull origin ${branch}\` on it.`;
-    console.error(`Your own ${branch} could not follow the run: ${oneLine(refusal, 400)} ${hint}`);
-  }
+  if (refusal) console.error(refusal);
   const shortfall = ending?.kind === 'complete' && findShortfall?.();
   if (shortfall) console.error(shortfall);
   const kind = (refusal || shortfall) && ending.kind === 'complete' ? 'incomplete' : (ending?.kind ?? 'stopped');

@@ -22,7 +22,7 @@ export async function listRuns(cwd?: string): Promise<RunListing[]> {
 export const fleetWorkers = async (run: StoredRun): Promise<number | undefined> =>
   (await loadBackend(run.manifest)).countWorkers(run);
 
-/** Brings this clone's branch up to what other machines landed, if git allows. Gives its reason otherwise. */
+/** Brings this clone's branch up to what other machines landed, if git allows. Otherwise says why, and what to do. */
 export const catchUpWithFleet = async (run: StoredRun): Promise<string | undefined> =>
   (await loadBackend(run.manifest)).catchUp(run);
 

@@ -113,7 +113,9 @@ export function describeEvent(event: WatchEvent): Sentence | undefined {
     case 'merged':
       return say(
         'good',
-        `Merged: ${event.branch} has ${shortCommit(event.commit)}${event.isPushed ? ' on origin' : '. Nothing was pushed'}.`,
+        event.isLeftToClone
+          ? `The merge has passed as ${shortCommit(event.commit)}. \`ralph-temporal merge\` moves your own ${event.branch} to it, and leaves the push to you.`
+          : `Merged: ${event.branch} has ${shortCommit(event.commit)}. Nothing was pushed.`,
       );
     case 'asked':
       return say('warning', `asks: ${event.question}`);

@@ -117,8 +117,8 @@ const runEventSchema = z.discriminatedUnion('type', [
   event('merge-dropped', {}),
   /** What `sync` or `merge` asked for is done. */
   event('synced', { branch: text }),
-  /** A fleet moves the branch on the remote. */
-  event('merged', { branch: text, commit: text, isPushed: z.boolean().optional() }),
+  /** A fleet's workers do not move the branch. The clone that asked for the merge does. */
+  event('merged', { branch: text, commit: text, isLeftToClone: z.boolean().optional() }),
   event('published', { commit: text }),
   /** The user's branch could not follow the tip. The message says why, and how to catch up. */
   event('lagging', { message: text }),

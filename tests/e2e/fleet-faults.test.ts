@@ -29,7 +29,7 @@ esac`,
   await Promise.all(
     ['limited', 'keyless', 'sound'].map((name) => fleet.serving(fleet.worker(name, undefined, [], { WORKER: name }))),
   );
-  const { exitCode, stdout } = await laptop.cli(['start', '--fleet', '--independent', '--attempts', '1']);
+  const { exitCode, stdout } = await laptop.cliHere(['start', '--fleet', '--independent', '--attempts', '1']);
   expect(stdout).toMatch(/takes no more work: .*Invalid API key/);
   expect(exitCode).toBe(0);
   expect(laptop.note('agents').trim().split('\n').sort()).toEqual(['keyless', 'limited', 'sound', 'sound', 'sound']);
@@ -38,30 +38,36 @@ esac`,
 test("a remote that refuses the only worker's pushes halts the run with the cause, before any agent is paid", async () => {
   fleet = new Fleet({ 'prd.json': planOf(1) });
   const { laptop } = fleet;
-  await laptop.cli(['start', '--fleet', '--detach']);
+  await laptop.cliHere(['start', '--fleet', '--detach']);
   const refuse = 'echo "Permission denied (publickey)." >&2; false';
   fleet.worker('a', HONEST, [], gitConfig('remote.origin.receivepack', refuse));
-  expect(await laptop.cli(['start', '--fleet'])).toMatchObject({
+  expect(await laptop.cliHere(['start', '--fleet'])).toMatchObject({
     exitCode: 1,
     stdout: expect.stringContaining("origin refuses this machine's credentials: Permission denied"),
   });
   expect(laptop.calls()).toEqual([]);
 });
 
-test('under safe.bareRepository, a run is merged into the base on origin, and `clean` removes it everywhere', async () => {
+test('under safe.bareRepository, a run is merged into the local base and not pushed, and `clean` removes it everywhere', async () => {
   fleet = new Fleet({ 'prd.json': planOf(1) });
   const { laptop } = fleet;
   fleet.worker('a', HONEST, ['--check', 'true'], gitConfig('safe.bareRepository', 'explicit'));
-  expect((await laptop.cli(['start', '--fleet'])).exitCode).toBe(0);
+  expect((await laptop.cliHere(['start', '--fleet'])).exitCode).toBe(0);
   laptop.git('switch', '-q', 'main');
   laptop.commit('Elsewhere', { 'other.txt': 'other' });
-  expect((await laptop.cli(['merge'])).stderr).toContain('Push it first');
+  expect((await laptop.cliHere(['merge'])).stderr).toContain('Push it first');
   laptop.git('push', '-q', 'origin', 'main');
-  expect(await laptop.cli(['merge'])).toMatchObject({ exitCode: 0 });
+  const pushed = laptop.git('rev-parse', 'main');
+  expect(await laptop.cliHere(['sync'])).toMatchObject({ exitCode: 0 });
+  expect(laptop.git('show', 'ralph/sample:other.txt')).toBe('other');
+  await laptop.cliHere(['merge', '--detach']);
+  await until(async () => (await laptop.status()).state === 'complete');
+  expect(laptop.git('rev-parse', 'main')).toBe(pushed);
+  expect(await laptop.cliHere(['merge'])).toMatchObject({ exitCode: 0 });
   expect([laptop.read('T1.txt'), laptop.read('other.txt')]).toEqual(['T1\n', 'other']);
-  expect(laptop.git('ls-remote', 'origin', 'main')).toContain(laptop.git('rev-parse', 'main'));
+  expect(laptop.git('ls-remote', 'origin', 'main')).toContain(pushed);
 
-  expect((await laptop.cli(['clean'])).stdout).toContain('removed');
+  expect((await laptop.cliHere(['clean'])).stdout).toContain('removed');
   expect(laptop.git('ls-remote', 'origin', 'refs/ralph/*')).toMatch(/^\w+\trefs\/ralph\/fleet$/);
   const served = join(`${laptop.home}-a`, 'fleet');
   await until(() => !readdirSync(join(served, readdirSync(served)[0], 'runs')).length);

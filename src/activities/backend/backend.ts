@@ -30,8 +30,6 @@ export interface RunBackend {
   /** Whether the user has reworded or removed that task since `tip` took in their edits. */
   hasEditTo(task: string, tip: string): Promise<boolean>;
   commitUserEdits(tip: string): Promise<EditsCommit | undefined>;
-  /** For `merge`, where the base branch is the remote's. Gives git's reason if it refuses the fast-forward. */
-  pushBranch?(branch: string, commit: string): Promise<string | undefined>;
   /** Brings the user's branch up to a tip that holds `edits`. If git refuses, says why and how to catch up. */
   publish(tip: string, edits?: EditsCommit): Promise<{ reason: string; hint: string } | undefined>;
 }

@@ -92,22 +92,22 @@ export class FleetBackend implements RunBackend {
   async publish(tip: string): Promise<{ reason: string; hint: string } | undefined> {
     const { stored } = this.run;
     const { branch } = stored.manifest;
-    const reason = (await this.branchHead()) === tip ? undefined : await this.pushBranch(branch, tip);
+    const reason = (await this.branchHead()) === tip ? undefined : await this.pushBranch(tip);
     const hint = `To catch up: git fetch origin ${stored.ref('tip')} && git push origin FETCH_HEAD:${branch}`;
     return reason === undefined ? undefined : { reason, hint };
   }
 
-  pushBranch(branch: string, commit: string): Promise<string | undefined> {
+  /** Gives git's reason if it refuses the fast-forward. */
+  private pushBranch(commit: string): Promise<string | undefined> {
     const { remote, mirror } = this.journal;
-    const ref = `refs/heads/${branch}`;
     return this.journal.exclusively(async () => {
       try {
-        await remote.push(`${commit}:${ref}`);
+        await remote.push(`${commit}:${this.branch}`);
       } catch (error) {
         if (error instanceof GitError) return error.message;
         throw error;
       }
-      await mirror.set(this.toLocal(ref), commit);
+      await mirror.set(mirror.branchRef, commit);
       return undefined;
     });
   }

@@ -7,6 +7,7 @@ import type { Needs } from '../services.js';
 /**
  * For `merge`: fast-forwards the base branch to a tip that has passed its checks, and puts the checkout on it, so that
  * the next plan begins there. Gives the reason if the branch cannot move. Safe to repeat.
+ * A fleet's worker only records the commit, and the clone that asked for the merge moves its own branch.
  */
 export async function moveBaseBranch(
   { stored, repository, recorder, backend }: Needs<'stored' | 'repository' | 'recorder' | 'backend'>,
@@ -29,13 +30,14 @@ export async function moveBaseBranch(
     if (!(await repository.isAncestor(`refs/heads/${branch}`, tip)))
       return `${branch} has gained commits while the merge was checked. ${again}`;
     // Git itself refuses anything but a fast-forward from the commit that the branch holds at that instant.
-    const refusal = await (backend.pushBranch?.(branch, tip) ??
-      (current === branch ? checkout.fastForward(branch, tip, []) : checkout.advance(branch, tip)));
+    const refusal = backend.hasCheckout
+      ? await (current === branch ? checkout.fastForward(branch, tip, []) : checkout.advance(branch, tip))
+      : undefined;
     if (refusal !== undefined)
       return `The merge passed, but git cannot move ${branch}: ${oneLine(refusal, 400)} Clear that. ${again}`;
   }
   const refusal = current === stored.manifest.branch ? await checkout.switchTo(branch) : undefined;
   if (refusal !== undefined) recorder.noticeOnce(`Your checkout stays on ${current}: ${oneLine(refusal, 400)}`);
-  recorder.record({ type: 'merged', branch, commit: tip, ...(backend.pushBranch && { isPushed: true }) });
+  recorder.record({ type: 'merged', branch, commit: tip, ...(!backend.hasCheckout && { isLeftToClone: true }) });
   return undefined;
 }

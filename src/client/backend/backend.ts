@@ -50,7 +50,7 @@ export interface RunAccess {
   countWorkers(run: StoredRun): Promise<number | undefined>;
   /** Ends a run that has been asked to stop. Rejects if something may still be running. */
   stop(run: StoredRun): Promise<void>;
-  /** Brings this clone's branch up to what other machines landed. Gives git's reason if it refuses. */
+  /** Brings this clone's branch up to what other machines landed. If git refuses, says why and what to do. */
   catchUp(run: StoredRun): Promise<string | undefined>;
   /** The refs here that hold `base` and the run's branch as its workers see them. Refuses a base that they cannot see. */
   locateBranches(run: StoredRun, base: string): Promise<[base: string, branch: string]>;

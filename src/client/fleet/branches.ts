@@ -12,12 +12,12 @@ export async function locateBranches(run: StoredRun, base: string): Promise<[bas
   if (!(await remote.listRefs(ref)).has(ref))
     throw new UsageError(`origin has no branch "${oneLine(base)}". Push it, or name another with --base.`);
   await remote.fetch(`+${ref}:${copy}`);
-  if ((await remote.git.try(['rev-list', '-1', ref, `^${copy}`, '--'])).stdout)
+  if ((await remote.git.try(['rev-list', '-1', ref, `^${copy}`, `^${mirror.branchRef}`, '--'])).stdout)
     throw new UsageError(`The workers cannot see your latest commits on ${base}. Push it first.`);
   return [copy, mirror.branchRef];
 }
 
-/** Brings this clone's branch up to what the fleet landed, and its base up to what `merge` did. Gives git's reason if it refuses. */
+/** Brings this clone's branch up to what the fleet landed, and its base up to what its `merge` did. If git refuses, says why and what to do. */
 export async function advanceOwnBranches(run: StoredRun): Promise<string | undefined> {
   const { root, branch, planPaths } = run.manifest;
   const repository = await Repository.open(root);
@@ -29,15 +29,22 @@ export async function advanceOwnBranches(run: StoredRun): Promise<string | undef
     const advance = (name: string): Promise<string | undefined> =>
       name === current ? checkout.fastForward(name, tip, []) : checkout.advance(name, tip);
     const refusal = await advance(branch);
+    if (refusal !== undefined)
+      return `Your own ${branch} could not follow the run: ${oneLine(refusal, 400)} Clear that, then run \`git pull origin ${branch}\` on it.`;
     const { merged } = run.journal.state;
-    if (refusal !== undefined || merged?.commit !== tip) return refusal;
+    if (merged?.commit !== tip || !hasAskedForMerge(run)) return undefined;
 
-    // The merge is on origin, so a base here that cannot follow it is one for `git pull`.
-    const hasFollowed =
-      (await repository.isAncestor(tip, `refs/heads/${merged.branch}`)) || !(await advance(merged.branch));
-    if (hasFollowed && current === branch) await checkout.switchTo(merged.branch);
+    const base = merged.branch;
+    const baseRefusal = (await repository.isAncestor(tip, `refs/heads/${base}`)) ? undefined : await advance(base);
+    if (baseRefusal !== undefined)
+      return `The merge passed, but git cannot move ${base}: ${oneLine(baseRefusal, 400)} Clear that. Run \`ralph-temporal merge\` again.`;
+    if (current === branch) await checkout.switchTo(base);
     return undefined;
   } finally {
     repository.close();
   }
 }
+
+/** A clone that only watches somebody else's merge keeps its base as it is. */
+const hasAskedForMerge = ({ journal }: StoredRun): boolean =>
+  journal.entries.some(({ from, events }) => !from && events.some((event) => event.type === 'merge-requested' && event.finishes));

@@ -5,7 +5,7 @@ import { plural } from '../../lib/text.js';
 import { findBaseBranch } from '../../run/base-branch.js';
 import type { StoredRun } from '../../run/store.js';
 import { Git, listRefs } from '../../workspace/git/git.js';
-import { mergeCommits, mergePlainly } from '../../workspace/git/trees.js';
+import { mergeCommits } from '../../workspace/git/trees.js';
 
 export interface Standing {
   base: string;
@@ -43,7 +43,7 @@ export async function readStanding(run: StoredRun): Promise<Standing | undefined
   const counts = await countCommits(git, baseCommit, branchCommit);
   if (!counts) return undefined;
   const [behind = 0, ahead = 0] = counts;
-  const conflicts = ahead && behind ? await listConflicts(run, git, branchCommit, baseCommit) : [];
+  const conflicts = ahead && behind ? await listConflicts(git, branchCommit, baseCommit) : [];
   return { base, baseCommit, branchCommit, ahead, behind, conflicts, laterCommits };
 }
 
@@ -53,10 +53,9 @@ async function countCommits(git: Git, left: string, right: string): Promise<numb
   return ok ? stdout.split('\t').map(Number) : undefined;
 }
 
-/** A fleet's branch is merged by hand. Git refuses to try two histories with nothing in common. */
-function listConflicts({ manifest }: StoredRun, git: Git, ours: string, theirs: string): Promise<string[]> {
-  const merge = manifest.fleet ? mergePlainly : mergeCommits;
-  return merge({ git }, ours, theirs).then(
+/** Git refuses to try two histories with nothing in common. */
+function listConflicts(git: Git, ours: string, theirs: string): Promise<string[]> {
+  return mergeCommits({ git }, ours, theirs).then(
     ({ conflicts }) => conflicts,
     () => [],
   );

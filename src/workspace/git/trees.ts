@@ -10,15 +10,10 @@ export interface MergedFiles {
 }
 
 /** As the loop merges, which keeps both sides of the files where agents note what they learn. */
-export function mergeCommits({ git }: { git: Git }, ours: string, theirs: string): Promise<MergedFiles> {
+export async function mergeCommits({ git }: { git: Git }, ours: string, theirs: string): Promise<MergedFiles> {
   const config = { 'core.attributesFile': packageFile('assets', 'merge.gitattributes') };
-  return mergePlainly({ git: git.with({ config }) }, ours, theirs);
-}
-
-/** As the user's own `git merge` would. */
-export async function mergePlainly({ git }: { git: Git }, ours: string, theirs: string): Promise<MergedFiles> {
   const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
-  const { stdout, stderr } = await git.try(args);
+  const { stdout, stderr } = await git.with({ config }).try(args);
   const [files, ...conflicts] = stdout.split('\0').filter(Boolean);
   if (!files) throw new GitError(args, stderr);
   return { files, conflicts };
