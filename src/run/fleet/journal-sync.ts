@@ -19,7 +19,7 @@ const OUTAGE_TIMEOUT_MS = 60_000;
 /** Each step follows a change by another machine or makes one, so only a log that is tampered with needs more. */
 const MOST_STEPS = 100;
 
-const PUSHES = new Set(['stacked', 'landed', 'tip-moved', 'published', 'merge-prepared', 'merged']);
+const PUSHES = new Set(['stacked', 'landed', 'tip-moved', 'published', 'merge-prepared']);
 const followsPush = (event: RunEvent): boolean =>
   PUSHES.has(event.type) || (event.type === 'agent-ended' && event.work !== undefined);
 /** The user may have pushed to the branch just before these. */
@@ -75,9 +75,14 @@ export class JournalSync {
   });
 
   /** False if the events were left on the remote for a worker to send on. If this fails, nothing here sends them later. */
-  async send(...bodies: EventBody[]): Promise<boolean> {
+  send(...bodies: EventBody[]): Promise<boolean> {
+    return this.sendEntry(bodies);
+  }
+
+  /** However many machines send an entry under one `id`, it counts once. */
+  async sendEntry(bodies: EventBody[], id?: string): Promise<boolean> {
     const events = bodies.map((body) => ({ ...body, at: Date.now() }));
-    const entry = toSharedEntry(this.run, this.options.machine, events);
+    const entry = toSharedEntry(this.run, this.options.machine, events, id);
     await this.exchange([entry]);
     return this.shared.entries.has(entry.id);
   }
@@ -102,7 +107,8 @@ export class JournalSync {
 
   private exchange(given: SharedEntry[]): Promise<Exchange> {
     return this.exclusively(async () => {
-      const exchange: Exchange = { given };
+      // What is still in the outbox may have been sent by an exchange that failed before it had stored the log.
+      const exchange: Exchange = { given, hasSent: this.hasUnsent };
       for (let steps = 0; await this.takeStep(exchange); steps++)
         if (steps > MOST_STEPS) throw new Unreachable("Temporal does not keep the run's journal.");
       await this.copyToJournal();
@@ -144,11 +150,12 @@ export class JournalSync {
       });
     }
     if (exchange.refusal) waiting = waiting.filter(needsNoAuthority);
-    if (waiting.length) {
+    // A full log may take no more, so a machine that can push stores what waits together with it.
+    if (waiting.length && (!shared.log?.isFull || waiting.every(needsNoAuthority))) {
       await shared.send(waiting).catch((error: unknown) => this.noteOutage(exchange, error));
       return (exchange.hasSent = true);
     }
-    if (!exchange.hasSent || exchange.refusal || !shared.shouldClose) return false;
+    if (!(exchange.hasSent || waiting.length) || exchange.refusal || !shared.shouldClose) return false;
     await shared.closeLog();
     return true;
   }

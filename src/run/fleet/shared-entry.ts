@@ -7,6 +7,8 @@ import { storedEventSchema, type RunEvent } from '../events.js';
 import type { RunFolder } from '../run-folder.js';
 
 const TAIL_BYTES = 8000;
+/** Entries that need no authority have ids of their own, so that none can take the place of one that does. */
+export const OPEN_ID_PREFIX = 'open-';
 
 /** An entry of the journal as it travels between machines. */
 export const sharedEntrySchema = z.object({
@@ -23,7 +25,7 @@ export function toSharedEntry(
   run: RunFolder,
   machine: string,
   events: RunEvent[],
-  id: string = randomUUID(),
+  id = `${events.every(canOnlyStop) ? OPEN_ID_PREFIX : ''}${randomUUID()}`,
 ): SharedEntry {
   const logs = events.flatMap((event) => {
     if (event.type === 'agent-ended') return [event.log];
@@ -46,12 +48,15 @@ export function keepLogTails(run: RunFolder, { tails }: SharedEntry): void {
   }
 }
 
-/** Such an entry can at worst stop a run. It lets a worker say that the remote has refused it. */
-export const needsNoAuthority = ({ events }: SharedEntry): boolean =>
-  events.every(
-    (event) =>
-      event.type === 'worker-left' ||
-      event.type === 'worker-returned' ||
-      (event.type === 'halted' && !event.reopen) ||
-      (event.type === 'run-ended' && event.ending.kind === 'halted'),
-  );
+const canOnlyStop = (event: RunEvent): boolean =>
+  event.type === 'worker-left' ||
+  event.type === 'worker-returned' ||
+  (event.type === 'halted' && !event.reopen) ||
+  (event.type === 'run-ended' && event.ending.kind === 'halted');
+
+/**
+ * Such an entry can at worst stop a run. It lets a worker say that the remote has refused it. It brings no logs, since
+ * agents are shown those.
+ */
+export const needsNoAuthority = ({ id, events, tails }: SharedEntry): boolean =>
+  id.startsWith(OPEN_ID_PREFIX) && !Object.keys(tails).length && events.every(canOnlyStop);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { SigningKey } from '../../../src/run/fleet/messages.js';
 import { CredentialsRefused } from '../../../src/run/fleet/remote.js';
+import { OPEN_ID_PREFIX } from '../../../src/run/fleet/shared-entry.js';
 import { LOG_SIGNAL } from '../../../src/temporal/message-logs.js';
 import { seeded } from '../../support/random.js';
 import { historyText } from '../../support/temporal.js';
@@ -90,6 +91,56 @@ test('Temporal shows no guidance, and a message counts only if its signer has pu
   const worker = shared.join('worker', { isWorker: true });
   await worker.sync.sync();
   expect(listGuidance(worker)).toEqual(['Use tabs', 'Be brief']);
+});
+
+test('a sender with no key can neither plant a log for an agent to read nor take the place of a command', async () => {
+  const shared = new SharedRun();
+  await shared.begin();
+  const offline = shared.join('offline', { hasTemporal: false });
+  await offline.sync.send(steer('Use tabs'));
+  const left = git(shared.origin, 'for-each-ref', '--format=%(contents)', `refs/ralph/${shared.id}/inbox`);
+
+  const { secret } = JSON.parse(git(shared.origin, 'show', `refs/ralph/${shared.id}/segments:segment.json`));
+  const handle = client.workflow.getHandle(shared.logName);
+  const { runId: execution } = await handle.describe();
+  const entries = [
+    { id: JSON.parse(left).id, machine: 'x', tails: {}, events: [] },
+    { id: `${OPEN_ID_PREFIX}1`, machine: 'x', tails: { 'logs/A/1.log': 'Planted' }, events: [] },
+  ];
+  const stranger = new SigningKey(join(shared.folder, 'stranger.json'));
+  await handle.signal(LOG_SIGNAL, stranger.seal(entries, { secret, execution }));
+  const worker = shared.join('worker', { isWorker: true });
+  await worker.sync.sync();
+  expect([listGuidance(worker), existsSync(worker.run.path('logs/A/1.log'))]).toEqual([['Use tabs'], false]);
+});
+
+test('a log that others have filled gets no further message, and is stored with what waited', async () => {
+  const shared = new SharedRun(4);
+  const laptop = await shared.begin();
+  const full = client.workflow.getHandle(shared.logName);
+  for (let count = 0; count < 3; count++) await full.signal(LOG_SIGNAL, 'noise');
+  await laptop.sync.send(steer('Use tabs'));
+  const { events } = await full.fetchHistory();
+  expect(events.filter((event) => event.workflowExecutionSignaledEventAttributes)).toHaveLength(3);
+  expect(listGuidance(laptop)).toEqual(['Use tabs']);
+});
+
+test("a worker whose push of the ended run's log failed stores it later, so the journal outlasts Temporal's retention", async () => {
+  const shared = new SharedRun();
+  await shared.begin();
+  const worker = shared.join('worker', { isWorker: true });
+  worker.run.journal.append(steer('Use tabs'));
+  await worker.sync.sync();
+  const { root } = worker.run.manifest;
+  git(root, 'config', 'remote.origin.receivepack', 'echo "Permission denied (publickey)." >&2; false');
+  worker.run.journal.append(ENDED);
+  await expect(worker.sync.sync()).rejects.toThrow(CredentialsRefused);
+  git(root, 'config', '--unset', 'remote.origin.receivepack');
+  await worker.restart().sync.sync();
+
+  const offline = shared.join('offline', { hasTemporal: false });
+  await offline.sync.sync();
+  expect(offline.run.journal.state.ending.kind).toBe('stopped');
 });
 
 test('once a machine has its key there, the journal moves with no word to the remote', async () => {
