@@ -17,7 +17,7 @@ import { killOwned } from '../lib/process/kill-owned.js';
 import type { Ending } from '../run/event-parts.js';
 import { JournalSync } from '../run/fleet/journal-sync.js';
 import { pickAgent } from '../run/pick-agent.js';
-import { countTasks, listRunningAgents } from '../run/run-state.js';
+import { countTasks, listRunningAgents, type RunState } from '../run/run-state.js';
 import type { StoredRun } from '../run/store.js';
 import { TemporalLogs } from '../temporal/message-logs.js';
 import { listPollingMachines } from '../temporal/pollers.js';
@@ -27,6 +27,7 @@ import { assertRunnable, listBillingNotices } from './assert-runnable.js';
 
 export interface WorkerConfig {
   machine: string;
+  taskQueue: string;
   clone: string;
   runsDir: string;
   flags: RawSettings;
@@ -36,6 +37,8 @@ export interface WorkerConfig {
 
 /** One run on a fleet's worker, and what the worker does for it between activities. */
 export class FleetRun {
+  /** What this machine knew before it heard from the others. */
+  private readonly stateAsLeft: RunState;
   private settingsRead?: string;
   private relayed?: string;
   private toldOut?: string;
@@ -44,7 +47,9 @@ export class FleetRun {
     readonly services: RunServices,
     private readonly journal: JournalSync,
     private readonly config: WorkerConfig,
-  ) {}
+  ) {
+    this.stateAsLeft = services.recorder.state;
+  }
 
   static async open(stored: StoredRun, config: WorkerConfig): Promise<FleetRun> {
     const { machine, flags, client } = config;
@@ -84,8 +89,7 @@ export class FleetRun {
   }
 
   /** The tasks whose agents are at work on this machine. The question about the order counts as one. */
-  listAgentsHere(): string[] {
-    const { state } = this.services.recorder;
+  listAgentsHere(state = this.services.recorder.state): string[] {
     const agents = [...listRunningAgents(state), { task: ORDER_SUBJECT, machine: state.orderQuestion?.machine }];
     return state.ending ? [] : agents.filter(({ machine }) => machine === this.config.machine).map(({ task }) => task);
   }
@@ -94,9 +98,9 @@ export class FleetRun {
   rejoinAgents(): void {
     const run = this.services;
     const { signal } = run.stop;
-    for (const task of this.listAgentsHere()) {
+    for (const task of this.listAgentsHere(this.stateAsLeft)) {
       const rejoin = (): Promise<void> =>
-        task === ORDER_SUBJECT ? rejoinOrderQuestion(run, signal) : rejoinAgent(run, task, signal);
+        task === ORDER_SUBJECT ? rejoinOrderQuestion(run, signal) : rejoinAgent(run, task, signal, this.stateAsLeft);
       // The activity meets the same fault, and reports it.
       withGitStopSignal(signal, rejoin).catch(() => undefined);
     }

@@ -1,11 +1,14 @@
 import { rm } from 'node:fs/promises';
-import { needsPerson } from '../activities/faults.js';
+import { describeFault, needsPerson } from '../activities/faults.js';
 import type { RunServices } from '../activities/services.js';
 import { removeLanes } from '../activities/state/finish.js';
 import { killOwned } from '../lib/process/kill-owned.js';
+import { Redactor } from '../lib/secrets/redactor.js';
 import { manifestRef, Remote } from '../run/fleet/remote.js';
 import { listAgentProcesses } from '../run/run-state.js';
 import { isRunId, StoredRun } from '../run/store.js';
+import { listPollingMachines } from '../temporal/pollers.js';
+import { endUnopenedRun, type Execution } from '../temporal/unopened-run.js';
 import { listRefs } from '../workspace/git/git.js';
 import { removeLanesFolder } from '../workspace/lanes/pool.js';
 import { FleetRun, type WorkerConfig } from './fleet-run.js';
@@ -18,7 +21,9 @@ const ASK_REMOTE_MS = 10_000;
 export class FleetRuns {
   private readonly opening = new Map<string, Promise<FleetRun | undefined>>();
   private readonly runs = new Set<FleetRun>();
-  private readonly busy = new Set<FleetRun | 'sweep'>();
+  /** By id, the runs that a fault of this machine's own keeps it from opening, such as a refused key or a full disk. */
+  private readonly unopened = new Map<string, Execution>();
+  private readonly busy = new Set<FleetRun | string>();
   private readonly remote: Remote;
   private ticks = 0;
   private readonly timer = setInterval(() => this.tick(), ASK_TEMPORAL_MS).unref();
@@ -27,12 +32,21 @@ export class FleetRuns {
     this.remote = new Remote(config.clone);
   }
 
-  async open(id: string): Promise<RunServices | undefined> {
-    return (await this.openRun(id))?.services;
+  /** `execution` is the one that asks for the run. */
+  async open(id: string, execution?: Execution): Promise<RunServices | undefined> {
+    try {
+      return (await this.openRun(id))?.services;
+    } catch (error) {
+      if (execution && needsPerson(error)) {
+        if (!this.unopened.has(id)) this.config.onNotice?.(`This worker cannot open ${id}. ${describeFault(error)}`);
+        this.unopened.set(id, execution);
+      }
+      throw error;
+    }
   }
 
   get isOut(): boolean {
-    return [...this.runs].some((run) => run.isOut);
+    return this.unopened.size > 0 || [...this.runs].some((run) => run.isOut);
   }
 
   get isAtLimit(): boolean {
@@ -105,11 +119,32 @@ export class FleetRuns {
     const asksRemote = ++this.ticks % (ASK_REMOTE_MS / ASK_TEMPORAL_MS) === 0;
     for (const run of this.runs)
       this.unlessBusy(run, () => run.keepUp({ asksRemote }).then(() => this.dropIfEnded(run)));
-    if (asksRemote) this.unlessBusy('sweep', () => this.removeCleanedRuns());
+    if (!asksRemote) return;
+    this.unlessBusy('/sweep', () => this.removeCleanedRuns());
+    for (const id of this.unopened.keys()) this.unlessBusy(id, () => this.retryUnopened(id));
+  }
+
+  /** The worker goes on if its fault is mended. Otherwise it ends the run, once no other worker is left to take it. */
+  async retryUnopened(id: string): Promise<void> {
+    const { client, machine, taskQueue } = this.config;
+    try {
+      await this.openRun(id);
+    } catch (error) {
+      const execution = this.unopened.get(id);
+      if (!execution || !needsPerson(error)) throw error;
+      if ([...(await listPollingMachines(client, taskQueue))].some((other) => other !== machine)) return;
+      await endUnopenedRun(client, execution, `On ${machine}: ${this.describe(error)}`);
+    }
+    this.unopened.delete(id);
+  }
+
+  /** For Temporal's history, which must show no secret. */
+  private describe(error: unknown): string {
+    return new Redactor(process.env, []).redact(describeFault(error));
   }
 
   /** What fails is tried again at a later tick. */
-  private unlessBusy(subject: FleetRun | 'sweep', action: () => Promise<void>): void {
+  private unlessBusy(subject: FleetRun | string, action: () => Promise<void>): void {
     if (this.busy.has(subject)) return;
     this.busy.add(subject);
     void action()

@@ -1,5 +1,6 @@
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { Context } from '@temporalio/activity';
 import { createRunActivities } from '../activities/index.js';
 import { homePath, prepareHome } from '../lib/config/home.js';
 import type { RawSettings } from '../lib/config/schema.js';
@@ -10,7 +11,7 @@ import { startSupervisorEarly } from '../lib/process/job.js';
 import { chooseSandboxBackend } from '../lib/sandbox/choose.js';
 import { digest } from '../lib/text.js';
 import { readMachineName } from '../run/fleet/machine-name.js';
-import { CredentialsRefused, findFleetTaskQueue } from '../run/fleet/remote.js';
+import { findFleetTaskQueue } from '../run/fleet/remote.js';
 import { StoredRun } from '../run/store.js';
 import { connectClient } from '../temporal/client.js';
 import { findTemporal, keepServerAlive } from '../temporal/connect.js';
@@ -71,16 +72,9 @@ export async function startFleetWorker({
 
   const runsDir = join(home, 'runs');
   const machine = readMachineName(home, ...StoredRun.all(runsDir).map((run) => run.path()));
-  const runs = new FleetRuns({ machine, clone, runsDir, flags, client, onNotice });
+  const runs = new FleetRuns({ machine, taskQueue, clone, runsDir, flags, client, onNotice });
   await runs.takeOver();
-  let refusal: CredentialsRefused | undefined;
-  const activities = createRunActivities((id) =>
-    runs.open(id).catch((error: unknown) => {
-      // A worker that cannot read the remote cannot even say so in a run's journal, so it exits with the cause.
-      if (error instanceof CredentialsRefused && (refusal ??= error)) drain();
-      throw error;
-    }),
-  );
+  const activities = createRunActivities((id) => runs.open(id, Context.current().info.workflowExecution));
   const queues = await serveQueues({ temporal, taskQueue, machine, lanes, runs, activities });
 
   const drain = (): void => queues.drain();
@@ -90,8 +84,7 @@ export async function startFleetWorker({
       stopKeepingAlive();
       await client.connection.close();
       unlock();
-    })
-    .then(() => refusal && Promise.reject(refusal));
+    });
   return {
     taskQueue,
     running,

@@ -51,10 +51,13 @@ export async function runAgent(
   return due?.progress ?? { ...computeProgress(recorder.state, run.readSettings(), { key }, []), next: undefined };
 }
 
-/** Does nothing for an agent on another machine. The workflow sends for that one through its machine's queue. */
-export function rejoinAgent(run: AgentNeeds, key: string, signal: AbortSignal): Promise<void> {
+/**
+ * Does nothing for an agent on another machine. The workflow sends for that one through its machine's queue.
+ * With an `earlier` state, it also finds an agent that has been given up since, which is ended and has its files saved.
+ */
+export function rejoinAgent(run: AgentNeeds, key: string, signal: AbortSignal, earlier?: RunState): Promise<void> {
   return run.singleFlight.run(key, async () => {
-    const record = getRecord(run.recorder.state, key);
+    const record = getRecord(earlier ?? run.recorder.state, key);
     const start = getRunningAgent(record);
     if (start?.machine === run.backend.machine)
       await awaitAndRecord(run, { key, job: record.job ?? '', start }, (folder) =>

@@ -7,8 +7,10 @@ import type { EventBody } from '../../run/events.js';
 import { JournalSync } from '../../run/fleet/journal-sync.js';
 import { readMachineName } from '../../run/fleet/machine-name.js';
 import { Remote } from '../../run/fleet/remote.js';
+import { OPEN_ID_PREFIX } from '../../run/fleet/shared-entry.js';
 import type { Manifest } from '../../run/manifest.js';
 import { FLEET_DEFAULTS } from '../../run/run-settings.js';
+import { countTasks } from '../../run/run-state.js';
 import { StoredRun } from '../../run/store.js';
 
 const PULL_EVERY_MS = 1000;
@@ -53,11 +55,24 @@ export async function pullNow(run: StoredRun): Promise<void> {
   run.journal.refresh();
   const link = await getLink(run);
   if (Date.now() - link.pulledAt < PULL_EVERY_MS) return;
-  await link.sync.sync().catch((error: unknown) => {
+  const pulled = link.sync.sync().then(() => haltIfUnopened(run, link.sync));
+  await pulled.catch((error: unknown) => {
     if (!run.journal.entries.length) throw error;
     if (!link.pulledAt) process.emitWarning(`This may be out of date. ${messageOf(error)}`);
   });
   link.pulledAt = Date.now();
+}
+
+async function haltIfUnopened(run: StoredRun, sync: JournalSync): Promise<void> {
+  const { state } = run.journal;
+  if (!state.started || state.ending) return;
+  const { findUnopenedRun } = await import('../../temporal/unopened-run.js');
+  const found = await findUnopenedRun(await connect(run), run.manifest.workflowId);
+  if (!found) return;
+  const { runId, message } = found;
+  const ending = { kind: 'halted', message, ...countTasks(state) } as const;
+  // The id is the execution's, so a clone that looks while `resume` starts the next one cannot halt the run again.
+  await sync.sendEntry([{ type: 'halted', message }, { type: 'run-ended', ending }], `${OPEN_ID_PREFIX}${runId}`);
 }
 
 /** The runs on this clone's origin, newest first. Those that other clones started become known here. */

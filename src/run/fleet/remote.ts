@@ -115,7 +115,7 @@ export class Remote {
         .try(args)
         .catch((error: unknown) => ({ ok: false, exitCode: 128, stdout: '', stderr: messageOf(error) }));
       if (ok) return stdout;
-      if (exitCode !== 128) throw new GitError(args, stderr);
+      if (exitCode !== 128 || /no space left on device/i.test(stderr)) throw new GitError(args, stderr);
       if (REFUSAL.test(stderr)) throw new CredentialsRefused(stderr);
       if (Date.now() >= deadline) throw new Unreachable(`origin cannot be reached: ${stderr.trim()}`);
     }
