@@ -78,13 +78,12 @@ export async function startFleetWorker({
   const queues = await serveQueues({ temporal, taskQueue, machine, lanes, runs, activities });
 
   const drain = (): void => queues.drain();
-  const running = queues.running
-    .finally(async () => {
-      await runs.close();
-      stopKeepingAlive();
-      await client.connection.close();
-      unlock();
-    });
+  const running = queues.running.finally(async () => {
+    await runs.close();
+    stopKeepingAlive();
+    await client.connection.close();
+    unlock();
+  });
   return {
     taskQueue,
     running,

@@ -11,9 +11,9 @@ afterEach(() => fleet.close());
 test('workers finish a plan with their own agents after the laptop has closed, and another clone steers it', async () => {
   fleet = new Fleet({ 'prd.json': planOf(4, { T4: { dependsOn: ['T1', 'T2', 'T3'] } }) });
   const { laptop } = fleet;
-  expect((await laptop.cli(['start', '--fleet', '--detach', '--agent-cmd', 'echo yes > "$NOTES/sent"'])).exitCode).toBe(
-    0,
-  );
+  expect(
+    (await laptop.cliHere(['start', '--fleet', '--detach', '--agent-cmd', 'echo yes > "$NOTES/sent"'])).exitCode,
+  ).toBe(0);
   expect((await fleet.fromClone(['status'])).stdout).toMatch(/no worker/i);
   await fleet.fromClone(['steer', 'Use tabs']);
 
@@ -24,7 +24,7 @@ test('workers finish a plan with their own agents after the laptop has closed, a
   const metrics = `127.0.0.1:${await getPort({ host: '127.0.0.1' })}`;
   const check = ['--check', '! test -e broken || ! echo why it failed'];
   const workers = [fleet.worker('a', agent, [...check, '--metrics', metrics]), fleet.worker('b', agent, check)];
-  const { exitCode, stdout } = await laptop.cli(['start', '--fleet']);
+  const { exitCode, stdout } = await laptop.cliHere(['start', '--fleet']);
   expect(stdout).toContain('<promise>COMPLETE</promise>');
   expect(exitCode).toBe(0);
 
@@ -44,10 +44,12 @@ test("a lost machine's task moves to another, and its late work does not land", 
   fleet = new Fleet({ 'prd.json': planOf(2) });
   const { laptop } = fleet;
   const lost = fleet.worker('a', `${pauseAt('work')}; echo stale > "$RALPH_TASK_ID.txt"`);
-  const running = laptop.cli(['start', '--fleet', '--no-guess-order']);
+  const running = laptop.cliHere(['start', '--fleet', '--no-guess-order']);
   await until(() => laptop.note('at-work'));
+  // Draining closes its shared polls, each of which would add a timeout to the wait. `test:netns` leaves them open.
+  lost.kill('SIGTERM');
+  await fleet.serving(fleet.worker('b', agentThat({ 'T2:1': `${HONEST}; echo yes > "$NOTES/go"; sleep 2` })));
   lost.kill('SIGSTOP');
-  fleet.worker('b', agentThat({ 'T2:1': `${HONEST}; echo yes > "$NOTES/go"; sleep 2` }));
   // An agent in a sandbox cannot signal the worker, so the test wakes it.
   await until(() => laptop.note('go'), 80_000);
   lost.kill('SIGCONT');
@@ -61,7 +63,7 @@ test('an attempt stays on its machine when the worker there is restarted, and st
   const { laptop } = fleet;
   const agent = agentThat({ 'T1:1': `${pauseAt('work')}; ${HONEST}`, 'T2:1': 'echo yes > "$NOTES/second"; sleep 500' });
   const first = fleet.worker('a', agent);
-  const running = laptop.cli(['start', '--fleet', '--parallel', '1']);
+  const running = laptop.cliHere(['start', '--fleet', '--parallel', '1']);
   await until(() => laptop.note('at-work'));
   first.kill('SIGKILL');
   await first;
@@ -77,8 +79,8 @@ test('an attempt stays on its machine when the worker there is restarted, and st
 test("a run's rules hold through a second start and an outage, and its pushed checks bind", async () => {
   fleet = new Fleet({ 'prd.json': planOf(1), '.ralph.toml': 'checks = ["true"]\n' });
   const { laptop, origin } = fleet;
-  await laptop.cli(['start', '--fleet', '--detach', '--approve-each']);
-  await laptop.cli(['start', '--fleet', '--detach']);
+  await laptop.cliHere(['start', '--fleet', '--detach', '--approve-each']);
+  await laptop.cliHere(['start', '--fleet', '--detach']);
   fleet.worker('a', `${pauseAt('work')}; ${HONEST}`);
   await until(() => laptop.note('at-work'));
   laptop.commit('Stricter', { '.ralph.toml': `checks = ['echo yes > "$NOTES/stricter"']\n` });
@@ -91,20 +93,20 @@ test("a run's rules hold through a second start and an outage, and its pushed ch
   renameSync(`${origin}.away`, origin);
 
   await until(async () => laptop.note('stricter') && (await laptop.status()).state === 'waiting');
-  await laptop.cli(['approve', 'T1']);
+  await laptop.cliHere(['approve', 'T1']);
   await until(async () => (await laptop.status()).state === 'complete');
-  expect((await laptop.cli(['start', '--fleet'])).exitCode).toBe(0);
+  expect((await laptop.cliHere(['start', '--fleet'])).exitCode).toBe(0);
   expect([laptop.landed(), laptop.calls().length]).toEqual([['T1'], 1]);
 });
 
 test('with no worker, stop ends the run and resume opens it; a budget that a worker cannot keep halts it', async () => {
   fleet = new Fleet({ 'prd.json': planOf(1) });
   const { laptop } = fleet;
-  await laptop.cli(['start', '--fleet', '--detach', '--budget', '5']);
-  await laptop.cli(['stop']);
+  await laptop.cliHere(['start', '--fleet', '--detach', '--budget', '5']);
+  await laptop.cliHere(['stop']);
   expect((await fleet.fromClone(['runs'])).stdout).toMatch(/stopped/i);
   fleet.worker('a', HONEST);
-  expect(await laptop.cli(['resume'])).toMatchObject({
+  expect(await laptop.cliHere(['resume'])).toMatchObject({
     exitCode: 1,
     stdout: expect.stringContaining('cannot be kept'),
   });

@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
+import type { RunningCommand } from './command.js';
 import { writeFiles, type Files } from './folders.js';
 import { logged, Project, type Cli } from './project.js';
 
@@ -37,9 +38,9 @@ export class Fleet {
     });
   }
 
-  fromClone(args: string[]): Cli {
+  fromClone(args: string[]): RunningCommand {
     const { notes } = this.laptop;
-    return this.laptop.cli(args, { cwd: join(notes, 'clone'), env: { RALPH_HOME: join(notes, 'home-clone') } });
+    return this.laptop.cliHere(args, { cwd: join(notes, 'clone'), env: { RALPH_HOME: join(notes, 'home-clone') } });
   }
 
   /** For each push that the remote has received, its refs. */

@@ -44,7 +44,9 @@ test.each(FAULTS)('%s that keeps the only worker from opening a run halts it, on
   const { laptop, manifest, config, failFetches } = await beginRun();
   failFetches(words);
   const runs = new FleetRuns(config);
-  await expect(runs.open(manifest.id, await client.workflow.getHandle(manifest.workflowId).describe())).rejects.toThrow();
+  await expect(
+    runs.open(manifest.id, await client.workflow.getHandle(manifest.workflowId).describe()),
+  ).rejects.toThrow();
   expect(runs.isOut).toBe(true);
   await runs.retryUnopened(manifest.id);
   await runs.close();

@@ -10,7 +10,7 @@ test('a fleet whose rehearsal fails ends, although its first agent has finished 
   const scripts = { test: `${waitFor('worked')}; exit 1` };
   fleet = new Fleet({ 'prd.json': planOf(1), 'package.json': JSON.stringify({ scripts }) });
   fleet.worker('a', `${HONEST}; touch "$NOTES/worked"`);
-  const ended = await fleet.laptop.cli(['start', '--fleet']);
+  const ended = await fleet.laptop.cliHere(['start', '--fleet']);
   expect(ended).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('fails before any task has begun') });
   expect(fleet.laptop.calls()).toEqual(['implement T1 1']);
 });

@@ -47,4 +47,6 @@ export async function advanceOwnBranches(run: StoredRun): Promise<string | undef
 
 /** A clone that only watches somebody else's merge keeps its base as it is. */
 const hasAskedForMerge = ({ journal }: StoredRun): boolean =>
-  journal.entries.some(({ from, events }) => !from && events.some((event) => event.type === 'merge-requested' && event.finishes));
+  journal.entries.some(
+    ({ from, events }) => !from && events.some((event) => event.type === 'merge-requested' && event.finishes),
+  );

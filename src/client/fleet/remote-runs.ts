@@ -72,7 +72,13 @@ async function haltIfUnopened(run: StoredRun, sync: JournalSync): Promise<void> 
   const { runId, message } = found;
   const ending = { kind: 'halted', message, ...countTasks(state) } as const;
   // The id is the execution's, so a clone that looks while `resume` starts the next one cannot halt the run again.
-  await sync.sendEntry([{ type: 'halted', message }, { type: 'run-ended', ending }], `${OPEN_ID_PREFIX}${runId}`);
+  await sync.sendEntry(
+    [
+      { type: 'halted', message },
+      { type: 'run-ended', ending },
+    ],
+    `${OPEN_ID_PREFIX}${runId}`,
+  );
 }
 
 /** The runs on this clone's origin, newest first. Those that other clones started become known here. */

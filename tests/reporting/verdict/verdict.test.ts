@@ -63,11 +63,14 @@ test('a second run on a branch is compared with the base of the first, which `me
   expect((await judge(second)).standing.base).toBe('dev');
 });
 
-test.each([false, true])('notes that both sides added to AGENTS.md are no conflict for `sync` (fleet: %s)', async (fleet) => {
-  const recording = new BranchRecording(1, { files: { 'AGENTS.md': 'Old\n' }, manifest: { fleet } });
-  recording.landFiles('T1', { 'AGENTS.md': 'Old\nOurs\n' }).commitToMain({ 'AGENTS.md': 'Old\nTheirs\n' });
-  expect((await judge(recording.end('complete'))).standing).toMatchObject({ behind: 1, conflicts: [] });
-});
+test.each([false, true])(
+  'notes that both sides added to AGENTS.md are no conflict for `sync` (fleet: %s)',
+  async (fleet) => {
+    const recording = new BranchRecording(1, { files: { 'AGENTS.md': 'Old\n' }, manifest: { fleet } });
+    recording.landFiles('T1', { 'AGENTS.md': 'Old\nOurs\n' }).commitToMain({ 'AGENTS.md': 'Old\nTheirs\n' });
+    expect((await judge(recording.end('complete'))).standing).toMatchObject({ behind: 1, conflicts: [] });
+  },
+);
 
 test('with no base branch there is no standing, and no merge is offered', async () => {
   const { headline, standing, next } = await judge(completeRun({ manifest: { forkedFrom: 'deleted' } }));
