@@ -2,8 +2,10 @@ import { expect, test } from '@jest/globals';
 import { orIfInterrupted, prepareLane } from '../../src/activities/lane-commands.js';
 import { openLocalServices } from '../../src/activities/open-services.js';
 import { findNetworkFailure } from '../../src/workspace/lanes/setup/network-failure.js';
+import { writeFiles } from '../support/folders.js';
 import { runLoop, withEnvironment } from '../support/loop.js';
 import { HONEST, planOf, Project } from '../support/project.js';
+import { projectWithLint } from './checks/support.js';
 
 const OUTAGE = 'echo "npm error code ECONNRESET"; echo try >> "$NOTES/tries"; exit 1';
 
@@ -43,13 +45,11 @@ test.each([
 });
 
 test('an old failure that a killed check had printed already is not counted twice', async () => {
-  const kill = 'if [ -e T1.txt ] && mkdir "$NOTES/killed" 2>/dev/null; then kill -9 $$; fi';
-  const project = new Project({
-    'prd.json': planOf(1),
-    'package.json': { scripts: { lint: 'sh lint.sh' } },
-    'lint.sh': `echo "old.ts(1,1): error TS7005: It has an any type."; ${kill}; exit 2`,
-  });
-  const { ending, said } = await runLoop(project, HONEST, { setup: '', attempts: 1 });
+  const kill = 'if [ -e T1.txt ] && mkdir "$NOTES/killed" 2>/dev/null; then kill -9 0; fi';
+  const project = projectWithLint('tsc', 1, {});
+  const oldFailure = 'echo "old.ts(1,1): error TS7005: It has an any type."';
+  writeFiles(project.notes, { 'bin/tsc': `#!/bin/sh\n${oldFailure}; ${kill}; exit 2\n` });
+  const { ending, said } = await runLoop(project, HONEST, { attempts: 1 });
   expect([ending.kind, project.landed()]).toEqual(['complete', ['T1']]);
   expect(said).not.toContain('flaky');
 });

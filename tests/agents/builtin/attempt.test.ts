@@ -72,5 +72,5 @@ test('after a usage limit the attempt goes on in another lane, whose settings it
 test('a budget with a model of unknown price is refused before any call', async () => {
   const { run, requests } = await attemptWith([call('list_dir')]);
   const { trouble } = await run(new Project({ a: '' }), 'Do it.', { model: 'unheard-of', budgetUsd: 1 });
-  expect([trouble, requests]).toEqual([{ kind: 'fatal', message: expect.stringContaining('token_budget') }, []]);
+  expect([trouble, requests]).toEqual([{ kind: 'fatal', message: expect.stringContaining('--token-budget') }, []]);
 });
