@@ -51,3 +51,12 @@ test.each([
 ])('a failure in the last of %j leaves no step unrun', (steps, output) => {
   expect(readFailures(output, '/lane', steps).isComplete).toBe(true);
 });
+
+test.each(['nx run-many -t types', 'lerna run types', 'yarn workspaces foreach -A run types', 'bun --filter * types'])(
+  'the failures under `%s` may hide those of another package',
+  (step) => {
+    const report = readFailures(`${TYPE_ERROR}\nweb: out of cheese\n`, '/lane', [step]);
+    expect(report).toMatchObject({ failures: [expect.anything()], isComplete: false });
+    expect(report.stopsEarly).toBeUndefined();
+  },
+);

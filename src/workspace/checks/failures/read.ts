@@ -26,6 +26,9 @@ const JUDGES_NOTHING = /^(echo|printf|true|rm|rimraf|cd|fi|done)\b/;
 const LABELS_OUTPUT =
   /\b(turbo|concurrently) |\bp?npm (.* )?(-r|-F|-w|-ws|--filter|(--)?recursive|--workspaces?)\b|\byarn workspaces run /;
 const MIXES_OUTPUT = /\b(nx|lerna) |\byarn workspace(s foreach)? |\bbun (.* )?(-F|--filter|--workspaces)\b/;
+/** In their output, one package's failures can hide that another has failed in words that we cannot read. */
+const MIXES_PACKAGES =
+  /\bnx (run-many|affected)\b|\blerna (run|exec) |\byarn workspaces foreach |\bbun (.* )?(-F|--filter|--workspaces)\b/;
 
 /** `label` names the package or job that wrote it, where there are several. */
 type ToolReading = FailureReading & { reader: FailureReader; label?: string };
@@ -104,7 +107,7 @@ export function readFailures(output: string, root: string, steps: string[] = [])
     failures,
     ...(counts.length > 0 && { passed: counts.reduce((sum, count) => sum + count) }),
     foundNoTests,
-    isComplete: foundNoTests || (isWhole && failures.length > 0),
+    isComplete: foundNoTests || (isWhole && failures.length > 0 && !steps.some((step) => MIXES_PACKAGES.test(step))),
     ...(isWholeSoFar && !hasRunEveryStep && failures.length > 0 && { stopsEarly: true }),
     ...(skipsPackages && { skipsPackages }),
   };
