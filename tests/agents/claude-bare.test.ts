@@ -18,7 +18,12 @@ test('a Claude Code in bare mode is ended at once', () => {
   expect(reader.lingerMs?.()).toBe(0);
 });
 
+test('bare mode is seen in an agent that only reads too', () => {
+  expect(read('claude', [{ ...BARE, tools: ['Read'] }, claudeSays('Done.')]).trouble?.kind).toBe('fatal');
+});
+
 test.each([
+  ['reads with all its tools', { tools: ['Glob', 'Grep', 'Read'] }],
   ['has more tools', { tools: [...BARE.tools, 'Write'] }],
   ['has its memory', { memory_paths: { auto: '/memory' } }],
   ['is too old to start that way by itself', { claude_code_version: '2.1.99' }],

@@ -4,7 +4,8 @@ import { toParser, type Parser } from './adapter.js';
 
 /** The last version known to start with all of the user's set-up. */
 const TESTED_VERSION = '2.1.358';
-const BARE_TOOLS = 'Bash,Edit,Read';
+/** For an agent that implements, and for one that only reads. */
+const BARE_TOOLS = ['Bash,Edit,Read', 'Read'];
 
 interface Start {
   type: string;
@@ -21,7 +22,7 @@ export const refuseBareMode: Parser = toParser(
   ({ subtype, claude_code_version: version, tools, memory_paths }: Start) => {
     if (subtype !== 'init' || !version || memory_paths || isBareOnPurpose()) return [];
     const ownTools = tools?.filter((name) => !name.startsWith('mcp__')).sort();
-    if (ownTools?.join() !== BARE_TOOLS || version.localeCompare(TESTED_VERSION, 'en', { numeric: true }) < 0)
+    if (!BARE_TOOLS.includes(String(ownTools)) || version.localeCompare(TESTED_VERSION, 'en', { numeric: true }) < 0)
       return [];
     const message =
       `Claude Code ${version} started in bare mode, without your CLAUDE.md, hooks and subscription. ` +
